@@ -1,0 +1,9 @@
+//! What every other crate shares: errors, source positions, and the context of a session.
+
+mod context;
+mod error;
+mod source;
+
+pub use context::{Console, Context};
+pub use error::{Error, ErrorKind, Result};
+pub use source::{Source, Span, did_you_mean};
