@@ -1,0 +1,3 @@
+//! HiveQL text to a syntax tree, with source positions.
+
+pub mod ast;
