@@ -1,0 +1,3 @@
+//! Runs the plans of both languages on DataFusion's operators.
+
+pub mod plan;

@@ -1,0 +1,5 @@
+//! Bytes to batches and back.
+
+mod format;
+
+pub use format::{Batches, Format, ReadRequest, RowFilter, RowWriter, Split};

@@ -1,0 +1,61 @@
+//! A call of a built-in as the binder sees it: what it is asked with, and what it answers.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use skep_kernel::{AggregateRecipe, GeneratorRecipe, Purity, Recipe, ScalarRecipe};
+use skep_values::{Field, Type, Value};
+
+/// All that a function may know of the session. Fixed for one statement.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Environment {
+    /// An IANA name or an offset.
+    pub time_zone: String,
+    /// Nanoseconds from the epoch at which the statement started.
+    pub now: i128,
+    pub user: String,
+    pub database: String,
+    /// `hive.datetime.formatter=SIMPLE`: patterns are those of `SimpleDateFormat`.
+    pub simple_date_formatter: bool,
+    /// `hive.strict.timestamp.conversion`: casts between numbers and dates or timestamps are refused.
+    pub strict_timestamp_conversion: bool,
+    /// `hive.int.timestamp.conversion.in.seconds`.
+    pub int_timestamp_in_seconds: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arg {
+    pub ty: Type,
+    /// Its value, where that is the same for every row.
+    pub constant: Option<Value>,
+}
+
+/// Binding a call again gives the same code, so the call itself is the recipe.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    /// In lower case. Operators go by their symbols.
+    pub name: String,
+    pub args: Vec<Arg>,
+    pub environment: Arc<Environment>,
+}
+
+pub struct BoundScalar {
+    pub recipe: Recipe<dyn ScalarRecipe>,
+    /// The types to which the binder casts the arguments.
+    pub args: Vec<Type>,
+    pub returns: Type,
+    pub purity: Purity,
+}
+
+pub struct BoundAggregate {
+    pub recipe: Recipe<dyn AggregateRecipe>,
+    pub args: Vec<Type>,
+    pub returns: Type,
+}
+
+pub struct BoundGenerator {
+    pub recipe: Recipe<dyn GeneratorRecipe>,
+    pub args: Vec<Type>,
+    /// With the names that they have where the script gives none.
+    pub returns: Vec<Field>,
+}
