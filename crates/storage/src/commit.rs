@@ -1,0 +1,223 @@
+//! Moving staged files into place: all of them, or none.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use skep_base::{Error, Result};
+
+use crate::files::{exchange, status};
+use crate::journal::{self, Step};
+use crate::staging::PREFIX;
+use crate::{
+    Attempt, Disposal, Lock, Staging, Storage, children, is_hidden, make_folder, real_path,
+};
+
+/// Changes that are planned one by one and made together by [`Commit::finish`].
+pub struct Commit<'a> {
+    storage: &'a Storage,
+    stagings: Vec<Staging>,
+    steps: Vec<Step>,
+    /// The names that planned steps will take.
+    taken: HashSet<PathBuf>,
+    replaced: Vec<Replaced>,
+    /// Last, so that readers are let in only when the stagings have undone an unfinished commit.
+    lock: Lock,
+}
+
+/// Old files, which wait in a staging folder until the commit is sure.
+struct Replaced {
+    now_at: PathBuf,
+    was_at: PathBuf,
+    disposal: Disposal,
+}
+
+impl Storage {
+    /// Starts a commit to these tables or folders, once their readers are done. Dropping it changes nothing.
+    pub fn commit(&self, folders: &[&Path], stagings: Vec<Staging>) -> Result<Commit<'_>> {
+        let lock = self.exclude_readers(folders)?;
+        Ok(Commit {
+            storage: self,
+            stagings,
+            steps: Vec::new(),
+            taken: HashSet::new(),
+            replaced: Vec::new(),
+            lock,
+        })
+    }
+
+    /// Makes the staged folder the new folder `target`, which must not exist.
+    pub fn publish(&self, staging: Staging, target: &Path) -> Result<()> {
+        Step::new(&staging.folder(), target)?.make()
+    }
+}
+
+impl Commit<'_> {
+    /// Plans to add what is in the staged folder `new` to `target`. A name that is taken gets `_copy_N`.
+    pub fn append(&mut self, new: &Path, target: &Path) -> Result<()> {
+        let target = real_path(target);
+        let new = self.bring_near(new, &target)?;
+        if self.is_free(&target) {
+            return self.plan_move(&new, &target);
+        }
+        for file in children(&new)? {
+            let mut names = (0..).map(|copy| target.join(copy_name(&file, copy)));
+            let free = names.find(|name| self.is_free(name)).unwrap_or_default();
+            self.plan_move(&file, &free)?;
+        }
+        Ok(())
+    }
+
+    /// Plans to put the staged folder `new` in the place of `target`, whose hidden files stay if `keep_hidden`.
+    pub fn replace(
+        &mut self,
+        new: &Path,
+        target: &Path,
+        keep_hidden: bool,
+        disposal: Disposal,
+    ) -> Result<()> {
+        let target = real_path(target);
+        self.storage.check_removable(&target)?;
+        if self.taken.contains(&target) {
+            return Err(Error::execution(format!(
+                "one statement cannot write {} twice",
+                target.display()
+            )));
+        }
+        let new = self.bring_near(new, &target)?;
+        let Some(old) = status(&target) else { return self.plan_move(&new, &target) };
+        let root = self.staging_of(&new)?.root.clone();
+        let entries = if old.is_dir() { children(&target)? } else { Vec::new() };
+        let (kept, dropped): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|entry| is_staging(entry) || keep_hidden && stays(entry));
+        let aside = root.join(format!("old-{}", self.replaced.len()));
+        let now_at = if !old.is_dir() {
+            self.steps.push(Step::new(&target, &aside)?);
+            self.plan_move(&new, &target)?;
+            aside
+        } else if kept.is_empty() && inherit(&new, &old) && can_exchange(&root) {
+            self.steps.push(Step { swaps: true, ..Step::new(&new, &target)? });
+            new
+        } else {
+            for entry in dropped {
+                self.steps.push(Step::new(&entry, &aside.join(copy_name(&entry, 0)))?);
+            }
+            for file in children(&new)? {
+                self.plan_move(&file, &target.join(copy_name(&file, 0)))?;
+            }
+            aside
+        };
+        self.taken.insert(target.clone());
+        self.replaced.push(Replaced { now_at, was_at: target, disposal });
+        Ok(())
+    }
+
+    /// Moves the files and then calls `record`, which is for the catalog. If either fails, the files move back.
+    pub fn finish(self, record: impl FnOnce() -> Result<()>) -> Result<()> {
+        let Some(keeper) = self.stagings.first() else { return record() };
+        // One rename happens whole or not at all, and must not be undone once others may have seen it.
+        let needs_journal = self.steps.len() > 1;
+        if needs_journal {
+            self.stagings[1..]
+                .iter()
+                .try_for_each(|other| journal::involve(&other.root, &keeper.root))?;
+            self.lock.mark(&keeper.name)?;
+            journal::open(&keeper.root, &self.steps)?;
+        }
+        let outcome = self.steps.iter().try_for_each(Step::make).and_then(|()| record());
+        if outcome.is_err() {
+            self.steps.iter().rev().try_for_each(Step::take_back)?;
+        }
+        if needs_journal {
+            journal::close(&keeper.root)?;
+            self.lock.unmark()?;
+        }
+        outcome?;
+        drop(self.lock);
+        for old in self
+            .replaced
+            .iter()
+            .filter(|old| old.disposal == Disposal::Trash && holds_anything(&old.now_at))
+        {
+            if let Err(error) = self.storage.move_to_trash(&old.now_at, &old.was_at) {
+                self.storage
+                    .console
+                    .warn(&format!("Warning: the old files are not in the trash: {error}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_free(&self, path: &Path) -> bool {
+        !self.taken.contains(path) && status(path).is_none()
+    }
+
+    fn plan_move(&mut self, from: &Path, to: &Path) -> Result<()> {
+        self.steps.push(Step::new(from, to)?);
+        self.taken.insert(to.to_owned());
+        Ok(())
+    }
+
+    fn staging_of(&self, path: &Path) -> Result<&Staging> {
+        let staging = self.stagings.iter().find(|staging| path.starts_with(&staging.root));
+        staging.ok_or_else(|| Error::internal(format!("{} was not staged", path.display())))
+    }
+
+    /// A partition may lie on another file system than its table. Its files are then staged again, there.
+    fn bring_near(&mut self, new: &Path, target: &Path) -> Result<PathBuf> {
+        let nearest = target.ancestors().find(|folder| folder.is_dir()).unwrap_or(target);
+        if crate::staging::can_move(self.staging_of(new)?, nearest) {
+            return Ok(new.to_owned());
+        }
+        let staging = self.storage.stage(target)?;
+        let near = staging.folder();
+        crate::copy(new, &near)?;
+        self.stagings.push(staging);
+        Ok(near)
+    }
+}
+
+/// `a.txt`, then `a_copy_1.txt` and so on, as Hive's `Hive.mvFile` names them.
+fn copy_name(file: &Path, copy: usize) -> OsString {
+    if copy == 0 {
+        return file.file_name().unwrap_or_default().to_owned();
+    }
+    let mut name = file.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("_copy_{copy}"));
+    if let Some(extension) = file.extension() {
+        name.push(".");
+        name.push(extension);
+    }
+    name
+}
+
+fn is_staging(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
+}
+
+/// Hadoop's checksum of an old file would make it refuse the new file of the same name.
+fn stays(path: &Path) -> bool {
+    is_hidden(path) && path.extension().is_none_or(|extension| extension != "crc")
+}
+
+fn holds_anything(path: &Path) -> bool {
+    path.is_file() || fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some())
+}
+
+/// Gives the new folder the owner and mode of the old, if this user may.
+fn inherit(new: &Path, old: &fs::Metadata) -> bool {
+    std::os::unix::fs::chown(new, Some(old.uid()), Some(old.gid())).is_ok()
+        && old.mode() & 0o200 != 0
+        && fs::set_permissions(new, old.permissions()).is_ok()
+}
+
+/// Tries the file system, since only some can swap two names.
+fn can_exchange(staging: &Path) -> bool {
+    let (one, other) = (staging.join("one"), staging.join("other"));
+    make_folder(&one)
+        .and_then(|()| make_folder(&other))
+        .and_then(|()| exchange(&one, &other).attempt("swap", &one))
+        .is_ok()
+}
