@@ -18,6 +18,12 @@ pub struct Split {
     pub range: Range<u64>,
 }
 
+impl Split {
+    pub fn whole(path: PathBuf, file_length: u64) -> Self {
+        Self { path, file_length, range: 0..file_length }
+    }
+}
+
 /// Takes some columns and the number of rows, and marks the rows to keep. NULL drops a row.
 pub type RowTest = Box<dyn FnMut(&[ArrayRef], usize) -> Result<BooleanArray> + Send>;
 
@@ -34,13 +40,24 @@ pub struct ReadRequest {
     pub projection: Vec<usize>,
     /// Applied exactly and in order, each to the rows that the ones before it kept.
     pub filters: Vec<RowFilter>,
+    /// Whether to add a last BIGINT column that tells where in the file each row starts.
+    pub offsets: bool,
+}
+
+impl ReadRequest {
+    /// Every column of every row.
+    pub fn all(fields: Vec<Field>) -> Self {
+        let projection = (0..fields.len()).collect();
+        Self { fields, projection, filters: Vec::new(), offsets: false }
+    }
 }
 
 pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 
 pub trait RowWriter: Send {
     fn write(&mut self, columns: &[ArrayRef]) -> Result<()>;
-    fn finish(self: Box<Self>) -> Result<()>;
+    /// Completes and flushes the file. Gives the size of its rows before compression: Hive's `rawDataSize`.
+    fn finish(self: Box<Self>) -> Result<u64>;
 }
 
 /// A format with its options: plain data, like every part of a plan.
@@ -48,6 +65,14 @@ pub trait RowWriter: Send {
 pub trait Format: Debug + Send + Sync {
     /// Whether ranges of this file can be read apart.
     fn can_split(&self, path: &Path) -> bool;
+    /// The end of a written file's name, such as `.gz`.
+    fn extension(&self) -> &str {
+        ""
+    }
+    /// Whether two written files, joined byte for byte, are a file with the rows of both.
+    fn can_concatenate(&self) -> bool {
+        false
+    }
     fn read(&self, split: &Split, request: ReadRequest, context: &Context) -> Result<Batches>;
     fn write(
         &self,

@@ -1,0 +1,49 @@
+//! What a row syntax supplies: how a line is cut into fields, and how each field is read and written.
+
+use std::fmt::Debug;
+
+use arrow::array::ArrayRef;
+use skep_base::Result;
+use skep_values::Field;
+
+use super::{Cells, Charset, TextColumn};
+
+/// What Hive calls a SerDe. It knows nothing of files, so text files, sequence files and the pipes of
+/// scripts all share it.
+#[typetag::serde]
+pub trait RowSyntax: Debug + Send + Sync {
+    fn layout(&self) -> Layout;
+    fn decoder(&self, field: &Field) -> Result<Box<dyn FieldDecoder>>;
+    fn encoder(&self, field: &Field) -> Result<Box<dyn FieldEncoder>>;
+}
+
+/// How the fields lie in a line.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub delimiter: u8,
+    /// The byte after this one never ends a field. Decoders see both.
+    pub escape: Option<u8>,
+    /// Whether the last field runs to the end of the line, and not just to the next delimiter.
+    pub last_takes_rest: bool,
+    /// Decoders and encoders always work on UTF-8.
+    pub charset: Option<Charset>,
+    /// Whether a file whose lines have too few or too many fields deserves a word in the summary.
+    pub reports_shape: bool,
+}
+
+impl Layout {
+    pub fn delimited_by(delimiter: u8) -> Self {
+        Self { delimiter, escape: None, last_takes_rest: false, charset: None, reports_shape: true }
+    }
+}
+
+pub trait FieldDecoder: Send {
+    /// Gives one value for each cell. `rejected` gets the positions of the cells that hold something which is
+    /// no value of the type, for the summary at the end of the statement.
+    fn decode(&mut self, cells: Cells, rejected: &mut Vec<u32>) -> Result<ArrayRef>;
+}
+
+pub trait FieldEncoder: Send {
+    /// Adds one cell to `cells`, which starts empty, for each row of `column`.
+    fn encode(&mut self, column: &ArrayRef, cells: &mut TextColumn) -> Result<()>;
+}
