@@ -199,7 +199,7 @@ fn is_staging(path: &Path) -> bool {
 
 /// Hadoop's checksum of an old file would make it refuse the new file of the same name.
 fn stays(path: &Path) -> bool {
-    is_hidden(path) && path.extension().is_none_or(|extension| extension != "crc")
+    is_hidden(path) && !crate::list::is_checksum(path)
 }
 
 fn holds_anything(path: &Path) -> bool {

@@ -9,6 +9,7 @@ mod list;
 mod lock;
 pub mod partition;
 mod path;
+pub mod shell;
 mod staging;
 mod trash;
 

@@ -21,6 +21,11 @@ pub fn is_hidden(path: &Path) -> bool {
         .is_some_and(|name| matches!(name.as_encoded_bytes().first(), Some(b'_' | b'.')))
 }
 
+/// Whether it is one of the `.NAME.crc` files that Hadoop keeps beside local files.
+pub(crate) fn is_checksum(path: &Path) -> bool {
+    is_hidden(path) && path.extension().is_some_and(|extension| extension == "crc")
+}
+
 /// All that is directly in a folder, hidden or not, by name. A missing folder has nothing.
 pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = match fs::read_dir(folder) {
