@@ -59,13 +59,14 @@ impl Commit<'_> {
     pub fn append(&mut self, new: &Path, target: &Path) -> Result<()> {
         let target = real_path(target);
         let new = self.bring_near(new, &target)?;
-        if self.is_free(&target) {
+        let is_new = self.is_free(&target);
+        self.taken.insert(target.clone());
+        if is_new {
+            self.take_names(&new, &target)?;
             return self.plan_move(&new, &target);
         }
         for file in children(&new)? {
-            let mut names = (0..).map(|copy| target.join(copy_name(&file, copy)));
-            let free = names.find(|name| self.is_free(name)).unwrap_or_default();
-            self.plan_move(&file, &free)?;
+            self.plan_move(&file, &free_name(&target, &file, |name| self.is_free(name)))?;
         }
         Ok(())
     }
@@ -87,6 +88,7 @@ impl Commit<'_> {
             )));
         }
         let new = self.bring_near(new, &target)?;
+        self.take_names(&new, &target)?;
         let Some(old) = status(&target) else { return self.plan_move(&new, &target) };
         let root = self.staging_of(&new)?.root.clone();
         let entries = if old.is_dir() { children(&target)? } else { Vec::new() };
@@ -120,11 +122,7 @@ impl Commit<'_> {
         // One rename happens whole or not at all, and must not be undone once others may have seen it.
         let needs_journal = self.steps.len() > 1;
         if needs_journal {
-            self.stagings[1..]
-                .iter()
-                .try_for_each(|other| journal::involve(&other.root, &keeper.root))?;
-            self.lock.mark(&keeper.name)?;
-            journal::open(&keeper.root, &self.steps)?;
+            self.open_journal(keeper)?;
         }
         let outcome = self.steps.iter().try_for_each(Step::make).and_then(|()| record());
         if outcome.is_err() {
@@ -150,8 +148,24 @@ impl Commit<'_> {
         Ok(())
     }
 
+    fn open_journal(&self, keeper: &Staging) -> Result<()> {
+        self.stagings[1..]
+            .iter()
+            .try_for_each(|other| journal::involve(&other.root, &keeper.root))?;
+        self.lock.mark(&keeper.name)?;
+        journal::open(&keeper.root, &self.steps)
+    }
+
     fn is_free(&self, path: &Path) -> bool {
         !self.taken.contains(path) && status(path).is_none()
+    }
+
+    /// Keeps a later append of this commit off the names that `new` will bring to `target`.
+    fn take_names(&mut self, new: &Path, target: &Path) -> Result<()> {
+        if new.is_dir() {
+            self.taken.extend(children(new)?.iter().map(|file| target.join(copy_name(file, 0))));
+        }
+        Ok(())
     }
 
     fn plan_move(&mut self, from: &Path, to: &Path) -> Result<()> {
@@ -179,7 +193,14 @@ impl Commit<'_> {
     }
 }
 
-/// `a.txt`, then `a_copy_1.txt` and so on, as Hive's `Hive.mvFile` names them.
+/// The first free one of `a.txt`, `a_copy_1.txt` and so on in `folder`, as Hive's `Hive.mvFile` names them.
+pub fn free_name(folder: &Path, file: &Path, is_free: impl Fn(&Path) -> bool) -> PathBuf {
+    (0..)
+        .map(|copy| folder.join(copy_name(file, copy)))
+        .find(|name| is_free(name))
+        .unwrap_or_default()
+}
+
 fn copy_name(file: &Path, copy: usize) -> OsString {
     if copy == 0 {
         return file.file_name().unwrap_or_default().to_owned();
@@ -220,4 +241,68 @@ fn can_exchange(staging: &Path) -> bool {
         .and_then(|()| make_folder(&other))
         .and_then(|()| exchange(&one, &other).attempt("swap", &one))
         .is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::{Scratch, write};
+
+    /// Stops a commit of every kind of step after `steps` of them, as a kill would. False if it has fewer.
+    fn die_after(scratch: &Scratch, steps: usize) -> bool {
+        let storage = scratch.storage();
+        let (one, two) = (scratch.path("data/one"), scratch.path("data/two"));
+        let stagings = vec![storage.stage(&one).unwrap(), storage.stage(&two).unwrap()];
+        let (first, second) = (stagings[0].folder(), stagings[1].folder());
+        for file in ["a/0", "b/0", "b/1", "c/0", "d/0"] {
+            write(&first.join(file), "new");
+        }
+        write(&second.join("0"), "new");
+        let mut commit = storage.commit(&[&one, &two], stagings).unwrap();
+        commit.replace(&second, &two, true, Disposal::Purge).unwrap();
+        commit.replace(&first.join("a"), &one.join("k=a"), true, Disposal::Purge).unwrap();
+        commit.append(&first.join("b"), &one.join("k=b")).unwrap();
+        commit.replace(&first.join("c"), &one.join("k=c"), true, Disposal::Purge).unwrap();
+        commit.append(&first.join("d"), &one.join("k=d")).unwrap();
+        commit.open_journal(&commit.stagings[0]).unwrap();
+        commit.steps.iter().take(steps).for_each(|step| step.make().unwrap());
+        commit.stagings.into_iter().for_each(Staging::abandon);
+        steps < commit.steps.len()
+    }
+
+    #[test]
+    fn a_commit_that_dies_at_any_step_is_undone_by_the_next_reader() {
+        for steps in 0.. {
+            let scratch = Scratch::with(&[
+                "data/one/k=a/0",
+                "data/one/k=b/0",
+                "data/one/k=c/0",
+                "data/one/k=c/_x",
+                "data/two/0",
+            ]);
+            let before = scratch.tree("data");
+            // It has done its tidying, so only the mark on the lock can warn it.
+            let reader = scratch.storage();
+            reader.tidy();
+            let has_more = die_after(&scratch, steps);
+            reader.begin_read(&scratch.path("data/two")).unwrap();
+            assert_eq!(scratch.tree("data/two")["0"], "data/two/0", "after {steps} steps");
+            scratch.storage().tidy();
+            assert_eq!(scratch.tree("data"), before, "after {steps} steps");
+            assert_eq!(children(&scratch.path("data")).unwrap().len(), 2);
+            if !has_more {
+                break;
+            }
+        }
+    }
+
+    #[test]
+    fn only_a_dead_runs_staging_is_cleared() {
+        let scratch = Scratch::with(&["t/0"]);
+        let [live, dead] = [(); 2].map(|()| scratch.storage().stage(&scratch.path("t")).unwrap());
+        let folder = dead.folder();
+        dead.abandon();
+        scratch.storage().tidy();
+        assert!(live.folder().exists() && !folder.exists());
+    }
 }

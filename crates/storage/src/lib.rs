@@ -11,6 +11,8 @@ pub mod partition;
 mod path;
 pub mod shell;
 mod staging;
+#[cfg(test)]
+mod tests;
 mod trash;
 
 use std::collections::HashMap;
@@ -19,7 +21,7 @@ use std::sync::{Arc, Mutex, Once};
 
 use skep_base::{Console, Error, Result};
 
-pub use commit::Commit;
+pub use commit::{Commit, free_name};
 pub use files::{Attempt, copy, make_folder, rename};
 pub use glob::{glob, split_commas};
 pub use list::{DataFile, children, data_files, is_hidden};

@@ -29,6 +29,13 @@ impl Staging {
     pub fn folder(&self) -> PathBuf {
         self.root.join("new")
     }
+
+    /// Lets go as a process that is killed does.
+    #[cfg(test)]
+    pub(crate) fn abandon(self) {
+        self.record.file.unlock().unwrap();
+        std::mem::forget(self);
+    }
 }
 
 impl Drop for Staging {
