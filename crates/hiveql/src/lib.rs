@@ -1,3 +1,36 @@
-//! HiveQL text to a syntax tree, with source positions.
+//! HiveQL text to a syntax tree, with source positions. Also what comes before parsing: cutting a script into
+//! statements, and replacing variables.
 
 pub mod ast;
+mod escape;
+mod lexer;
+mod parser;
+pub mod script;
+pub mod variables;
+
+use skep_base::Result;
+
+use parser::Parser;
+pub use parser::{MAX_CHAIN, MAX_NESTING};
+
+/// One statement, without its semicolon.
+pub fn parse_statement(text: &str) -> Result<ast::Statement> {
+    Parser::whole(text, Parser::statement)
+}
+
+pub fn parse_query(text: &str) -> Result<ast::Query> {
+    Parser::whole(text, Parser::query)
+}
+
+pub fn parse_expression(text: &str) -> Result<ast::Expr> {
+    Parser::whole(text, Parser::expression)
+}
+
+pub fn parse_type(text: &str) -> Result<ast::DataType> {
+    Parser::whole(text, Parser::data_type)
+}
+
+/// `name` in backticks, so that it reads back as that name whatever it holds.
+pub fn quote_identifier(name: &str) -> String {
+    format!("`{}`", name.replace('`', "``"))
+}
