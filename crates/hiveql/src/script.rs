@@ -1,6 +1,7 @@
 //! Cuts a script into statements and client commands.
 
 use crate::lexer::{blank_length, comment_length, is_blank, quoted_length};
+use crate::quote_identifier;
 
 /// What stands between two semicolons, without the comments and space before it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,6 +81,44 @@ impl Command {
     }
 }
 
+/// Rewrites each `"name"` with backticks, for sessions in which double quotes enclose names and not strings.
+pub fn double_quotes_as_names(statement: &str) -> String {
+    let mut rewritten = String::new();
+    let mut rest = statement;
+    while let Some(at) = rest.find(['\'', '"', '`', '-', '/']) {
+        rewritten.push_str(&rest[..at]);
+        rest = &rest[at..];
+        if let Some((name, after)) = double_quoted_name(rest) {
+            rewritten.push_str(&quote_identifier(&name));
+            rest = after;
+        } else {
+            let length = opaque_length(rest).unwrap_or(rest.len());
+            rewritten.push_str(&rest[..length]);
+            rest = &rest[length..];
+        }
+    }
+    rewritten + rest
+}
+
+fn double_quoted_name(mut text: &str) -> Option<(String, &str)> {
+    let mut parts = Vec::new();
+    while let Some((part, after)) = text.strip_prefix('"').and_then(|inside| inside.split_once('"'))
+    {
+        parts.push(part);
+        text = after;
+    }
+    (!parts.is_empty()).then(|| (parts.join("\""), text))
+}
+
+/// The length of the comment or quoted text that `text` starts with, or 1 for a lone dash or slash.
+fn opaque_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [b'-', b'-', ..] | [b'/', b'*', ..] => comment_length(text),
+        [b'-' | b'/', ..] => Some(1),
+        _ => quoted_length(text),
+    }
+}
+
 fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim_start_matches(is_blank);
     text.split_at(text.find(|c| is_blank(c) || c == ';').unwrap_or(text.len()))
@@ -93,13 +132,10 @@ fn statement_end(text: &str) -> Option<usize> {
     let mut at = 0;
     loop {
         at += text[at..].find([';', '\'', '"', '`', '-', '/'])?;
-        let rest = &text[at..];
-        at += match rest.as_bytes() {
-            [b';', ..] => return Some(at),
-            [b'-', b'-', ..] | [b'/', b'*', ..] => comment_length(rest)?,
-            [b'-' | b'/', ..] => 1,
-            _ => quoted_length(rest)?,
-        };
+        if text[at..].starts_with(';') {
+            return Some(at);
+        }
+        at += opaque_length(&text[at..])?;
     }
 }
 

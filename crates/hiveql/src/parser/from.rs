@@ -54,22 +54,20 @@ impl Parser<'_> {
     }
 
     pub(super) fn relation(&mut self) -> Result<Relation> {
-        self.nested(|parser| {
-            let start = parser.peek().span;
-            let mut relation = Relation::of(parser.relation_kind()?, start);
-            if !parser.at_table_function_argument() {
-                relation.alias = parser.alias()?;
-            }
-            if relation.alias.is_some() && matches!(relation.kind, RelationKind::Subquery(_)) {
-                relation.column_aliases = parser.optional_identifiers()?;
-            }
-            if let RelationKind::Table { sample: sample @ None, .. } = &mut relation.kind {
-                *sample = parser.sample()?;
-            }
-            relation.span = parser.since(start);
-            relation.lateral_views = parser.lateral_views()?;
-            Ok(relation)
-        })
+        let start = self.peek().span;
+        let mut relation = Relation::of(self.relation_kind()?, start);
+        if !self.at_table_function_argument() {
+            relation.alias = self.alias()?;
+        }
+        if relation.alias.is_some() && matches!(relation.kind, RelationKind::Subquery(_)) {
+            relation.column_aliases = self.optional_identifiers()?;
+        }
+        if let RelationKind::Table { sample: sample @ None, .. } = &mut relation.kind {
+            *sample = self.sample()?;
+        }
+        relation.span = self.since(start);
+        relation.lateral_views = self.lateral_views()?;
+        Ok(relation)
     }
 
     fn relation_kind(&mut self) -> Result<RelationKind> {
@@ -77,10 +75,12 @@ impl Parser<'_> {
             return Ok(RelationKind::Subquery(Box::new(self.parenthesized(Self::query)?)));
         }
         if self.at("(") {
-            return Ok(RelationKind::Joined(Box::new(self.parenthesized(Self::sources)?)));
+            return Ok(RelationKind::Joined(Box::new(
+                self.nested(|parser| parser.parenthesized(Self::sources))?,
+            )));
         }
         if self.ahead(1).is("(") && self.ahead(2).is("on") {
-            return Ok(RelationKind::TableFunction(Box::new(self.table_function()?)));
+            return Ok(RelationKind::TableFunction(Box::new(self.nested(Self::table_function)?)));
         }
         let name = self.object_name()?;
         let has_properties = self.at("(") && self.ahead(1).kind == Kind::String;

@@ -76,16 +76,16 @@ impl Parser<'_> {
     pub(super) fn query_after_with(&mut self, with: Vec<Cte>, start: Span) -> Result<Query> {
         self.nested(|parser| {
             let first = parser.query_term()?;
+            let first = parser.ordered(first)?;
             let query = parser.set_operation(first)?;
             Ok(with_ctes(query, with, parser.since(start)))
         })
     }
 
     /// The set operators that follow `first`, if any, and then the clauses that order and limit the whole.
-    pub(super) fn set_operation(&mut self, mut first: Query) -> Result<Query> {
+    /// Such clauses before a set operator belong to that term alone, as they did before Hive 1.2.
+    pub(super) fn set_operation(&mut self, first: Query) -> Result<Query> {
         let start = first.span;
-        // Clauses written before a set operator belong to that term alone, as they did before Hive 1.2.
-        first = self.ordered(first)?;
         let mut rest: Vec<(SetOperator, Query)> = Vec::new();
         while let Some(kind) = self.choose(SET_KINDS) {
             let operator = SetOperator {
