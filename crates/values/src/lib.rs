@@ -1,7 +1,19 @@
 //! The types of values, their form in Arrow, and Java's rules for numbers, dates and text.
 
+pub mod calendar;
+pub mod cast;
+pub mod coerce;
+pub mod column;
+pub mod decimal;
+pub mod literal;
+pub mod parse;
+pub mod print;
+pub mod text;
+mod type_name;
 mod types;
 mod value;
+mod zone;
 
 pub use types::{Field, Type};
 pub use value::Value;
+pub use zone::Zone;

@@ -76,6 +76,14 @@ impl Type {
         matches!(self, Type::String | Type::Varchar(_) | Type::Char(_))
     }
 
+    pub fn is_datetime(&self) -> bool {
+        matches!(self, Type::Date | Type::Timestamp | Type::TimestampLocalTz)
+    }
+
+    pub fn is_interval(&self) -> bool {
+        matches!(self, Type::IntervalYearMonth | Type::IntervalDayTime)
+    }
+
     pub fn is_primitive(&self) -> bool {
         !matches!(self, Type::Array(_) | Type::Map(..) | Type::Struct(_) | Type::Union(_))
     }

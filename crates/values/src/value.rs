@@ -34,6 +34,22 @@ impl Value {
         if let Value::Int(number) = self { Some(*number) } else { None }
     }
 
+    pub fn as_boolean(&self) -> Option<bool> {
+        if let Value::Boolean(value) = self { Some(*value) } else { None }
+    }
+
+    pub fn as_float(&self) -> Option<f32> {
+        if let Value::Float(value) = self { Some(*value) } else { None }
+    }
+
+    pub fn as_double(&self) -> Option<f64> {
+        if let Value::Double(value) = self { Some(*value) } else { None }
+    }
+
+    pub fn as_wide(&self) -> Option<i128> {
+        if let Value::Wide(value) = self { Some(*value) } else { None }
+    }
+
     pub fn as_bytes(&self) -> Option<&[u8]> {
         if let Value::Bytes(bytes) = self { Some(bytes) } else { None }
     }

@@ -1,0 +1,87 @@
+//! Values to text. Everything appends to `out`.
+
+mod columns;
+mod datetime;
+mod float;
+
+pub use columns::{Printer, json, printer, rows};
+pub use datetime::{date, interval_day_time, interval_year_month, timestamp, timestamp_local_tz};
+pub use float::{double, float};
+
+use crate::{Type, Value, Zone, column, text};
+
+#[inline]
+pub fn boolean(value: bool, out: &mut Vec<u8>) {
+    out.extend_from_slice(if value { b"true" } else { b"false" });
+}
+
+#[inline]
+pub fn integer(value: i64, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+/// With zeros in front, up to `width` digits.
+#[inline]
+pub fn padded(value: u64, width: usize, out: &mut Vec<u8>) {
+    let mut digits = itoa::Buffer::new();
+    let digits = digits.format(value).as_bytes();
+    out.resize(out.len() + width.saturating_sub(digits.len()), b'0');
+    out.extend_from_slice(digits);
+}
+
+/// With all `scale` places.
+#[inline]
+pub fn decimal(value: i128, scale: u8, out: &mut Vec<u8>) {
+    if value < 0 {
+        out.push(b'-');
+    }
+    let mut digits = itoa::Buffer::new();
+    let digits = match u64::try_from(value.unsigned_abs()) {
+        Ok(size) => digits.format(size),
+        Err(_) => digits.format(value.unsigned_abs()),
+    };
+    let scale = usize::from(scale);
+    let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(scale));
+    out.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
+    if scale > 0 {
+        out.push(b'.');
+        out.resize(out.len() + scale - fraction.len(), b'0');
+        out.extend_from_slice(fraction);
+    }
+}
+
+/// As `HiveDecimal.toString`: with no zeros at the end of the fraction.
+pub fn short_decimal(value: i128, scale: u8, out: &mut Vec<u8>) {
+    let (value, scale) = crate::decimal::normalize(value, scale);
+    decimal(value, scale, out);
+}
+
+/// A JSON string, with its quotes.
+pub fn quoted(text: &[u8], out: &mut Vec<u8>) {
+    out.push(b'"');
+    for byte in text {
+        match byte {
+            b'"' | b'\\' => out.extend([b'\\', *byte]),
+            0x08 => out.extend(b"\\b"),
+            0x0C => out.extend(b"\\f"),
+            b'\n' => out.extend(b"\\n"),
+            b'\r' => out.extend(b"\\r"),
+            b'\t' => out.extend(b"\\t"),
+            ..b' ' => out.extend(format!("\\u{byte:04x}").bytes()),
+            _ => out.push(*byte),
+        }
+    }
+    out.push(b'"');
+}
+
+/// As Java's `toString`, which names partitions: booleans in lower case, decimals with no closing
+/// zeros, CHAR with its padding, and nested values as JSON.
+pub fn value(value: &Value, ty: &Type, zone: &Zone, out: &mut Vec<u8>) {
+    match (value, ty) {
+        (Value::Null, _) => out.extend(b"NULL"),
+        (Value::Wide(digits), Type::Decimal(_, scale)) => short_decimal(*digits, *scale, out),
+        (Value::Bytes(bytes), Type::Char(width)) => text::pad(bytes, *width, out),
+        (Value::Bytes(bytes), _) => out.extend(bytes),
+        _ => printer(&column::from_values(ty, std::slice::from_ref(value)), ty, zone)(0, out),
+    }
+}
