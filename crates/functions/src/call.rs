@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use skep_base::Result;
 use skep_kernel::{AggregateRecipe, GeneratorRecipe, Purity, Recipe, ScalarRecipe};
-use skep_values::{Field, Type, Value};
+use skep_values::cast::CastOptions;
+use skep_values::{Field, Type, Value, Zone};
 
 /// All that a function may know of the session. Fixed for one statement.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +23,8 @@ pub struct Environment {
     pub strict_timestamp_conversion: bool,
     /// `hive.int.timestamp.conversion.in.seconds`.
     pub int_timestamp_in_seconds: bool,
+    /// `hive.masking.algo=sha512`.
+    pub masks_with_sha512: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +41,19 @@ pub struct Call {
     pub name: String,
     pub args: Vec<Arg>,
     pub environment: Arc<Environment>,
+}
+
+impl Call {
+    pub(crate) fn zone(&self) -> Result<Zone> {
+        Zone::named(&self.environment.time_zone)
+    }
+
+    pub(crate) fn cast_options(&self) -> Result<CastOptions> {
+        Ok(CastOptions {
+            zone: self.zone()?,
+            int_timestamp_in_seconds: self.environment.int_timestamp_in_seconds,
+        })
+    }
 }
 
 pub struct BoundScalar {

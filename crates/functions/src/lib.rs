@@ -1,5 +1,26 @@
-//! Hive's built-in functions, by family.
+//! Hive's built-in functions, by family. `definition` shows how to add one.
 
+mod aggregates;
+mod binary;
 mod call;
+mod check;
+mod choices;
+mod collections;
+mod definition;
+mod formatting;
+mod generators;
+mod json;
+mod order;
+#[cfg(test)]
+mod reference;
+mod registry;
+mod session;
+mod special;
+mod strings;
+mod url;
+mod xpath;
 
+pub use binary::digests::bucket_hash;
 pub use call::{Arg, BoundAggregate, BoundGenerator, BoundScalar, Call, Environment};
+pub use collections::access::field;
+pub use registry::{Help, Kind, aggregate, generator, help, kind, names, scalar, window_aggregate};

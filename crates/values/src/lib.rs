@@ -8,6 +8,7 @@ pub mod decimal;
 pub mod literal;
 pub mod parse;
 pub mod print;
+pub mod random;
 pub mod text;
 mod type_name;
 mod types;

@@ -22,7 +22,7 @@ pub fn trim_by(mut text: &[u8], is_blank: impl Fn(u8) -> bool) -> &[u8] {
 }
 
 #[inline]
-fn starts_character(byte: u8) -> bool {
+pub fn starts_character(byte: u8) -> bool {
     byte & 0xC0 != 0x80
 }
 

@@ -1,0 +1,184 @@
+//! Histograms of a bounded number of bins (Ben-Haim and Tom-Tov), with the arithmetic of Hive's `NumericHistogram`.
+
+use serde::{Deserialize, Serialize};
+use skep_base::{Error, Result};
+use skep_kernel::{Fold, Operand};
+use skep_values::random::JavaRandom;
+use skep_values::{Field, Type, Value};
+
+use super::moments::check_number;
+use super::percentiles::{each_fraction, fraction_type};
+use crate::definition::{Aggregate, Function};
+use crate::{Call, order};
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    Function::aggregate(
+        &["histogram_numeric"],
+        "histogram_numeric(x, bins)",
+        "A histogram with bins of uneven width: an array of centres `x` and heights `y`.",
+        histogram_numeric,
+    ),
+    Function::aggregate(
+        &["percentile_approx"],
+        "percentile_approx(x, fraction | fractions[, bins])",
+        "A percentile read from a histogram of at most `bins` bins, 10,000 unless given.",
+        percentile_approx,
+    ),
+];
+
+fn bin_limit(call: &Call, place: usize) -> Result<usize> {
+    let limit = call.constant_int(place)?.filter(|&limit| limit >= 2);
+    limit.map(|limit| limit as usize).ok_or_else(|| call.refusal("needs at least 2 bins"))
+}
+
+fn histogram_numeric(call: &Call) -> Result<Aggregate> {
+    call.exactly(2)?;
+    check_number(call, 0)?;
+    let bin = Type::Struct([Field::new("x", Type::Double), Field::new("y", Type::Double)].into());
+    let fold = Binned { limit: bin_limit(call, 1)?, fractions: None };
+    Ok(Aggregate::folded(vec![Type::Double, call.ty(1).clone()], Type::array(bin), fold).ordered())
+}
+
+fn percentile_approx(call: &Call) -> Result<Aggregate> {
+    call.arity(2..=3)?;
+    check_number(call, 0)?;
+    let returns = fraction_type(call, 1)?;
+    let fractions = call.constant_as(1, &returns)?;
+    each_fraction(&fractions, &|fraction| {
+        let is_inside = fraction > 0.0 && fraction < 1.0;
+        is_inside
+            .then_some(fraction)
+            .ok_or_else(|| call.refusal("needs fractions between 0 and 1, but not those two"))
+    })?;
+    let limit = if call.args.len() == 3 { bin_limit(call, 2)? } else { 10_000 };
+    let mut types = call.types();
+    types[0] = Type::Double;
+    Ok(Aggregate::folded(types, returns, Binned { limit, fractions: Some(fractions) }).ordered())
+}
+
+struct Binned {
+    limit: usize,
+    /// Without them the result is the histogram itself.
+    fractions: Option<Value>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Histogram {
+    /// In rising order.
+    centres: Vec<f64>,
+    heights: Vec<f64>,
+    /// Chooses among equally narrow gaps. Hive starts a new one in each task.
+    #[serde(skip)]
+    random: Option<JavaRandom>,
+}
+
+impl Histogram {
+    fn add(&mut self, value: f64) {
+        match self.centres.binary_search_by(|&centre| order::doubles(centre, value)) {
+            Ok(bin) => self.heights[bin] += 1.0,
+            Err(bin) => {
+                self.centres.insert(bin, value);
+                self.heights.insert(bin, 1.0);
+            }
+        }
+    }
+
+    /// Joins the nearest bins until `limit` are left.
+    fn trim(&mut self, limit: usize) {
+        while self.centres.len() > limit {
+            let bin = self.narrowest_gap();
+            let (centre, height) = (self.centres.remove(bin + 1), self.heights.remove(bin + 1));
+            let total = self.heights[bin] + height;
+            self.centres[bin] =
+                self.centres[bin] * (self.heights[bin] / total) + centre / total * height;
+            self.heights[bin] = total;
+        }
+    }
+
+    fn narrowest_gap(&mut self) -> usize {
+        let random = self.random.get_or_insert_with(|| JavaRandom::new(31183));
+        let (mut least, mut chosen, mut ties) = (self.centres[1] - self.centres[0], 0, 1.0);
+        for (bin, pair) in self.centres.windows(2).enumerate().skip(1) {
+            let gap = pair[1] - pair[0];
+            if gap < least {
+                (least, chosen, ties) = (gap, bin, 1.0);
+            } else if gap == least {
+                ties += 1.0;
+                if random.next_double() <= 1.0 / ties {
+                    chosen = bin;
+                }
+            }
+        }
+        chosen
+    }
+
+    fn quantile(&self, fraction: f64) -> Option<f64> {
+        let total: f64 = self.heights.iter().sum();
+        let mut below = 0.0;
+        for (bin, (&centre, &height)) in self.centres.iter().zip(&self.heights).enumerate() {
+            if (below + height) / total >= fraction {
+                let Some(previous) = self.centres[..bin].last() else { return Some(centre) };
+                return Some(previous + (fraction * total - below) * (centre - previous) / height);
+            }
+            below += height;
+        }
+        None
+    }
+
+    fn bins(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.centres.iter().copied().zip(self.heights.iter().copied())
+    }
+}
+
+impl Fold for Binned {
+    type State = Histogram;
+
+    fn adder<'a>(
+        &'a self,
+        args: &'a [Operand],
+    ) -> impl FnMut(&mut Histogram, usize) -> Result<()> + 'a {
+        let values = args[0].numbers::<f64>();
+        move |histogram, row| {
+            if !args[0].is_null(row) {
+                histogram.add(values.at(row));
+                histogram.trim(self.limit);
+            }
+            Ok(())
+        }
+    }
+
+    fn merge(&self, histogram: &mut Histogram, later: Histogram) -> Result<()> {
+        let mut bins: Vec<_> = histogram.bins().chain(later.bins()).collect();
+        bins.sort_by(|one, two| order::doubles(one.0, two.0));
+        // Hive keeps equal centres apart, which makes its answer depend on how the input was split. Joined, they give
+        // its answer for one split.
+        bins.dedup_by(|later, first| {
+            first.1 += if later.0 == first.0 { later.1 } else { 0.0 };
+            later.0 == first.0
+        });
+        (histogram.centres, histogram.heights) = bins.into_iter().unzip();
+        histogram.trim(self.limit);
+        Ok(())
+    }
+
+    fn result(&self, histogram: &mut Histogram) -> Result<Value> {
+        if histogram.centres.is_empty() {
+            return Ok(Value::Null);
+        }
+        let Some(fractions) = &self.fractions else {
+            let bins = histogram
+                .bins()
+                .map(|(x, y)| Value::Struct(vec![Value::Double(x), Value::Double(y)]));
+            return Ok(Value::Array(bins.collect()));
+        };
+        each_fraction(fractions, &|fraction| {
+            histogram
+                .quantile(fraction)
+                .ok_or_else(|| Error::internal("a fraction lies past its histogram"))
+        })
+    }
+
+    fn heap(histogram: &Histogram) -> usize {
+        (histogram.centres.capacity() + histogram.heights.capacity()) * size_of::<f64>()
+    }
+}

@@ -1,0 +1,13 @@
+//! Functions that give one value for each group of rows.
+
+mod cells;
+pub(crate) mod collect;
+pub(crate) mod count;
+pub(crate) mod extremes;
+pub(crate) mod histogram;
+pub(crate) mod hypothetical;
+pub(crate) mod moments;
+pub(crate) mod ngrams;
+pub(crate) mod percentiles;
+mod prepared;
+pub(crate) mod sum;

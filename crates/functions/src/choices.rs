@@ -1,0 +1,83 @@
+//! Functions that compare their arguments with each other.
+
+use std::cmp::Ordering;
+
+use arrow::array::DynComparator;
+use skep_base::Result;
+use skep_kernel::{Operand, lists, map};
+use skep_values::{Type, coerce};
+
+use crate::definition::{Function, Scalar};
+use crate::{Call, order};
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    Function::scalar(
+        &["greatest"],
+        "greatest(a, b, ...)",
+        "The greatest argument; NULL if any is NULL.",
+        |call| extreme(call, Ordering::Greater),
+    ),
+    Function::scalar(
+        &["least"],
+        "least(a, b, ...)",
+        "The least argument; NULL if any is NULL.",
+        |call| extreme(call, Ordering::Less),
+    ),
+    Function::scalar(
+        &["field"],
+        "field(a, b, ...)",
+        "The place, from 1, of the first later argument of the same type that equals `a`, or 0.",
+        field,
+    ),
+];
+
+fn extreme(call: &Call, wanted: Ordering) -> Result<Scalar> {
+    call.arity(2..)?;
+    let common = call.args[1..]
+        .iter()
+        .try_fold(call.ty(0).clone(), |common, arg| coerce::for_comparison(&common, &arg.ty));
+    let common = common.unwrap_or(Type::Double);
+    Ok(Scalar::new(call.converted(std::slice::from_ref(&common))?, common, move |args, rows| {
+        let mut best = args[0].clone();
+        for next in &args[1..] {
+            let compare = order::rows(next.array(), best.array())?;
+            let wins = |row| {
+                next.is_null(row)
+                    || (!best.is_null(row) && compare(next.index(row), best.index(row)) == wanted)
+            };
+            best = Operand::Column(lists::interleave(
+                &[&best, next],
+                (0..rows).map(|row| (usize::from(wins(row)), row)),
+            )?);
+        }
+        Ok(best.column(rows))
+    }))
+}
+
+fn field(call: &Call) -> Result<Scalar> {
+    call.arity(2..)?;
+    call.converted(&[Type::Void])?;
+    let is_alike = |ty: &Type| std::mem::discriminant(ty) == std::mem::discriminant(call.ty(0));
+    let places: Vec<usize> =
+        (1..call.args.len()).filter(|&place| is_alike(call.ty(place))).collect();
+    let common = places
+        .iter()
+        .try_fold(call.ty(0).clone(), |common, &place| coerce::common(&common, call.ty(place)));
+    let types = call
+        .types()
+        .into_iter()
+        .map(|ty| common.clone().filter(|_| is_alike(&ty)).unwrap_or(ty))
+        .collect();
+    Ok(Scalar::new(types, Type::Int, move |args, rows| {
+        let candidates = places
+            .iter()
+            .map(|&place| Ok((place, order::rows(args[0].array(), args[place].array())?)));
+        let candidates = candidates.collect::<Result<Vec<(usize, DynComparator)>>>()?;
+        Ok(map::rows(&[], rows, |row| {
+            let found = candidates.iter().find(|(place, compare)| {
+                compare(args[0].index(row), args[*place].index(row)).is_eq()
+            });
+            Some(found.filter(|_| !args[0].is_null(row)).map_or(0, |(place, _)| *place as i32))
+        }))
+    }))
+}

@@ -1,0 +1,229 @@
+//! Functions that tell of the session and the machine, or stop the statement.
+
+use std::process::Command;
+
+use bstr::ByteSlice;
+use foldhash::HashSet;
+use skep_base::{Error, Result};
+use skep_kernel::map;
+use skep_values::{Type, Value, column};
+
+use crate::Call;
+use crate::check::Group;
+use crate::definition::{Bind, Function, Scalar};
+
+/// The release whose behaviour skep has, in the place where scripts look for it.
+const VERSION: &str = concat!("4.0.1 rskep-", env!("CARGO_PKG_VERSION"));
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    Function::scalar(
+        &["current_database", "current_schema"],
+        "current_database()",
+        "The name of the database in use.",
+        |call| text(call, &call.environment.database),
+    ),
+    Function::scalar(
+        &["current_catalog"],
+        "current_catalog()",
+        "The name of the catalog, which is `hive`.",
+        |call| text(call, "hive"),
+    ),
+    Function::scalar(&["current_user"], "current_user()", "The name of the user.", |call| {
+        text(call, &call.environment.user)
+    }),
+    Function::scalar(
+        &["logged_in_user"],
+        "logged_in_user()",
+        "NULL, as on Hive's command line, where nobody logs in.",
+        |call| call.exactly(0).map(|()| Scalar::constant(call, Type::String, Value::Null)),
+    ),
+    Function::scalar(
+        &["current_groups"],
+        "current_groups()",
+        "An array of the names of the user's groups on this machine.",
+        current_groups,
+    ),
+    Function::scalar(
+        &["version", "buildversion"],
+        "version()",
+        "The release of Hive that skep follows, then `rskep-` and skep's own version.",
+        |call| text(call, VERSION),
+    ),
+    Function::scalar(&["typeof"], "typeof(a)", "The name of the argument's type.", |call| {
+        call.exactly(1)
+            .map(|()| Scalar::constant(call, Type::String, Value::text(call.ty(0).to_string())))
+    }),
+    Function::scalar(
+        &["uuid"],
+        "uuid()",
+        "A random identifier (version 4), new for each row.",
+        uuid,
+    ),
+    Function::scalar(
+        &["in_file"],
+        "in_file(text, path)",
+        "Whether the text is a whole line of a local file.",
+        in_file,
+    ),
+    Function::scalar(
+        &["assert_true"],
+        "assert_true(condition)",
+        "NULL if the condition is true; else it stops the statement.",
+        assert_true,
+    ),
+    Function::scalar(
+        &["enforce_constraint"],
+        "enforce_constraint(condition)",
+        "True if the condition is; else it stops the statement as a broken constraint does.",
+        enforce_constraint,
+    ),
+    Function::scalar(
+        &["sq_count_check"],
+        "sq_count_check(n)",
+        "True unless `n` is above 1, which stops the statement as a scalar subquery of several rows does.",
+        sq_count_check,
+    ),
+    Function::scalar(
+        &["exception_in_vertex_udf"],
+        "exception_in_vertex_udf(a, vertex[, task[, attempt]])",
+        "0. In Hive it fails the named Tez vertex, and skep has none.",
+        exception_in_vertex,
+    ),
+    Function::unlisted(MISSING, Bind::Missing),
+];
+
+/// Hive's helpers for its own planner, statistics, security and daemons.
+const MISSING: &[&str] = &[
+    "$sum0",
+    "approx_distinct",
+    "assert_true_oom",
+    "bloom_filter",
+    "bucket_number",
+    "cardinality_violation",
+    "compute_bit_vector_fm",
+    "compute_bit_vector_hll",
+    "compute_stats",
+    "current_authorizer",
+    "exception_in_vertex_udaf",
+    "get_llap_splits",
+    "get_splits",
+    "get_sql_schema",
+    "in_bloom_filter",
+    "matchpath",
+    "ndv_compute_bit_vector",
+    "noop",
+    "noopstreaming",
+    "noopwithmap",
+    "noopwithmapstreaming",
+    "restrict_information_schema",
+    "split_map_privs",
+    "surrogate_key",
+    "toarray",
+    "tomap",
+    "tostruct",
+    "validate_acid_sort_order",
+    "windowingtablefunction",
+];
+
+fn text(call: &Call, text: &str) -> Result<Scalar> {
+    call.exactly(0)?;
+    Ok(Scalar::constant(call, Type::String, Value::text(text)))
+}
+
+fn current_groups(call: &Call) -> Result<Scalar> {
+    call.exactly(0)?;
+    let answer = Command::new("id")
+        .arg("-Gn")
+        .output()
+        .map_err(|error| Error::execution(format!("cannot run id: {error}")))?;
+    let groups = answer.stdout.fields_with(char::is_whitespace).map(Value::text).collect();
+    Ok(Scalar::constant(call, Type::array(Type::String), Value::Array(groups)))
+}
+
+fn uuid(call: &Call) -> Result<Scalar> {
+    call.exactly(0)?;
+    let scalar = Scalar::new(Vec::new(), Type::String, |_, rows| {
+        map::text(&[], rows, |_, out| {
+            out.resize(uuid::fmt::Hyphenated::LENGTH, 0);
+            uuid::Uuid::new_v4().hyphenated().encode_lower(out);
+            true
+        })
+    });
+    Ok(scalar.stateful())
+}
+
+fn in_file(call: &Call) -> Result<Scalar> {
+    call.exactly(2)?;
+    let types = call.strings()?;
+    let path = call.constant_text(1)?.unwrap_or_default();
+    let mut lines: Option<HashSet<Vec<u8>>> = None;
+    let scalar = Scalar::new(types, Type::Boolean, move |args, rows| {
+        let text = args[0].bytes();
+        map::try_rows(args, rows, |row| {
+            if lines.is_none() {
+                let content = std::fs::read(&path).map_err(|error| {
+                    Error::execution(format!("in_file cannot read {path}: {error}"))
+                })?;
+                lines = Some(content.lines().map(Vec::from).collect());
+            }
+            Ok(lines.as_ref().map(|lines| lines.contains(text.at(row))))
+        })
+    });
+    Ok(scalar.fallible())
+}
+
+/// Gives `result` for each row if the argument is true in all, and else stops with `message`.
+fn requirement(returns: Type, result: Value, message: &'static str) -> Scalar {
+    let result = column::from_values(&returns, &[result]);
+    let scalar = Scalar::new(vec![Type::Boolean], returns, move |args, rows| {
+        let conditions = args[0].booleans();
+        if (0..rows).all(|row| conditions.at(row) && !args[0].is_null(row)) {
+            Ok(column::repeat(&result, rows))
+        } else {
+            Err(Error::execution(message))
+        }
+    });
+    scalar.fallible()
+}
+
+fn assert_true(call: &Call) -> Result<Scalar> {
+    call.exactly(1)?;
+    call.expect(0, &[Group::Primitive])?;
+    Ok(requirement(Type::Void, Value::Null, "ASSERT_TRUE(): assertion failed"))
+}
+
+fn enforce_constraint(call: &Call) -> Result<Scalar> {
+    call.exactly(1)?;
+    call.expect(0, &[Group::Boolean])?;
+    Ok(requirement(
+        Type::Boolean,
+        Value::Boolean(true),
+        "a row breaks a CHECK or NOT NULL constraint",
+    ))
+}
+
+fn sq_count_check(call: &Call) -> Result<Scalar> {
+    call.exactly(1)?;
+    let scalar = Scalar::new(call.converted(&[Type::BigInt])?, Type::Boolean, |args, rows| {
+        let counts = args[0].numbers::<i64>();
+        map::try_rows(&[], rows, |row| match counts.at(row) {
+            2.. if !args[0].is_null(row) => {
+                Err(Error::execution("a scalar subquery gave more than one row"))
+            }
+            _ => Ok(Some(true)),
+        })
+    });
+    Ok(scalar.fallible())
+}
+
+fn exception_in_vertex(call: &Call) -> Result<Scalar> {
+    call.arity(2..)?;
+    for place in 1..call.args.len().min(4) {
+        call.expect(
+            place,
+            if place == 1 { &[Group::Text] } else { &[Group::Text, Group::Integer] },
+        )?;
+        call.constant(place)?;
+    }
+    Ok(Scalar::constant(call, Type::BigInt, Value::Int(0)))
+}

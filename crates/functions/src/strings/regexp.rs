@@ -1,0 +1,3 @@
+//! Functions of regular expressions.
+
+pub(crate) static FUNCTIONS: &[crate::definition::Function] = &[];

@@ -1,0 +1,168 @@
+//! XPath over XML text.
+//!
+//! Hive's parser does not know namespaces, so names match by their local part, and a path with a prefix finds nothing.
+
+use bstr::ByteSlice;
+use roxmltree::{NodeType, ParsingOptions};
+use skep_base::{Error, Result};
+use skep_values::{Type, Value, column};
+use sxd_document::{Package, dom};
+use sxd_xpath::nodeset::Node;
+use sxd_xpath::{Context, Factory, Value as Found, XPath};
+
+use crate::Call;
+use crate::definition::{Function, Scalar};
+use crate::strings::Compiled;
+
+pub(crate) static FUNCTIONS: &[Function] = &[
+    Function::scalar(
+        &["xpath"],
+        "xpath(xml, path)",
+        "An array of the texts, attributes and comments that the path finds.",
+        |call| {
+            call.exactly(2)?;
+            Ok(bind(call.converted(&[Type::String])?, Type::array(Type::String), node_values))
+        },
+    ),
+    Function::scalar(
+        &["xpath_string"],
+        "xpath_string(xml, path)",
+        "The text of the first node that the path finds, or its value as a string.",
+        |call| plain(call, Type::String, |found| Value::text(found.string())),
+    ),
+    Function::scalar(
+        &["xpath_boolean"],
+        "xpath_boolean(xml, path)",
+        "Whether the path finds a node, or is true.",
+        |call| plain(call, Type::Boolean, |found| Value::Boolean(found.boolean())),
+    ),
+    Function::scalar(
+        &["xpath_double", "xpath_number"],
+        "xpath_double(xml, path)",
+        "The value of the path as a double; NaN if it is no number.",
+        |call| plain(call, Type::Double, |found| Value::Double(found.number())),
+    ),
+    Function::scalar(
+        &["xpath_float"],
+        "xpath_float(xml, path)",
+        "The value of the path as a float; NaN if it is no number.",
+        |call| plain(call, Type::Float, |found| Value::Float(found.number() as f32)),
+    ),
+    Function::scalar(
+        &["xpath_long"],
+        "xpath_long(xml, path)",
+        "The value of the path as a bigint; 0 if it is no number.",
+        |call| plain(call, Type::BigInt, |found| Value::Int(found.number() as i64)),
+    ),
+    Function::scalar(
+        &["xpath_int"],
+        "xpath_int(xml, path)",
+        "The value of the path as an int; 0 if it is no number.",
+        |call| plain(call, Type::Int, |found| Value::Int((found.number() as i32).into())),
+    ),
+    Function::scalar(
+        &["xpath_short"],
+        "xpath_short(xml, path)",
+        "The value of the path as a smallint; 0 if it is no number.",
+        |call| {
+            plain(call, Type::SmallInt, |found| Value::Int((found.number() as i32 as i16).into()))
+        },
+    ),
+];
+
+/// The libraries that read XML and paths call themselves for each level.
+const MAX_DEPTH: usize = 200;
+
+fn plain(call: &Call, returns: Type, convert: fn(Found) -> Value) -> Result<Scalar> {
+    Ok(bind(call.implicit(&[Type::String, Type::String])?, returns, convert))
+}
+
+fn bind(types: Vec<Type>, returns: Type, convert: fn(Found) -> Value) -> Scalar {
+    let nothing = if returns.is_primitive() { Value::Null } else { Value::Array(Vec::new()) };
+    let scalar = Scalar::new(types, returns.clone(), move |args, rows| {
+        let (texts, sources) = (args[0].bytes(), args[1].bytes());
+        // A compiled path cannot move between threads, so it lasts for one batch.
+        let mut paths = Compiled::new(compile);
+        let mut results = Vec::with_capacity(rows);
+        for row in 0..rows {
+            let path = paths.get(sources.get(row).unwrap_or_default())?.as_ref();
+            results.push(match path.zip(texts.get(row).filter(|text| !text.is_empty())) {
+                Some((path, text)) => evaluate(path, &text.to_str_lossy(), convert)?,
+                None => nothing.clone(),
+            });
+        }
+        Ok(column::from_values(&returns, &results))
+    });
+    scalar.fallible()
+}
+
+struct Path {
+    source: String,
+    compiled: XPath,
+}
+
+/// `None` if it is malformed.
+fn compile(source: &[u8]) -> Result<Option<Path>> {
+    let source = source.to_str_lossy().into_owned();
+    if source.matches(['(', '[', '-']).count() > MAX_DEPTH {
+        return Err(Error::execution(format!(
+            "an XPath may hold at most {MAX_DEPTH} brackets and minus signs"
+        )));
+    }
+    Ok(Factory::new().build(&source).ok().flatten().map(|compiled| Path { source, compiled }))
+}
+
+fn evaluate(path: &Path, text: &str, convert: fn(Found) -> Value) -> Result<Value> {
+    let options = ParsingOptions { allow_dtd: true, ..Default::default() };
+    let parsed = roxmltree::Document::parse_with_options(text, options).map_err(|error| {
+        Error::execution(format!("an xpath function was given malformed XML: {error}"))
+    })?;
+    let package = Package::new();
+    let document = package.as_document();
+    document.root().append_child(copy(parsed.root_element(), document, 0)?);
+
+    let mut context = Context::new();
+    for (colon, _) in path.source.match_indices(':') {
+        let before =
+            path.source[..colon].rsplit(|one: char| !one.is_alphanumeric() && !"_-.".contains(one));
+        before.take(1).for_each(|prefix| context.set_namespace(prefix, "urn:no-element-has-this"));
+    }
+    let found = path.compiled.evaluate(&context, document.root());
+    found
+        .map(convert)
+        .map_err(|error| Error::execution(format!("the XPath '{}' failed: {error}", path.source)))
+}
+
+fn copy<'d>(
+    from: roxmltree::Node,
+    document: dom::Document<'d>,
+    depth: usize,
+) -> Result<dom::Element<'d>> {
+    if depth > MAX_DEPTH {
+        return Err(Error::execution(format!("XML may be nested at most {MAX_DEPTH} deep")));
+    }
+    let element = document.create_element(from.tag_name().name());
+    for attribute in from.attributes() {
+        element.set_attribute_value(attribute.name(), attribute.value());
+    }
+    for child in from.children() {
+        match (child.node_type(), child.pi()) {
+            (NodeType::Element, _) => element.append_child(copy(child, document, depth + 1)?),
+            (NodeType::Comment, _) => {
+                element.append_child(document.create_comment(child.text().unwrap_or_default()))
+            }
+            (_, Some(pi)) => {
+                element.append_child(document.create_processing_instruction(pi.target, pi.value))
+            }
+            _ => element.append_child(document.create_text(child.text().unwrap_or_default())),
+        }
+    }
+    Ok(element)
+}
+
+/// In the DOM an element has no value of its own.
+fn node_values(found: Found) -> Value {
+    let nodes = if let Found::Nodeset(nodes) = found { nodes.document_order() } else { Vec::new() };
+    let valued = nodes.iter().filter(|node| !matches!(node, Node::Root(_) | Node::Element(_)));
+    Value::Array(valued.map(|node| Value::text(node.string_value())).collect())
+}
