@@ -3,11 +3,21 @@
 mod codec;
 mod delimited;
 mod format;
+mod hadoop;
+mod primitive;
 mod properties;
+mod selection;
+mod serdes;
+mod summary;
+#[cfg(test)]
+mod testing;
 pub mod text;
 
 pub use codec::Codec;
-pub use delimited::{ALLOW_DELIMITERS_SETTING, Delimited};
+pub use delimited::Delimited;
 pub use format::{Batches, Format, ReadRequest, RowFilter, RowWriter, Split};
+pub use hadoop::{RcFile, SequenceFile};
 pub use properties::Properties;
-pub use text::{TextFormat, TextOptions};
+pub use serdes::{LazyBinary, MultiDelimited, OpenCsv};
+pub use summary::Summary;
+pub use text::{ALLOW_DELIMITERS_SETTING, TextFormat, TextOptions};

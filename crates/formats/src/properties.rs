@@ -2,6 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use skep_base::Result;
+
+use crate::text::Charset;
+
 #[derive(Clone, Copy)]
 pub struct Properties<'a> {
     /// The properties of the table or partition together with those of its SerDe.
@@ -32,6 +36,10 @@ impl<'a> Properties<'a> {
 
     pub(crate) fn setting_flag(&self, name: &str) -> Option<bool> {
         self.setting(name).map(|value| is_true(value.trim()))
+    }
+
+    pub(crate) fn charset(&self) -> Result<Option<Charset>> {
+        self.get("serialization.encoding").map_or(Ok(None), Charset::named)
     }
 
     /// The patterns of `timestamp.formats`, in which a backslash protects a comma.

@@ -96,6 +96,11 @@ impl Codec {
         CODECS.iter().find(|(codec, ..)| *codec == self).map_or("", |(_, extension, _)| extension)
     }
 
+    pub(crate) fn class(self) -> String {
+        let name = CODECS.iter().find(|(codec, ..)| *codec == self).map_or("", |(.., name)| name);
+        format!("org.apache.hadoop.io.compress.{name}")
+    }
+
     /// Reads all the members of a concatenated stream. One that is cut short is an error.
     pub fn decompress<'a>(
         self,

@@ -6,9 +6,6 @@ use skep_base::Result;
 use crate::Properties;
 use crate::text::Charset;
 
-/// The setting that lets a table be written with values that will not read back as they were.
-pub const ALLOW_DELIMITERS_SETTING: &str = "skep.text.allow.delimiters.in.values";
-
 /// Hive's `ROW FORMAT DELIMITED`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Delimited {
@@ -39,7 +36,6 @@ impl Delimited {
     pub fn from_properties(properties: &Properties) -> Result<Self> {
         const BASE64: &str = "hive.serialization.decode.binary.as.base64";
         let extended_booleans = properties.setting_flag("hive.lazysimple.extended_boolean_literal");
-        let charset = properties.get("serialization.encoding").map(Charset::named).transpose()?;
         Ok(Self {
             separators: separators(properties),
             null: properties.get("serialization.null.format").unwrap_or("\\N").into(),
@@ -50,7 +46,7 @@ impl Delimited {
             extended_booleans: extended_booleans == Some(true),
             decodes_base64: properties.flag(BASE64).unwrap_or(true),
             timestamp_formats: properties.timestamp_formats(),
-            charset: charset.flatten(),
+            charset: properties.charset()?,
             time_zone: properties.time_zone.into(),
             nested_as_json: false,
             refuses_delimiters: false,

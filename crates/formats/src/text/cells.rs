@@ -48,16 +48,31 @@ impl<'a> Cells<'a> {
         self.spans.iter().map(move |span| self.data.get(span.range()))
     }
 
+    #[inline]
+    pub fn get(self, row: usize) -> Option<&'a [u8]> {
+        self.data.get(self.spans[row].range())
+    }
+
     /// Parses each cell that is present. `parse` also gets the cell's position, and gives `None` for NULL.
     #[inline]
     pub fn primitives<T: ArrowPrimitiveType>(
         self,
+        parse: impl FnMut(usize, &[u8]) -> Option<T::Native>,
+    ) -> PrimitiveArray<T> {
+        self.primitives_with_shortcut(|_, _| None, parse)
+    }
+
+    /// Leaves to `parse` only the cells for which `shortcut`, such as one of `PlainNumber`'s, gives `None`.
+    #[inline]
+    pub fn primitives_with_shortcut<T: ArrowPrimitiveType>(
+        self,
+        shortcut: impl Fn(&[u8], Span) -> Option<T::Native>,
         mut parse: impl FnMut(usize, &[u8]) -> Option<T::Native>,
     ) -> PrimitiveArray<T> {
         let mut nulls = Nulls::new(self.spans.len());
         let mut values = vec![T::Native::default(); self.spans.len()];
-        for (row, (slot, cell)) in values.iter_mut().zip(self.iter()).enumerate() {
-            match cell.and_then(|cell| parse(row, cell)) {
+        for (row, (slot, span)) in values.iter_mut().zip(self.spans).enumerate() {
+            match shortcut(self.data, *span).or_else(|| parse(row, self.data.get(span.range())?)) {
                 Some(value) => *slot = value,
                 None => nulls.mark(row),
             }
@@ -68,7 +83,7 @@ impl<'a> Cells<'a> {
     pub fn booleans(self, mut parse: impl FnMut(usize, &[u8]) -> Option<bool>) -> BooleanArray {
         let mut nulls = Nulls::new(self.spans.len());
         let values = BooleanBuffer::collect_bool(self.spans.len(), |row| {
-            let value = self.data.get(self.spans[row].range()).and_then(|cell| parse(row, cell));
+            let value = self.get(row).and_then(|cell| parse(row, cell));
             value.unwrap_or_else(|| {
                 nulls.mark(row);
                 false
@@ -180,6 +195,18 @@ impl TextColumn {
         self.push_with(|bytes| bytes.extend_from_slice(cell));
     }
 
+    /// Adds the cell that `print` appends if it gives `true`, and else a missing one.
+    #[inline]
+    pub fn push_optional(&mut self, print: impl FnOnce(&mut Vec<u8>) -> bool) {
+        let start = self.bytes.len();
+        let is_present = print(&mut self.bytes);
+        self.spans.push(if is_present {
+            Span::new(start..self.bytes.len())
+        } else {
+            Span::MISSING
+        });
+    }
+
     pub fn push_missing(&mut self) {
         self.spans.push(Span::MISSING);
     }
@@ -190,7 +217,7 @@ impl TextColumn {
 
     #[inline]
     pub fn get(&self, row: usize) -> Option<&[u8]> {
-        self.bytes.get(self.spans[row].range())
+        self.cells().get(row)
     }
 
     pub fn clear(&mut self) {

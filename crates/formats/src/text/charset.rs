@@ -39,6 +39,16 @@ impl Charset {
         Ok(Some(charset))
     }
 
+    /// Whether `decode` is sure to give the same bytes.
+    pub(crate) fn leaves_alone(self, bytes: &[u8]) -> bool {
+        let extends_ascii = match self {
+            Charset::Ascii | Charset::Latin1 => true,
+            Charset::Utf16 => false,
+            Charset::Other(encoding) => encoding.is_ascii_compatible(),
+        };
+        extends_ascii && bytes.is_ascii()
+    }
+
     pub(crate) fn decode(self, line: &[u8]) -> Cow<'_, str> {
         match self {
             Charset::Ascii => line

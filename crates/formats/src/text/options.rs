@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 
+use super::terminator::Terminator;
 use crate::{Codec, Properties};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +34,10 @@ impl TextOptions {
 
     pub fn for_writing(properties: &Properties) -> Result<Self> {
         Ok(Self { compression: Codec::for_output(properties)?, ..Self::with_skips(properties)? })
+    }
+
+    pub(crate) fn terminator(&self) -> Terminator {
+        self.record_delimiter.clone().map_or(Terminator::LineBreak, Terminator::Custom)
     }
 
     fn with_skips(properties: &Properties) -> Result<Self> {

@@ -6,7 +6,7 @@ use arrow::array::ArrayRef;
 use skep_base::Result;
 use skep_values::Field;
 
-use super::{Cells, Charset, TextColumn};
+use super::{Cells, Charset, Refusals, TextColumn};
 
 /// What Hive calls a SerDe. It knows nothing of files, so text files, sequence files and the pipes of
 /// scripts all share it.
@@ -15,6 +15,46 @@ pub trait RowSyntax: Debug + Send + Sync {
     fn layout(&self) -> Layout;
     fn decoder(&self, field: &Field) -> Result<Box<dyn FieldDecoder>>;
     fn encoder(&self, field: &Field) -> Result<Box<dyn FieldEncoder>>;
+
+    /// For a syntax whose fields one delimiter cannot find. `wanted` tells which of `fields` will be decoded.
+    fn splitter(
+        &self,
+        _fields: &[Field],
+        _wanted: &[bool],
+    ) -> Result<Option<Box<dyn LineSplitter>>> {
+        Ok(None)
+    }
+
+    fn punctuation(&self) -> Punctuation {
+        Punctuation { between: vec![self.layout().delimiter], ..Punctuation::default() }
+    }
+
+    /// For a syntax whose fields punctuation cannot join.
+    fn joiner(&self) -> Option<Joiner> {
+        None
+    }
+
+    /// Which values must not be written, since they would not read back.
+    fn refusals(&self) -> Refusals {
+        Refusals::default()
+    }
+}
+
+/// Appends one row of the encoded columns.
+pub type Joiner = fn(&[TextColumn], usize, &mut Vec<u8>);
+
+/// What is written before the first field of a row, between its fields, and after the last.
+#[derive(Default)]
+pub struct Punctuation {
+    pub before: Vec<u8>,
+    pub between: Vec<u8>,
+    pub after: Vec<u8>,
+}
+
+pub trait LineSplitter: Send {
+    /// Adds exactly one cell for each field of the table; those that are not wanted may be missing. Gives `false`
+    /// for a line that does not fit the syntax and is read all the same, which the summary then mentions.
+    fn split(&mut self, line: &[u8], cells: &mut TextColumn) -> Result<bool>;
 }
 
 /// How the fields lie in a line.
@@ -27,13 +67,22 @@ pub struct Layout {
     pub last_takes_rest: bool,
     /// Decoders and encoders always work on UTF-8.
     pub charset: Option<Charset>,
+    /// Whether rows are bytes and not text.
+    pub is_binary: bool,
     /// Whether a file whose lines have too few or too many fields deserves a word in the summary.
     pub reports_shape: bool,
 }
 
 impl Layout {
     pub fn delimited_by(delimiter: u8) -> Self {
-        Self { delimiter, escape: None, last_takes_rest: false, charset: None, reports_shape: true }
+        Self {
+            delimiter,
+            escape: None,
+            last_takes_rest: false,
+            charset: None,
+            is_binary: false,
+            reports_shape: true,
+        }
     }
 }
 
@@ -44,6 +93,6 @@ pub trait FieldDecoder: Send {
 }
 
 pub trait FieldEncoder: Send {
-    /// Adds one cell to `cells`, which starts empty, for each row of `column`.
+    /// Adds one cell to `cells` for each row of `column`.
     fn encode(&mut self, column: &ArrayRef, cells: &mut TextColumn) -> Result<()>;
 }

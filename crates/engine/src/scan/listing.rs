@@ -1,0 +1,105 @@
+//! From the parts of a scan to its splits: prunes, lists, cuts large files and combines small ones.
+
+use std::sync::Arc;
+
+use skep_base::{Context, Result};
+use skep_formats::{Codec, Split};
+use skep_storage::{DataFile, data_files};
+use skep_values::{Value, column};
+
+use crate::eval::Program;
+use crate::plan::{Column, Expr, Scan};
+
+const SPLIT_BYTES: u64 = 16 << 20;
+/// Opening a file takes about as long as reading so many bytes.
+const OPENING_COST: u64 = 64 << 10;
+pub const ASSUMED_COMPRESSION: u64 = 4;
+
+/// A range of one file.
+pub struct Piece {
+    /// Its position in `Scan::parts`.
+    pub part: usize,
+    pub split: Split,
+    pub is_compressed: bool,
+}
+
+impl Piece {
+    pub fn size(&self) -> u64 {
+        self.split.range.end - self.split.range.start
+    }
+
+    fn cost(&self) -> u64 {
+        OPENING_COST + self.size() * if self.is_compressed { ASSUMED_COMPRESSION } else { 1 }
+    }
+}
+
+/// The positions of the parts whose keys pass `filters`, which read nothing else.
+pub fn surviving_parts(scan: &Scan, filters: &[&Expr], context: &Context) -> Result<Vec<usize>> {
+    let keys: Vec<Column> = scan.keys.iter().map(|(key, _)| key.clone()).collect();
+    let mut parts: Vec<usize> = (0..scan.parts.len()).collect();
+    for &filter in filters {
+        if parts.is_empty() {
+            break;
+        }
+        let values_of = |(key, position): &(Column, usize)| {
+            let values: Vec<Value> =
+                parts.iter().map(|&part| scan.parts[part].keys[*position].clone()).collect();
+            column::from_values(&key.ty, &values)
+        };
+        let columns: Vec<_> = scan.keys.iter().map(values_of).collect();
+        let program = Program::compile(std::slice::from_ref(filter), &keys)?;
+        let passed = program.start(context, 0)?.test(&columns, parts.len())?;
+        parts = passed.values().set_indices().map(|position| parts[position]).collect();
+    }
+    Ok(parts)
+}
+
+pub fn pieces(scan: &Scan, parts: &[usize], context: &Context) -> Result<Vec<Piece>> {
+    let mut pieces = Vec::new();
+    let mut missing = Vec::new();
+    for &part in parts {
+        let (folder, format) = (&scan.parts[part].path, &scan.parts[part].format);
+        let files = data_files(folder)?;
+        if files.is_empty() && !folder.exists() {
+            missing.push(folder);
+        }
+        for DataFile { path, length } in files {
+            let is_compressed = matches!(Codec::of_file(&path), Ok(Some(_)));
+            let step = if format.can_split(&path) { SPLIT_BYTES } else { length.max(1) };
+            pieces.extend((0..length).step_by(step as usize).map(|start| {
+                let range = start..length.min(start + step);
+                let split = Split { path: path.clone(), file_length: length, range };
+                Piece { part, split, is_compressed }
+            }));
+        }
+    }
+    if let [first, others @ ..] = &missing[..] {
+        let others = match others.len() {
+            0 => String::new(),
+            count => format!(" (likewise {count} more)"),
+        };
+        context.console.warn(&format!(
+            "Warning: the folder {} of {} does not exist, and reads as empty{others}",
+            first.display(),
+            scan.name
+        ));
+    }
+    Ok(pieces)
+}
+
+/// Joins neighbours while they stay within the size of a split.
+pub fn combine(pieces: Vec<Piece>) -> Vec<Arc<[Piece]>> {
+    let mut splits: Vec<Vec<Piece>> = Vec::new();
+    let mut cost = 0;
+    for piece in pieces {
+        cost += piece.cost();
+        match splits.last_mut() {
+            Some(split) if cost <= SPLIT_BYTES => split.push(piece),
+            _ => {
+                cost = piece.cost();
+                splits.push(vec![piece]);
+            }
+        }
+    }
+    splits.into_iter().map(Arc::from).collect()
+}

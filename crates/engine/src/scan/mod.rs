@@ -1,0 +1,77 @@
+//! Reads a scan's files as numbered splits. What the splits are depends on the files alone, never on the machine.
+
+mod coalesce;
+mod listing;
+mod piece;
+
+use std::sync::Arc;
+
+use skep_base::{Context, Result};
+use skep_formats::Batches;
+use skep_values::Type;
+
+use self::coalesce::Coalesced;
+use self::listing::{ASSUMED_COMPRESSION, Piece};
+use self::piece::PieceReader;
+use crate::plan::{Column, Expr, Scan};
+
+pub struct Splits {
+    reader: Arc<PieceReader>,
+    splits: Vec<Arc<[Piece]>>,
+    sizes: Vec<u64>,
+    estimated_rows: u64,
+}
+
+impl Splits {
+    /// The batches will hold the `wanted` columns, in that order.
+    pub fn plan(scan: &Scan, wanted: &[Column], context: &Context) -> Result<Splits> {
+        let is_key = |column: &&Column| scan.keys.iter().any(|(key, _)| key == *column);
+        let (on_keys, on_rows): (Vec<&Expr>, Vec<&Expr>) =
+            scan.filters.iter().partition(|filter| filter.columns().iter().all(is_key));
+        let parts = listing::surviving_parts(scan, &on_keys, context)?;
+        let pieces = listing::pieces(scan, &parts, context)?;
+        let plain_bytes: u64 = pieces
+            .iter()
+            .map(|piece| piece.size() * if piece.is_compressed { ASSUMED_COMPRESSION } else { 1 })
+            .sum();
+        let row_bytes: u64 = scan.fields.iter().map(|field| usual_width(&field.ty)).sum();
+        let splits = listing::combine(pieces);
+        Ok(Splits {
+            reader: Arc::new(PieceReader::new(scan, &on_rows, wanted, context)?),
+            sizes: splits.iter().map(|pieces| pieces.iter().map(Piece::size).sum()).collect(),
+            splits,
+            estimated_rows: plain_bytes.div_ceil(row_bytes.max(1)),
+        })
+    }
+
+    /// The bytes of each split.
+    pub fn sizes(&self) -> &[u64] {
+        &self.sizes
+    }
+
+    /// A guess at the number of rows before the filters.
+    pub fn estimated_rows(&self) -> u64 {
+        self.estimated_rows
+    }
+
+    /// Opens each file only when its rows are asked for.
+    pub fn read(&self, split: usize) -> Result<Batches> {
+        let (reader, pieces) = (self.reader.clone(), self.splits[split].clone());
+        let batches = (0..pieces.len()).flat_map(move |number| {
+            reader.read(&pieces[number]).unwrap_or_else(|error| Box::new([Err(error)].into_iter()))
+        });
+        Ok(Box::new(Coalesced::new(Box::new(batches))))
+    }
+}
+
+/// The bytes that a value takes in a text file, with its delimiter.
+fn usual_width(ty: &Type) -> u64 {
+    match ty {
+        Type::Void | Type::TinyInt | Type::SmallInt => 3,
+        Type::Boolean | Type::Int => 6,
+        Type::Timestamp | Type::TimestampLocalTz => 20,
+        _ if ty.is_text() => 16,
+        _ if ty.is_primitive() => 9,
+        _ => 40,
+    }
+}

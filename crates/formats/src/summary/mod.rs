@@ -1,0 +1,239 @@
+//! The one summary, at the end of a statement, of the fields that did not parse and the files that have an odd
+//! shape. Hive and Pig read them as NULL in silence. Clean data never reaches this code, beyond a look at the
+//! first lines of each file.
+
+mod cause;
+mod shape;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use skep_base::{Console, Context};
+use skep_values::Field;
+
+use self::cause::Cause;
+pub(crate) use self::shape::{Sample, check_shape};
+use crate::text::blocks::lines_before;
+use crate::text::terminator::Terminator;
+use crate::{Split, TextOptions};
+
+/// Of the fields of one column that a block rejects, only so many are searched for a cause.
+const EXAMINED_IN_BLOCK: usize = 8;
+const CAUSES_SHOWN: usize = 3;
+const COLUMNS_SHOWN: usize = 20;
+const QUOTED_CHARACTERS: usize = 60;
+
+/// A service of the `Context`. Readers fill it, and whoever runs the statement calls `report`.
+#[derive(Default)]
+pub struct Summary(Mutex<Findings>);
+
+#[derive(Default)]
+struct Findings {
+    /// By the kind of oddity: the number of times that it was seen, and the first.
+    files: BTreeMap<shape::Oddity, (u64, Example)>,
+    /// By the name and type of the column.
+    columns: BTreeMap<String, (u64, BTreeMap<Cause, Example>)>,
+}
+
+#[derive(Clone)]
+struct Example {
+    origin: Arc<Origin>,
+    /// Counted from the first row that the reader gave.
+    row: u64,
+    text: String,
+}
+
+impl Example {
+    /// Splits are read in any order, and the summary must not depend on it.
+    fn place(&self) -> (&str, u64, u64) {
+        (&self.origin.name, self.origin.offset, self.row)
+    }
+
+    fn keep_first(&mut self, other: &Example) {
+        if other.place() < self.place() {
+            *self = other.clone();
+        }
+    }
+}
+
+/// Where a reader's rows come from.
+pub(crate) struct Origin {
+    name: String,
+    header_lines: u64,
+    /// For a split that does not start its file: where it starts, and the means to count the lines before it.
+    offset: u64,
+    file: Option<(PathBuf, Terminator)>,
+    has_lines: bool,
+}
+
+impl Origin {
+    pub fn from_start(name: &str, header_lines: usize) -> Self {
+        Self {
+            name: name.into(),
+            header_lines: header_lines as u64,
+            offset: 0,
+            file: None,
+            has_lines: true,
+        }
+    }
+
+    pub fn of_container(split: &Split) -> Self {
+        Self {
+            offset: split.range.start,
+            has_lines: false,
+            ..Self::from_start(&split.path.to_string_lossy(), 0)
+        }
+    }
+
+    pub fn of_split(split: &Split, options: &TextOptions) -> Self {
+        let offset = split.range.start;
+        let file = (offset > 0).then(|| (split.path.clone(), options.terminator()));
+        Self {
+            offset,
+            file,
+            ..Self::from_start(&split.path.to_string_lossy(), options.header_lines)
+        }
+    }
+
+    fn locate(&self, row: u64) -> String {
+        if !self.has_lines {
+            return self.name.clone();
+        }
+        let before = self
+            .file
+            .as_ref()
+            .map_or(Ok(0), |(path, terminator)| lines_before(path, self.offset, terminator));
+        match before {
+            Ok(before) => format!("{} line {}", self.name, before.max(self.header_lines) + row + 1),
+            Err(_) => format!("{} after byte {}", self.name, self.offset),
+        }
+    }
+}
+
+/// One reader's way to the summary. Rows are counted from the start of the current block.
+pub(crate) struct Reporter {
+    summary: Arc<Summary>,
+    origin: Arc<Origin>,
+    rows_before: u64,
+}
+
+impl Reporter {
+    pub fn new(origin: Origin, context: &Context) -> Self {
+        Self { summary: context.service(), origin: Arc::new(origin), rows_before: 0 }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.origin.name
+    }
+
+    pub fn locate(&self, row: usize) -> String {
+        self.origin.locate(self.rows_before + row as u64)
+    }
+
+    pub fn is_at_start(&self) -> bool {
+        self.origin.offset == 0 && self.rows_before == 0
+    }
+
+    pub fn advance(&mut self, rows: usize) {
+        self.rows_before += rows as u64;
+    }
+
+    fn example(&self, row: usize, text: String) -> Example {
+        Example { origin: self.origin.clone(), row: self.rows_before + row as u64, text }
+    }
+
+    /// Takes each rejected field with its row.
+    pub fn rejected_fields(
+        &self,
+        field: &Field,
+        cells: &mut dyn ExactSizeIterator<Item = (usize, &[u8])>,
+    ) {
+        let mut findings = self.summary.findings();
+        let column = format!("{} ({})", field.name, field.ty);
+        let (count, causes) = findings.columns.entry(column).or_default();
+        *count += cells.len() as u64;
+        for (row, cell) in cells.take(EXAMINED_IN_BLOCK) {
+            let cause = Cause::of(cell, field, self.is_at_start() && row == 0);
+            let example = self.example(row, quote(cell));
+            causes.entry(cause).or_insert_with(|| example.clone()).keep_first(&example);
+        }
+    }
+
+    pub fn unfit_lines(&self, count: usize, row: usize, line: &[u8]) {
+        let text = format!(
+            "{} does not fit the table's SerDe and columns, so fields are NULL or dropped",
+            quote(line)
+        );
+        self.oddity(shape::Oddity::Unfit, count, row, text);
+    }
+
+    fn oddity(&self, oddity: shape::Oddity, count: usize, row: usize, text: String) {
+        let example = self.example(row, text);
+        let mut findings = self.summary.findings();
+        let (seen, first) = findings.files.entry(oddity).or_insert_with(|| (0, example.clone()));
+        *seen += count as u64;
+        first.keep_first(&example);
+    }
+}
+
+impl Summary {
+    fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Says what was found since the last report, if anything.
+    pub fn report(&self, console: &dyn Console) {
+        let Findings { files, columns } = std::mem::take(&mut *self.findings());
+        let mut lines = Vec::new();
+        for (oddity, (count, first)) in files {
+            let others = match count - 1 {
+                0 => String::new(),
+                others => format!(" (likewise {})", counted(others, oddity.counted_thing())),
+            };
+            lines.push(format!("{}: {}{others}", first.origin.locate(first.row), first.text));
+        }
+        for (column, (count, causes)) in columns.iter().take(COLUMNS_SHOWN) {
+            let fields = counted(*count, "field");
+            lines.push(format!("column {column}: {fields} did not parse and became NULL"));
+            let mut causes: Vec<_> = causes.iter().collect();
+            causes.sort_by_key(|(_, example)| example.place());
+            for (cause, Example { origin, row, text }) in causes.into_iter().take(CAUSES_SHOWN) {
+                lines.push(format!("  {}: {text} {}", origin.locate(*row), cause.explanation()));
+            }
+        }
+        if columns.len() > COLUMNS_SHOWN {
+            lines.push(format!(
+                "and {}",
+                counted((columns.len() - COLUMNS_SHOWN) as u64, "more column")
+            ));
+        }
+        if !lines.is_empty() {
+            console.warn(&format!(
+                "Warning: some input does not fit its schema\n  {}",
+                lines.join("\n  ")
+            ));
+        }
+    }
+}
+
+fn counted(count: u64, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Shows bytes from a file: in quotes, cut short, and with nothing that a terminal would act on.
+pub(crate) fn quote(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * QUOTED_CHARACTERS + 1)]);
+    let mut quoted = String::from("'");
+    for (number, character) in text.chars().enumerate() {
+        match character {
+            _ if number == QUOTED_CHARACTERS => return quoted + "...'",
+            '\t' | '\n' | '\r' => quoted.extend(character.escape_default()),
+            _ if character.is_control() => quoted += &format!("\\{:03o}", u32::from(character)),
+            _ => quoted.push(character),
+        }
+    }
+    quoted + "'"
+}

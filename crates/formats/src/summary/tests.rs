@@ -1,0 +1,67 @@
+//! Files as people save them get a message that names the cause, and clean ones get none.
+
+use crate::{Delimited, Properties, TextFormat, TextOptions, testing};
+
+fn summary_of(bytes: &[u8], step: u64) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sales.csv");
+    std::fs::write(&path, bytes).unwrap();
+    let table = testing::properties(&[("field.delim", ",")]);
+    let syntax = Delimited::from_properties(&Properties::of_table(&table)).unwrap();
+    let format = TextFormat::new(syntax, TextOptions::default());
+    let fields = testing::fields("id:int,name:string,price:double,sold:date");
+    let context = testing::context();
+    testing::read(&format, &path, &fields, step, &context).unwrap();
+    testing::summary(&context).replace(&format!("{}/", folder.path().display()), "")
+}
+
+#[test]
+fn clean_files_get_no_message() {
+    for file in [
+        "1,tea,2.5,2020-01-02\n2,\\N,,\\N\n",
+        "\u{feff}1,thé,2.5,2020-01-02\r\n2,5\" nail; boxed,3,2020-01-03",
+    ] {
+        assert_eq!(summary_of(file.as_bytes(), 1000), "");
+    }
+}
+
+#[test]
+fn each_cause_is_named() {
+    let utf16: Vec<u8> =
+        "\u{feff}1,tea,2.5,2020-01-02\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let cases: [(&[u8], &str); 15] = [
+        (b"ID,Name,Price,Sold\n1,tea,2.5,2020-01-02\n", "('skip.header.line.count'='1')"),
+        (b"Sales\n\nno,item,cost,day\n1,tea,2.5,2020-01-02\n", "('skip.header.line.count'='3')"),
+        (b"1;tea;2,5;2020-01-02\n", "separated by semicolons"),
+        (b"1\ttea\t2.5\t2020-01-02\n", "separated by tabs"),
+        (b"1,\"tea\",2.5,2020-01-02\n", "has quotes"),
+        (b"1,tea,2,5,2020-01-02\n", "5 fields for 4 columns"),
+        (b"1,tea,2.5,2020-01-02\n2,milk\n", "line 2: '2,milk' has 2 fields"),
+        (b"1,tea,2.5,2020-01-02\n\n", "blank line"),
+        (b"1,tea,2.5,02/01/2020\n", "'02/01/2020' is not a date"),
+        (b"1,tea,$2.5,2020-01-02\n", "currency"),
+        (b"1,tea,N/A,2020-01-02\n", "spelling of NULL"),
+        (b"1, tea, 2.5, 2020-01-02\n", "spaces beside"),
+        (b"3000000000,tea,2.5,2020-01-02\n", "range"),
+        (b"1,th\xe9,2.5,2020-01-02\n", "not UTF-8"),
+        (&utf16, "UTF-16"),
+    ];
+    for (file, cause) in cases {
+        let summary = summary_of(file, 1000);
+        assert!(summary.contains(cause), "{cause}: {summary}");
+    }
+}
+
+#[test]
+fn counts_and_lines_do_not_depend_on_the_splits() {
+    let good = "1,tea,2.5,2020-01-02\r\n".repeat(40);
+    let file = format!("{good}2,tea,1 200,2020-01-02\n{good}3,tea,1 300,2020-01-02\n");
+    for step in [21, 22, 100, 10_000] {
+        assert_eq!(
+            summary_of(file.as_bytes(), step),
+            "Warning: some input does not fit its schema\n  \
+             column price (double): 2 fields did not parse and became NULL\n    \
+             sales.csv line 41: '1 200' has a thousands separator or a decimal comma"
+        );
+    }
+}
