@@ -1,0 +1,15 @@
+source data/included.hql;
+select '${from_included}';
+!echo a   "b  c" $HOME | cat;
+set hive.cli.print.header=true;
+select 1 as Foo, 2 as `Bar x`, 1 + 1, t.* from (select 1 a) t;
+select * from (select 1 a) t where a = 0;
+set hive.resultset.use.unique.column.names=false;
+select * from (select 1 a) t;
+set hive.cli.print.header=false;
+set hive.cli.print.escape.crlf=true;
+select 'a\nb\rc', 1;
+set hive.support.quoted.identifiers=standard;
+select "a b" from (select 'say "x"' "a b") t;
+quit;
+select 'not reached';

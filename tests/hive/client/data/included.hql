@@ -1,0 +1,2 @@
+select 'included';
+set hivevar:from_included=yes;
