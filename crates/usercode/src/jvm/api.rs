@@ -1,0 +1,148 @@
+//! The jars that user code was compiled against: from the user's installation, or else fetched once through Maven.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+use skep_base::{Context, Error, Result};
+
+use crate::failed_to;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Api {
+    Hive,
+}
+
+struct Distribution {
+    name: &'static str,
+    home_variable: &'static str,
+    /// The start of the name of the jar that makes a folder an installation.
+    main_jar: &'static str,
+    /// The folder under the cache. A change to `pom` needs a new one.
+    cache: &'static str,
+    pom: &'static str,
+}
+
+impl Api {
+    fn distribution(self) -> Distribution {
+        match self {
+            Api::Hive => Distribution {
+                name: "Hive",
+                home_variable: "HIVE_HOME",
+                main_jar: "hive-exec",
+                cache: "hive-4.0.1",
+                pom: include_str!("../../../../java/hive.xml"),
+            },
+        }
+    }
+
+    pub(super) fn class_path(self, context: &Context) -> Result<Vec<PathBuf>> {
+        let distribution = self.distribution();
+        let home = |variable| std::env::var_os(variable).map(PathBuf::from);
+        let own: Vec<PathBuf> = home(distribution.home_variable)
+            .iter()
+            .flat_map(|home| jars_in(&[home.clone(), home.join("lib")]))
+            .collect();
+        let hadoop = home("HADOOP_HOME").into_iter().flat_map(|home| {
+            jars_in(
+                &[
+                    "share/hadoop/common",
+                    "share/hadoop/common/lib",
+                    "share/hadoop/mapreduce",
+                    "client",
+                ]
+                .map(|folder| home.join(folder)),
+            )
+        });
+        let mut jars: Vec<PathBuf> = own.iter().cloned().chain(hadoop).collect();
+        // The main jar holds patched copies of classes of the others.
+        let main_first =
+            |jars: &mut Vec<PathBuf>| jars.sort_by_key(|jar| !is_named(jar, distribution.main_jar));
+        if [distribution.main_jar, "hadoop-common"]
+            .iter()
+            .all(|name| jars.iter().any(|jar| is_named(jar, name)))
+        {
+            main_first(&mut jars);
+            return Ok(jars);
+        }
+        // What is left of an installation may still hold the user's own jars.
+        let mut jars = jars_in(&[distribution.fetched(context)?]);
+        main_first(&mut jars);
+        Ok([jars, own].concat())
+    }
+}
+
+impl Distribution {
+    fn fetched(&self, context: &Context) -> Result<PathBuf> {
+        let cache = dirs::cache_dir().ok_or_else(|| {
+            Error::execution("there is no cache folder: set HOME or XDG_CACHE_HOME")
+        })?;
+        let folder = cache.join("skep").join(self.cache);
+        let jars = folder.join("lib");
+        if jars.is_dir() {
+            return Ok(jars);
+        }
+        let preparing = || failed_to(format!("prepare {}", folder.display()));
+        let lock = fs::create_dir_all(&folder)
+            .and_then(|()| File::create(folder.join("lock")))
+            .map_err(preparing())?;
+        lock.lock().map_err(preparing())?;
+        if jars.is_dir() {
+            return Ok(jars);
+        }
+        context.console.warn(&format!(
+            "Fetching {}'s jars through Maven into {}. This is done once.",
+            self.name,
+            folder.display()
+        ));
+        fs::write(folder.join("pom.xml"), self.pom).map_err(preparing())?;
+        let fetch = [
+            "-q",
+            "-B",
+            "dependency:copy-dependencies",
+            "-DincludeScope=runtime",
+            "-DoutputDirectory=partial",
+        ];
+        let cause = match Command::new("mvn")
+            .args(fetch)
+            .current_dir(&folder)
+            .stdin(Stdio::null())
+            .output()
+        {
+            Ok(ended) if ended.status.success() => {
+                return fs::rename(folder.join("partial"), &jars)
+                    .map(|()| jars)
+                    .map_err(preparing());
+            }
+            Ok(ended) => String::from_utf8_lossy(&ended.stdout)
+                .lines()
+                .next()
+                .unwrap_or("mvn failed")
+                .to_owned(),
+            Err(error) => format!("cannot run mvn: {error}"),
+        };
+        Err(Error::execution(format!(
+            "Java code needs {0}'s jars: set {1} and HADOOP_HOME to their installations, or install Maven so that skep can fetch them ({cause})",
+            self.name, self.home_variable
+        )))
+    }
+}
+
+/// The jars directly in each folder, by name.
+pub fn jars_in(folders: &[PathBuf]) -> Vec<PathBuf> {
+    let list = |folder: &PathBuf| {
+        let entries =
+            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut jars: Vec<PathBuf> = entries
+            .filter(|path| path.extension().is_some_and(|extension| extension == "jar"))
+            .collect();
+        jars.sort();
+        jars
+    };
+    folders.iter().flat_map(list).collect()
+}
+
+fn is_named(jar: &Path, start: &str) -> bool {
+    jar.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start))
+}

@@ -1,0 +1,177 @@
+//! The sidecar: a JVM that skep starts on first use, and that ends when skep does. Its source is in `java/`.
+
+mod api;
+mod channel;
+mod frame;
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use skep_base::{Context, Error, Result};
+use tempfile::TempDir;
+
+pub use self::api::{Api, jars_in};
+pub use self::channel::Channel;
+pub use self::frame::{Frame, Reply};
+use crate::failed_to;
+use crate::log::Log;
+use crate::resources::private_folder;
+
+/// Built by `java/build`, so that installing skep needs no JDK.
+const BRIDGE: &[u8] = include_bytes!("../../bridge.jar");
+
+/// The setting that holds options for the JVM, such as `-Xmx4g`.
+pub const OPTIONS_SETTING: &str = "skep.java.options";
+
+/// All that a JVM is started with.
+///
+/// Users' jars are on its own class path, so that every thread finds them. A jar that is added later needs a new JVM.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Launch {
+    pub api: Api,
+    pub jars: Vec<PathBuf>,
+    pub folder: PathBuf,
+    pub time_zone: String,
+    pub options: Vec<String>,
+}
+
+impl Launch {
+    /// Opens a channel that a new instance of the class `handler` serves.
+    pub fn connect(&self, context: &Context, handler: &str) -> Result<Channel> {
+        let service = context.service::<Current>();
+        let mut current = service.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let jvm = match current.take().filter(|jvm| jvm.launch.covers(self) && jvm.is_running()) {
+            Some(jvm) => jvm,
+            None => Arc::new(Jvm::start(self, context)?),
+        };
+        *current = Some(jvm.clone());
+        drop(current);
+        Channel::open(jvm, handler)
+    }
+
+    fn covers(&self, other: &Launch) -> bool {
+        self.jars.starts_with(&other.jars)
+            && *self == Launch { jars: self.jars.clone(), ..other.clone() }
+    }
+}
+
+/// The session's newest JVM. An older one lives until its last channel closes.
+#[derive(Default)]
+struct Current(Mutex<Option<Arc<Jvm>>>);
+
+struct Jvm {
+    launch: Launch,
+    process: Mutex<Child>,
+    orders: ChildStdin,
+    log: Log,
+    /// Holds the bridge and the pipes, where no other user can reach them.
+    folder: TempDir,
+    channels: AtomicU64,
+}
+
+impl Jvm {
+    fn start(launch: &Launch, context: &Context) -> Result<Jvm> {
+        let java = java()?;
+        let folder = private_folder("skep-java-")?;
+        let bridge = folder.path().join("bridge.jar");
+        fs::write(&bridge, BRIDGE).map_err(failed_to("write the sidecar's jar"))?;
+        // The API comes before the user's jars, as it does in Hive and Pig.
+        let class_path = [bridge]
+            .into_iter()
+            .chain(launch.api.class_path(context)?)
+            .chain(launch.jars.iter().cloned())
+            .chain([launch.folder.clone()]);
+        let (messages, printed) = std::io::pipe().map_err(failed_to("make a pipe"))?;
+        let mut process = Command::new(java)
+            .args([
+                "-XX:+IgnoreUnrecognizedVMOptions",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:-UsePerfData",
+            ])
+            .args(["-Dfile.encoding=UTF-8", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"])
+            // Code for Java 8 may reach into these by reflection.
+            .args(
+                ["lang", "lang.reflect", "io", "net", "nio", "util"]
+                    .map(|package| format!("--add-opens=java.base/java.{package}=ALL-UNNAMED")),
+            )
+            .arg(format!("-Duser.timezone={}", launch.time_zone))
+            .args(&launch.options)
+            .arg("-cp")
+            .arg(
+                std::env::join_paths(class_path)
+                    .map_err(failed_to("put a jar on the class path"))?,
+            )
+            .arg("skep.Main")
+            .current_dir(&launch.folder)
+            .stdin(Stdio::piped())
+            .stdout(printed.try_clone().map_err(failed_to("make a pipe"))?)
+            .stderr(printed)
+            .spawn()
+            .map_err(failed_to("start Java"))?;
+        let orders = process
+            .stdin
+            .take()
+            .ok_or_else(|| Error::internal("the sidecar has no standard input"))?;
+        let log = Log::drain(messages, context.console.clone());
+        Ok(Jvm {
+            launch: launch.clone(),
+            process: Mutex::new(process),
+            orders,
+            log,
+            folder,
+            channels: AtomicU64::new(0),
+        })
+    }
+
+    fn is_running(&self) -> bool {
+        matches!(self.process.lock().unwrap_or_else(PoisonError::into_inner).try_wait(), Ok(None))
+    }
+
+    fn new_pipes(&self) -> PathBuf {
+        self.folder.path().join(self.channels.fetch_add(1, Ordering::Relaxed).to_string())
+    }
+
+    fn order(&self, line: &str) -> Result<()> {
+        // A write as short as this is atomic, so threads need not take turns.
+        (&self.orders).write_all(line.as_bytes()).map_err(|_| self.end())
+    }
+
+    /// Makes sure that it has ended, and says how.
+    fn end(&self) -> Error {
+        let mut process = self.process.lock().unwrap_or_else(PoisonError::into_inner);
+        // A process that is already exiting keeps its own status.
+        let _ = process.kill();
+        let status =
+            process.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+        let ending = self.log.ending();
+        let hint = if ending.contains("OutOfMemoryError") {
+            format!("\nSET {OPTIONS_SETTING}=-Xmx8g gives it more memory")
+        } else {
+            String::new()
+        };
+        Error::execution(format!("the JVM that runs user code ended with {status}{ending}{hint}"))
+    }
+}
+
+impl Drop for Jvm {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+fn java() -> Result<PathBuf> {
+    let home = std::env::var_os("JAVA_HOME").map(|home| PathBuf::from(home).join("bin"));
+    let mut programs =
+        home.into_iter().chain(crate::program::search_path()).map(|folder| folder.join("java"));
+    programs.find(|program| program.is_file()).ok_or_else(|| {
+        Error::execution(
+            "this statement runs Java code, and there is no Java: install a JRE of version 8 or later, \
+             and put java on PATH or set JAVA_HOME",
+        )
+    })
+}
