@@ -7,7 +7,7 @@ use arrow::buffer::NullBuffer;
 use arrow::datatypes::i256;
 use skep_base::Result;
 use skep_kernel::{Number, Operand, Output, map, relabel};
-use skep_values::{Type, parse};
+use skep_values::{Type, decimal, parse};
 
 use super::cells::{Cells, Reducer};
 use super::prepared::prepared;
@@ -48,15 +48,10 @@ fn sum(call: &Call) -> Result<Aggregate> {
         Type::BigInt => totals::<i64, i64>(Type::BigInt, Type::BigInt, total),
         Type::Decimal(precision, scale) => {
             let precision = (precision + 10).min(38);
-            let limit = 10u128.pow(precision.into());
             totals::<i128, i128>(
                 call.ty(0).clone(),
                 Type::Decimal(precision, scale),
-                move |cells| {
-                    results(cells, |cell| {
-                        Some(cell.total).filter(|total| total.unsigned_abs() < limit)
-                    })
-                },
+                move |cells| results(cells, |cell| decimal::fit(cell.total, precision)),
             )
         }
         Type::String | Type::Varchar(_) | Type::Char(_) => {
@@ -87,6 +82,11 @@ fn avg(call: &Call) -> Result<Aggregate> {
             totals::<i32, i64>(Type::Int, Type::Double, mean)
         }
         Type::BigInt => totals::<i64, i64>(Type::BigInt, Type::Double, mean),
+        // The quotient has the places that the whole digits of the sum leave over, which may be very few.
+        &Type::Decimal(precision, scale) => {
+            let spare_digits = 38 - (precision + 10).min(38);
+            decimal_mean(precision, scale, Some(scale + spare_digits.min(20)))
+        }
         ty => mean_of(ty),
     })
 }
@@ -97,21 +97,33 @@ fn window_avg(call: &Call) -> Result<Aggregate> {
 
 /// As `GenericUDAFAverage` has it.
 pub(super) fn mean_of(ty: &Type) -> Aggregate {
-    let &Type::Decimal(precision, scale) = ty else {
-        return totals::<f64, f64>(Type::Double, Type::Double, |cells| {
+    match *ty {
+        Type::Decimal(precision, scale) => decimal_mean(precision, scale, None),
+        _ => totals::<f64, f64>(Type::Double, Type::Double, |cells| {
             results(cells, |cell| Some(cell.total / cell.count as f64))
-        });
-    };
+        }),
+    }
+}
+
+/// The quotient is rounded to `quotient_scale` on its way to the scale of the result.
+fn decimal_mean(precision: u8, scale: u8, quotient_scale: Option<u8>) -> Aggregate {
     let whole = precision - scale;
     let places = (scale + 4).min(38 - whole);
-    let factor = i256::from_i128(10i128.pow((places - scale).into()));
-    totals::<i128, i128>(ty.clone(), Type::Decimal(whole + places, places), move |cells| {
-        results(cells, |cell| {
-            // Half the divisor, added away from zero, rounds half up.
-            let half = i256::from(cell.count / 2 * cell.total.signum() as i64);
-            ((i256::from_i128(cell.total) * factor + half) / i256::from(cell.count)).to_i128()
-        })
-    })
+    let quotient_scale = quotient_scale.unwrap_or(places);
+    let factor = i256::from_i128(decimal::POWERS[usize::from(quotient_scale - scale)]);
+    totals::<i128, i128>(
+        Type::Decimal(precision, scale),
+        Type::Decimal(whole + places, places),
+        move |cells| {
+            results(cells, |cell| {
+                // Half the divisor, added away from zero, rounds half up.
+                let half = i256::from(cell.count / 2 * cell.total.signum() as i64);
+                let quotient =
+                    (i256::from_i128(cell.total) * factor + half) / i256::from(cell.count);
+                decimal::rescale(quotient.to_i128()?, quotient_scale, places)
+            })
+        },
+    )
 }
 
 fn total<T: Total>(cells: &[Cell<T>]) -> ArrayRef {

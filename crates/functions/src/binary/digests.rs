@@ -1,11 +1,13 @@
 //! Checksums, digests and Hive's hash codes.
 
+use std::sync::Arc;
+
 use md5::Md5;
 use sha1::Sha1;
 use sha2::{Digest, Sha224, Sha256, Sha384, Sha512};
 use skep_base::Result;
 use skep_kernel::map;
-use skep_values::{Type, Value};
+use skep_values::{Type, Value, hash};
 
 use super::encodings::push_hex;
 use crate::check::Group;
@@ -67,10 +69,7 @@ fn hash_code(call: &Call, version: u8) -> Scalar {
     let types = call.types();
     Scalar::new(call.types(), Type::Int, move |args, rows| {
         let columns: Vec<_> = args.iter().map(|arg| arg.column(rows)).collect();
-        Err(skep_base::Error::unsupported(format!(
-            "hash {version} of {} columns of {types:?}",
-            columns.len()
-        )))
+        Ok(Arc::new(hash::hive(&columns, &types, version)))
     })
 }
 

@@ -74,7 +74,7 @@ fn convert(json: Json, ty: &Type, options: &CastOptions) -> Result<Value> {
             }
             Ok(Value::Struct(values))
         }
-        (Kind::Array | Kind::Object, _) if !ty.is_text() => Err(mismatch(json, ty)),
+        (Kind::Array | Kind::Object, _) => Err(mismatch(json, ty)),
         _ if !ty.is_primitive() => Err(mismatch(json, ty)),
         _ => primitive(json, ty, options),
     }
