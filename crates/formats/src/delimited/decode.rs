@@ -34,6 +34,7 @@ pub fn decoder(options: &Delimited, ty: &Type, level: usize) -> Result<Box<dyn F
             let spelling = Spelling {
                 null: Some(options.null.clone()),
                 escape: options.escape,
+                whole_integers: false,
                 extended_booleans: options.extended_booleans,
                 decodes_base64: options.decodes_base64,
                 timestamp_formats: options.timestamp_formats.clone(),

@@ -3,14 +3,13 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, BooleanArray, Int8Array, make_comparator};
-use arrow::buffer::OffsetBuffer;
-use arrow::compute::filter;
-use skep_base::{Error, Result};
+use arrow::array::{Array, ArrayRef, Int8Array};
+use skep_base::Result;
 use skep_values::column;
 
 use super::Delimited;
 use crate::text::cells::{Nulls, same_bytes};
+use crate::text::items::Items;
 use crate::text::{Cells, FieldDecoder, Span};
 
 /// How the cells of one level of nesting are cut.
@@ -51,7 +50,7 @@ impl Level {
     /// The items of all cells. An empty cell has none.
     fn items(&self, cells: Cells) -> Items {
         let rows = cells.spans.len();
-        let mut items = Items { spans: Vec::new(), offsets: vec![0], nulls: Nulls::new(rows) };
+        let mut items = Items::new(rows);
         for row in 0..rows {
             match self.present(cells, row) {
                 None => items.nulls.mark(row),
@@ -64,41 +63,10 @@ impl Level {
                     }
                 }
             }
-            items.offsets.push(items.spans.len() as i32);
+            items.end_row();
         }
         items
     }
-}
-
-struct Items {
-    spans: Vec<Span>,
-    offsets: Vec<i32>,
-    nulls: Nulls,
-}
-
-impl Items {
-    /// Decodes cells that match the items one for one, and rejects the rows of those that do not parse.
-    fn decode(
-        &self,
-        decoder: &mut dyn FieldDecoder,
-        cells: Cells,
-        rejected: &mut Vec<u32>,
-    ) -> Result<ArrayRef> {
-        let mut items = Vec::new();
-        let column = decoder.decode(cells, &mut items)?;
-        let row_of = |item: u32| self.offsets.partition_point(|start| *start as u32 <= item) - 1;
-        rejected.extend(items.into_iter().map(|item| row_of(item) as u32));
-        Ok(column)
-    }
-
-    fn into_list(self, items: ArrayRef) -> ArrayRef {
-        column::list(OffsetBuffer::new(self.offsets.into()), items, self.nulls.finish())
-    }
-}
-
-fn keep_each_once(rejected: &mut Vec<u32>) {
-    rejected.sort_unstable();
-    rejected.dedup();
 }
 
 pub struct ArrayDecoder {
@@ -111,7 +79,6 @@ impl FieldDecoder for ArrayDecoder {
         let items = self.level.items(cells);
         let values =
             items.decode(&mut *self.item, Cells { spans: &items.spans, ..cells }, rejected)?;
-        keep_each_once(rejected);
         Ok(items.into_list(values))
     }
 }
@@ -125,37 +92,14 @@ pub struct MapDecoder {
 
 impl FieldDecoder for MapDecoder {
     fn decode(&mut self, cells: Cells, rejected: &mut Vec<u32>) -> Result<ArrayRef> {
-        let mut entries = self.entries.items(cells);
+        let entries = self.entries.items(cells);
         let (keys, values): (Vec<Span>, Vec<Span>) =
             entries.spans.iter().map(|entry| self.pairs.cut(cells.data, *entry)).unzip();
         let keys = entries.decode(&mut *self.key, Cells { spans: &keys, ..cells }, rejected)?;
         let values =
             entries.decode(&mut *self.value, Cells { spans: &values, ..cells }, rejected)?;
-        keep_each_once(rejected);
-        let kept = first_of_each_key(&keys, &mut entries.offsets)?;
-        let pairs = column::structure(vec![keys, values], None, entries.spans.len());
-        Ok(entries.into_list(filter(&pairs, &kept).map_err(Error::internal)?))
+        entries.into_map(keys, values)
     }
-}
-
-/// `LazyMap` drops an entry whose key is NULL or came before. Moves `offsets` to match the entries kept.
-fn first_of_each_key(keys: &dyn Array, offsets: &mut [i32]) -> Result<BooleanArray> {
-    let compare = make_comparator(keys, keys, Default::default()).map_err(Error::internal)?;
-    let nulls = keys.logical_nulls();
-    let mut kept = vec![false; keys.len()];
-    let (mut start, mut total) = (0, 0);
-    let mut entries = Vec::new();
-    for offset in &mut offsets[1..] {
-        entries.clear();
-        let is_valid = |entry: &usize| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(*entry));
-        entries.extend((start..*offset as usize).filter(is_valid));
-        entries.sort_by(|one, other| compare(*one, *other));
-        entries.dedup_by(|later, earlier| compare(*later, *earlier).is_eq());
-        entries.iter().for_each(|entry| kept[*entry] = true);
-        total += entries.len() as i32;
-        start = std::mem::replace(offset, total) as usize;
-    }
-    Ok(kept.into())
 }
 
 pub struct StructDecoder {
@@ -186,7 +130,6 @@ impl FieldDecoder for StructDecoder {
             }
             columns.push(field.decode(Cells { spans: &spans, ..cells }, rejected)?);
         }
-        keep_each_once(rejected);
         Ok(column::structure(columns, nulls.finish(), rows))
     }
 }
@@ -218,7 +161,6 @@ impl FieldDecoder for UnionDecoder {
         for (member, spans) in self.members.iter_mut().zip(&members) {
             columns.push(member.decode(Cells { spans, ..cells }, rejected)?);
         }
-        keep_each_once(rejected);
         Ok(column::structure(columns, nulls, rows))
     }
 }

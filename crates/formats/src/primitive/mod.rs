@@ -21,6 +21,8 @@ use crate::text::{Cells, FieldDecoder, PlainNumber, Span};
 pub struct Spelling {
     pub null: Option<Vec<u8>>,
     pub escape: Option<u8>,
+    /// Whether a fraction spoils an integer, and is not just dropped.
+    pub whole_integers: bool,
     pub extended_booleans: bool,
     pub decodes_base64: bool,
     pub timestamp_formats: Vec<String>,
@@ -32,6 +34,7 @@ impl Default for Spelling {
         Self {
             null: None,
             escape: None,
+            whole_integers: false,
             extended_booleans: false,
             decodes_base64: false,
             timestamp_formats: Vec::new(),
@@ -49,10 +52,10 @@ pub fn decoder(ty: &Type, spelling: &Spelling) -> Result<Box<dyn FieldDecoder>> 
         }),
         Type::Boolean if spelling.extended_booleans => column.booleans(parse::extended_boolean),
         Type::Boolean => column.booleans(parse::boolean),
-        Type::TinyInt => column.numbers::<Int8Type>(PlainNumber::integer, parse::integer),
-        Type::SmallInt => column.numbers::<Int16Type>(PlainNumber::integer, parse::integer),
-        Type::Int => column.numbers::<Int32Type>(PlainNumber::integer, parse::integer),
-        Type::BigInt => column.numbers::<Int64Type>(PlainNumber::integer, parse::integer),
+        Type::TinyInt => column.integers::<Int8Type>(spelling.whole_integers),
+        Type::SmallInt => column.integers::<Int16Type>(spelling.whole_integers),
+        Type::Int => column.integers::<Int32Type>(spelling.whole_integers),
+        Type::BigInt => column.integers::<Int64Type>(spelling.whole_integers),
         Type::Float => column.numbers::<Float32Type>(PlainNumber::float, parse::float),
         Type::Double => column.numbers::<Float64Type>(PlainNumber::double, parse::double),
         Type::Decimal(precision, scale) => {
@@ -118,6 +121,15 @@ impl Column {
         Box::new(move |cells: Cells, rejected: &mut Vec<u32>| -> ArrayRef {
             Arc::new(cells.booleans(|row, cell| self.parse(row, cell, rejected, parse)))
         })
+    }
+
+    fn integers<T: ArrowPrimitiveType<Native: TryFrom<i64>>>(
+        self,
+        whole: bool,
+    ) -> Box<dyn FieldDecoder> {
+        let parse =
+            move |text: &[u8]| parse::integer(text).filter(|_| !(whole && text.contains(&b'.')));
+        self.numbers::<T>(PlainNumber::integer, parse)
     }
 
     fn values<T: ArrowPrimitiveType>(

@@ -64,14 +64,14 @@ struct Splitter(Vec<Field>);
 
 impl LineSplitter for Splitter {
     fn split(&mut self, row: &[u8], cells: &mut TextColumn) -> Result<bool> {
-        let mut push = |_: &Type, body: Option<&[u8]>| {
+        let push = |_: &Type, body: Option<&[u8]>| {
             match body {
                 Some(body) => cells.push(body),
                 None => cells.push_missing(),
             }
             Ok(())
         };
-        for_each_field(&self.0, row, &mut push).map_err(Error::execution)?;
+        for_each_field(&self.0, row, push).map_err(Error::execution)?;
         Ok(true)
     }
 }
@@ -147,7 +147,7 @@ fn read_optional(ty: &Type, body: Option<&[u8]>) -> io::Result<Value> {
 fn for_each_field(
     fields: &[Field],
     mut input: &[u8],
-    visit: &mut dyn FnMut(&Type, Option<&[u8]>) -> io::Result<()>,
+    mut visit: impl FnMut(&Type, Option<&[u8]>) -> io::Result<()>,
 ) -> io::Result<()> {
     for group in fields.chunks(8) {
         let presence = input.split_off_first().copied().unwrap_or(0);
@@ -201,7 +201,7 @@ fn read_body(ty: &Type, input: &mut &[u8]) -> io::Result<Value> {
         }
         Type::Struct(fields) => {
             let mut values = Vec::new();
-            for_each_field(fields, input, &mut |ty, body| {
+            for_each_field(fields, input, |ty, body| {
                 read_optional(ty, body).map(|value| values.push(value))
             })?;
             Value::Struct(values)

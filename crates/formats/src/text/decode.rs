@@ -43,6 +43,9 @@ impl ColumnDecoders {
             ..error
         })?;
         if !rejected.is_empty() {
+            // A nested value is rejected once for each of its parts that is.
+            rejected.sort_unstable();
+            rejected.dedup();
             let mut examples = rejected.iter().map(|&position| {
                 let row = rows.map_or(position, |rows| rows[position as usize]);
                 (row as usize, cells.get(position as usize).unwrap_or_default())

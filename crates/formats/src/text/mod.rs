@@ -7,6 +7,7 @@ pub(crate) mod decode;
 pub(crate) mod encode;
 pub(crate) mod grid;
 pub(crate) mod index;
+pub(crate) mod items;
 mod number;
 mod options;
 mod refusal;

@@ -1,0 +1,54 @@
+"""The tables of `tables.toml` and the jobs of `jobs/*.toml`."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    folder: Path
+    rows: int
+    columns: list[tuple[str, str, str]]
+    """Each column's name, Hive type and generating expression."""
+
+    def schema(self) -> str:
+        return ", ".join(f"`{name}` {hive_type}" for name, hive_type, _ in self.columns)
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    tables: list[str]
+    query: str = ""
+    """HiveQL, which DuckDB and Spark also run unless they have a version of their own below."""
+    duckdb: str = ""
+    spark: str = ""
+    setup: list[str] = field(default_factory=list)
+    """HiveQL statements that come before the query, such as `ADD JAR`. `${bench}` is this folder."""
+    writes: bool = False
+    """Whether the rows are written to a folder of text files, and not printed."""
+    pig: str = ""
+    """The same job in Pig Latin. Each table's folder is a parameter, and the rows go to `$out`."""
+    skip: list[str] = field(default_factory=list)
+    """Engines that cannot run the job."""
+
+
+def load_tables(data: Path, scale: float) -> dict[str, Table]:
+    tables = {}
+    for name, entry in tomllib.loads((HERE / "tables.toml").read_text()).items():
+        rows = entry["rows"] if entry.get("fixed") else round(entry["rows"] * scale)
+        columns = [(column, hive_type, source) for column, hive_type, source in entry["columns"]]
+        tables[name] = Table(name, data / f"{name}-{rows}", rows, columns)
+    return tables
+
+
+def load_jobs() -> list[Job]:
+    return [
+        Job(name, **entry)
+        for path in sorted(HERE.glob("jobs/*.toml"))
+        for name, entry in tomllib.loads(path.read_text()).items()
+    ]

@@ -1,0 +1,59 @@
+"""Runs statements on DuckDB or Spark in a process of its own, so that its memory can be measured.
+
+Reads a request in JSON from standard input, prints the rows of the last statement, and writes the seconds which
+that statement alone took to the file that the request names.
+"""
+
+import importlib
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+Execute = Callable[[str], list[tuple[object, ...]]]
+
+
+@contextmanager
+def duckdb_session() -> Iterator[Execute]:
+    with importlib.import_module("duckdb").connect() as connection:
+        connection.execute("SET enable_progress_bar = false")
+        yield lambda statement: connection.execute(statement).fetchall()
+
+
+@contextmanager
+def spark_session() -> Iterator[Execute]:
+    builder = importlib.import_module("pyspark.sql").SparkSession.builder.master("local[*]")
+    for name, value in {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.memory": "4g",
+        "spark.ui.enabled": "false",
+        "spark.sql.ansi.enabled": "false",
+    }.items():
+        builder = builder.config(name, value)
+    spark = builder.getOrCreate()
+    jvm = spark.sparkContext._gateway.proc
+    yield lambda statement: spark.sql(statement).collect()
+    spark.stop()
+    # The JVM's memory counts towards this process only once it has been waited for.
+    jvm.stdin.close()
+    jvm.wait()
+
+
+def main() -> None:
+    request = json.load(sys.stdin)
+    *setup, query = request["statements"]
+    with {"duckdb": duckdb_session, "spark": spark_session}[request["engine"]]() as execute:
+        for statement in setup:
+            execute(statement)
+        start = time.perf_counter()
+        rows = execute(query)
+        Path(request["seconds_file"]).write_text(str(time.perf_counter() - start))
+    for row in rows:
+        print("\t".join("NULL" if value is None else str(value) for value in row))
+
+
+if __name__ == "__main__":
+    main()
