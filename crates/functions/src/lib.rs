@@ -3,6 +3,7 @@
 mod aggregates;
 mod binary;
 mod call;
+mod casts;
 mod check;
 mod choices;
 mod collections;
@@ -10,6 +11,8 @@ mod definition;
 mod formatting;
 mod generators;
 mod json;
+mod math;
+mod operators;
 mod order;
 #[cfg(test)]
 mod reference;
@@ -22,5 +25,6 @@ mod xpath;
 
 pub use binary::digests::bucket_hash;
 pub use call::{Arg, BoundAggregate, BoundGenerator, BoundScalar, Call, Environment};
+pub use casts::{cast, cast_format};
 pub use collections::access::field;
 pub use registry::{Help, Kind, aggregate, generator, help, kind, names, scalar, window_aggregate};

@@ -13,13 +13,17 @@ use skep_values::Type;
 
 use crate::definition::{Aggregate, Bind, Function, Generator, Scalar};
 use crate::{
-    BoundAggregate, BoundGenerator, BoundScalar, Call, aggregates, binary, choices, collections,
-    formatting, generators, json, session, special, strings, url, xpath,
+    BoundAggregate, BoundGenerator, BoundScalar, Call, aggregates, binary, casts, choices,
+    collections, formatting, generators, json, math, operators, session, special, strings, url,
+    xpath,
 };
 
 /// Each with its heading in the reference.
 pub(crate) static FAMILIES: &[(&str, &[&[Function]])] = &[
     ("Conditions and windows", &[special::FUNCTIONS, choices::FUNCTIONS]),
+    ("Operators", &[operators::arithmetic::FUNCTIONS, operators::bits::FUNCTIONS]),
+    ("Casts", &[casts::FUNCTIONS, operators::intervals::FUNCTIONS]),
+    ("Numbers", &[math::rounding::FUNCTIONS, math::real::FUNCTIONS, math::whole::FUNCTIONS]),
     (
         "Text",
         &[

@@ -91,6 +91,31 @@ pub fn rescale(value: i128, from: u8, to: u8) -> Option<i128> {
     shift(value, i32::from(to) - i32::from(from))
 }
 
+/// As `rescale`, but drops digits instead of rounding.
+pub fn truncate(value: i128, from: u8, to: u8) -> Option<i128> {
+    match from.checked_sub(to) {
+        Some(extra) => Some(div_rem(value, POWERS[usize::from(extra)]).0),
+        None => rescale(value, from, to),
+    }
+}
+
+/// The fewest digits that read back as a finite double, and the power of ten that they are multiplied by.
+pub fn shortest_digits(value: f64) -> Option<(i64, i32)> {
+    value.is_finite().then(|| read_digits(ryu::Buffer::new().format_finite(value)))
+}
+
+/// Takes apart what `ryu` writes.
+pub(crate) fn read_digits(text: &str) -> (i64, i32) {
+    let (number, exponent) = text.split_once('e').unwrap_or((text, "0"));
+    let places = number.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    let digits = number.bytes().filter(u8::is_ascii_digit);
+    let size = digits.fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
+    (
+        if text.starts_with('-') { -size } else { size },
+        exponent.parse().unwrap_or(0) - places as i32,
+    )
+}
+
 /// The nearest double.
 #[inline]
 pub fn to_double(value: i128, scale: u8) -> f64 {
@@ -179,12 +204,6 @@ impl Operation {
             return fit(div_half_up(dividend, right), self.precision);
         }
         self.wide_quotient(widen(left, places.max(0))?, widen(right, (-places).max(0))?)
-    }
-
-    /// The whole part of the quotient.
-    pub fn divide_whole(self, left: i128, right: i128) -> Option<i128> {
-        let (left, right) = self.aligned(left, right)?;
-        fit(left.checked_div(right)?.to_i128()?, self.precision)
     }
 
     fn aligned(self, left: i128, right: i128) -> Option<(i256, i256)> {

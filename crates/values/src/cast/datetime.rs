@@ -48,10 +48,7 @@ fn as_doubles(nanos: &Decimal128Array) -> ArrayRef {
 /// Fractions count seconds; digits past the ninth place are dropped.
 fn from_numbers(array: &ArrayRef, from: &Type, options: &CastOptions) -> Decimal128Array {
     let nanos = |digits: i128, scale: u8| {
-        let nanos = match scale.checked_sub(9) {
-            Some(extra) => digits / decimal::POWERS[usize::from(extra)],
-            None => decimal::rescale(digits, scale, 9)?,
-        };
+        let nanos = decimal::truncate(digits, scale, 9)?;
         (nanos.abs() <= MAX_SECONDS * NANOS_PER_SECOND).then_some(nanos)
     };
     match from {

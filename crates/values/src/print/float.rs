@@ -7,6 +7,7 @@
 use num_bigint::BigUint;
 
 use super::integer;
+use crate::decimal::read_digits;
 
 #[inline]
 pub fn double(value: f64, out: &mut Vec<u8>) {
@@ -48,7 +49,8 @@ fn general(value: f64, bits: u32, least_exponent: i32, shortest: &str, out: &mut
     } else if size.fract() == 0.0 {
         whole_digits(size as u64, binary.exponent)
     } else if is_ordinary {
-        read_digits(shortest)
+        let (digits, exponent) = read_digits(shortest);
+        (digits.unsigned_abs(), exponent)
     } else {
         binary.digits_inside_interval(size)
     };
@@ -63,14 +65,6 @@ fn general(value: f64, bits: u32, least_exponent: i32, shortest: &str, out: &mut
 
 /// Digits, and the power of ten that they are multiplied by.
 type Digits = (u64, i32);
-
-fn read_digits(text: &str) -> Digits {
-    let (number, exponent) = text.split_once('e').unwrap_or((text, "0"));
-    let places = number.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-    let digits = number.bytes().filter(u8::is_ascii_digit);
-    let digits = digits.fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0'));
-    (digits, exponent.parse().unwrap_or(0) - places as i32)
-}
 
 /// Rounds away only as many digits as a quarter of the last place spans.
 fn whole_digits(whole: u64, last_place: i32) -> Digits {
