@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use skep_base::Result;
 use skep_kernel::{AggregateRecipe, GeneratorRecipe, Purity, Recipe, ScalarRecipe};
 use skep_values::cast::CastOptions;
+use skep_values::pattern::Resolver;
 use skep_values::{Field, Type, Value, Zone};
 
 /// All that a function may know of the session. Fixed for one statement.
@@ -19,6 +20,8 @@ pub struct Environment {
     pub database: String,
     /// `hive.datetime.formatter=SIMPLE`: patterns are those of `SimpleDateFormat`.
     pub simple_date_formatter: bool,
+    /// `hive.datetime.formatter.resolver.style`.
+    pub date_resolver: Resolver,
     /// `hive.strict.timestamp.conversion`: casts between numbers and dates or timestamps are refused.
     pub strict_timestamp_conversion: bool,
     /// `hive.int.timestamp.conversion.in.seconds`.

@@ -7,6 +7,7 @@ mod casts;
 mod check;
 mod choices;
 mod collections;
+mod dates;
 mod definition;
 mod formatting;
 mod generators;

@@ -14,8 +14,8 @@ use skep_values::Type;
 use crate::definition::{Aggregate, Bind, Function, Generator, Scalar};
 use crate::{
     BoundAggregate, BoundGenerator, BoundScalar, Call, aggregates, binary, casts, choices,
-    collections, formatting, generators, json, math, operators, session, special, strings, url,
-    xpath,
+    collections, dates, formatting, generators, json, math, operators, session, special, strings,
+    url, xpath,
 };
 
 /// Each with its heading in the reference.
@@ -24,6 +24,15 @@ pub(crate) static FAMILIES: &[(&str, &[&[Function]])] = &[
     ("Operators", &[operators::arithmetic::FUNCTIONS, operators::bits::FUNCTIONS]),
     ("Casts", &[casts::FUNCTIONS, operators::intervals::FUNCTIONS]),
     ("Numbers", &[math::rounding::FUNCTIONS, math::real::FUNCTIONS, math::whole::FUNCTIONS]),
+    (
+        "Dates and times",
+        &[
+            dates::parts::FUNCTIONS,
+            dates::shifts::FUNCTIONS,
+            dates::truncation::FUNCTIONS,
+            dates::instants::FUNCTIONS,
+        ],
+    ),
     (
         "Text",
         &[

@@ -69,9 +69,43 @@ impl Civil {
     }
 }
 
+/// The calendar of `java.util.Date`, which is the Julian one before 15 October 1582.
+pub mod hybrid {
+    use super::Civil;
+
+    const FIRST_GREGORIAN_DAY: i64 = -141_427;
+    /// Days from the Julian 0000-03-01 to 1970-01-01.
+    const MARCH_EPOCH: i64 = super::MARCH_EPOCH + 2;
+
+    pub fn civil(days: i64) -> Civil {
+        if days >= FIRST_GREGORIAN_DAY {
+            return Civil::of_days(days);
+        }
+        // Every four Julian years are alike, and like the Gregorian years 0 to 3.
+        let shifted = days + MARCH_EPOCH;
+        let alike = Civil::of_days(shifted.rem_euclid(1461) - super::MARCH_EPOCH);
+        Civil { year: alike.year + shifted.div_euclid(1461) * 4, ..alike }
+    }
+
+    pub fn days(civil: Civil) -> i64 {
+        if civil.days() >= FIRST_GREGORIAN_DAY {
+            return civil.days();
+        }
+        let year = civil.year - i64::from(civil.month <= 2);
+        civil.days() + year.div_euclid(100) - year.div_euclid(400) - 2
+    }
+}
+
 /// The day of 1 January.
 pub fn new_year(year: i64) -> i64 {
     Civil { year, month: 1, day: 1 }.days()
+}
+
+/// By the system's clock and zone.
+pub fn today() -> i64 {
+    let now = jiff::Timestamp::now();
+    let offset = jiff::tz::TimeZone::system().to_offset(now).seconds();
+    (now.as_second() + i64::from(offset)).div_euclid(SECONDS_PER_DAY)
 }
 
 pub fn is_leap(year: i64) -> bool {

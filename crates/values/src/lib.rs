@@ -8,6 +8,7 @@ pub mod decimal;
 pub mod hash;
 pub mod literal;
 pub mod parse;
+pub mod pattern;
 pub mod print;
 pub mod random;
 pub mod regex;

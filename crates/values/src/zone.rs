@@ -5,7 +5,9 @@ use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 
-use crate::calendar::{NANOS_PER_SECOND, split_seconds};
+use crate::calendar::{NANOS_PER_SECOND, midnight, new_year, split_seconds};
+
+const LEGACY_START: i128 = -2_208_988_800 * NANOS_PER_SECOND;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -127,8 +129,26 @@ impl Zone {
         local - i128::from(offset) * NANOS_PER_SECOND
     }
 
+    /// As `java.util.TimeZone`, which gives times before 1900 today's standard offset.
+    pub fn legacy_offset_at(&self, instant: i128) -> i32 {
+        if instant >= LEGACY_START {
+            return self.offset_at(instant);
+        }
+        let seasons = [0, 182].map(|day| self.offset_at(midnight(new_year(2030) + day)));
+        seasons[0].min(seasons[1])
+    }
+
+    /// As `java.util.Calendar`, where a time that came twice is the later one.
+    pub fn legacy_offset_of(&self, local: i128) -> i32 {
+        if local < LEGACY_START {
+            return self.legacy_offset_at(local);
+        }
+        let (before, after) = self.offsets_of(local);
+        before.min(after)
+    }
+
     /// The offsets before and after the change that makes a wall-clock time unclear; else twice the same.
-    pub fn offsets_of(&self, local: i128) -> (i32, i32) {
+    fn offsets_of(&self, local: i128) -> (i32, i32) {
         let wall = Offset::UTC.to_datetime(clamped(local));
         match self.rules.to_ambiguous_timestamp(wall).offset() {
             AmbiguousOffset::Unambiguous { offset } => (offset.seconds(), offset.seconds()),

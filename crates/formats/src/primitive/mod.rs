@@ -9,6 +9,7 @@ use arrow::datatypes::{
     Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type,
 };
 use skep_base::{Error, Result};
+use skep_values::pattern::TimestampFormats;
 use skep_values::{Type, Zone, parse};
 
 use self::strings::StringDecoder;
@@ -69,8 +70,13 @@ pub fn decoder(ty: &Type, spelling: &Spelling) -> Result<Box<dyn FieldDecoder>> 
             Box::new(StringDecoder::new(spelling, ty))
         }
         Type::Date => column.values::<Date32Type>(parse::date),
-        Type::Timestamp | Type::TimestampLocalTz if !spelling.timestamp_formats.is_empty() => {
-            return Err(Error::unsupported("The property timestamp.formats"));
+        Type::Timestamp if !spelling.timestamp_formats.is_empty() => {
+            let formats = TimestampFormats::new(&spelling.timestamp_formats)?;
+            column.values::<Decimal128Type>(move |text| formats.timestamp(text))
+        }
+        Type::TimestampLocalTz if !spelling.timestamp_formats.is_empty() => {
+            let formats = TimestampFormats::new(&spelling.timestamp_formats)?;
+            column.values::<Decimal128Type>(move |text| formats.timestamp_local_tz(text, &zone))
         }
         Type::Timestamp => column.values::<Decimal128Type>(parse::timestamp),
         Type::TimestampLocalTz => {

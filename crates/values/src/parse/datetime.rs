@@ -140,10 +140,7 @@ fn iso_time(days: i64, mut cursor: Cursor) -> Option<i128> {
 
 /// Hive reads a bare time as today's, so that `hour('12:30:00')` works.
 fn time_today(text: &[u8]) -> Option<i128> {
-    let time = iso_time(0, Cursor(text))?;
-    let today = jiff::tz::TimeZone::system().to_datetime(jiff::Timestamp::now()).date();
-    let today = Civil::checked(today.year().into(), today.month() as u32, today.day() as u32)?;
-    Some(midnight(today.days()) + time)
+    Some(iso_time(0, Cursor(text))? + midnight(calendar::today()))
 }
 
 /// The wall-clock time and the zone after it. This reading alone moves 30 February to the month's end,
