@@ -11,6 +11,7 @@ mod dates;
 mod definition;
 mod formatting;
 mod generators;
+mod internal;
 mod json;
 mod math;
 mod operators;

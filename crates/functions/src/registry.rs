@@ -14,8 +14,8 @@ use skep_values::Type;
 use crate::definition::{Aggregate, Bind, Function, Generator, Scalar};
 use crate::{
     BoundAggregate, BoundGenerator, BoundScalar, Call, aggregates, binary, casts, choices,
-    collections, dates, formatting, generators, json, math, operators, session, special, strings,
-    url, xpath,
+    collections, dates, formatting, generators, internal, json, math, operators, session, special,
+    strings, url, xpath,
 };
 
 /// Each with its heading in the reference.
@@ -72,6 +72,7 @@ pub(crate) static FAMILIES: &[(&str, &[&[Function]])] = &[
         "Aggregates",
         &[
             aggregates::count::FUNCTIONS,
+            aggregates::distinct::FUNCTIONS,
             aggregates::sum::FUNCTIONS,
             aggregates::extremes::FUNCTIONS,
             aggregates::collect::FUNCTIONS,
@@ -84,6 +85,7 @@ pub(crate) static FAMILIES: &[(&str, &[&[Function]])] = &[
     ),
     ("Table functions", &[generators::FUNCTIONS]),
     ("The session", &[session::FUNCTIONS]),
+    ("Hive's own helpers", &[internal::FUNCTIONS]),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use skep_values::{Type, Value, column};
 
 use crate::Call;
 use crate::check::Group;
-use crate::definition::{Bind, Function, Scalar};
+use crate::definition::{Function, Scalar};
 
 /// The release whose behaviour skep has, in the place where scripts look for it.
 const VERSION: &str = concat!("4.0.1 rskep-", env!("CARGO_PKG_VERSION"));
@@ -71,58 +71,6 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         "NULL if the condition is true; else it stops the statement.",
         assert_true,
     ),
-    Function::scalar(
-        &["enforce_constraint"],
-        "enforce_constraint(condition)",
-        "True if the condition is; else it stops the statement as a broken constraint does.",
-        enforce_constraint,
-    ),
-    Function::scalar(
-        &["sq_count_check"],
-        "sq_count_check(n)",
-        "True unless `n` is above 1, which stops the statement as a scalar subquery of several rows does.",
-        sq_count_check,
-    ),
-    Function::scalar(
-        &["exception_in_vertex_udf"],
-        "exception_in_vertex_udf(a, vertex[, task[, attempt]])",
-        "0. In Hive it fails the named Tez vertex, and skep has none.",
-        exception_in_vertex,
-    ),
-    Function::unlisted(MISSING, Bind::Missing),
-];
-
-/// Hive's helpers for its own planner, statistics, security and daemons.
-const MISSING: &[&str] = &[
-    "$sum0",
-    "approx_distinct",
-    "assert_true_oom",
-    "bloom_filter",
-    "bucket_number",
-    "cardinality_violation",
-    "compute_bit_vector_fm",
-    "compute_bit_vector_hll",
-    "compute_stats",
-    "current_authorizer",
-    "exception_in_vertex_udaf",
-    "get_llap_splits",
-    "get_splits",
-    "get_sql_schema",
-    "in_bloom_filter",
-    "matchpath",
-    "ndv_compute_bit_vector",
-    "noop",
-    "noopstreaming",
-    "noopwithmap",
-    "noopwithmapstreaming",
-    "restrict_information_schema",
-    "split_map_privs",
-    "surrogate_key",
-    "toarray",
-    "tomap",
-    "tostruct",
-    "validate_acid_sort_order",
-    "windowingtablefunction",
 ];
 
 fn text(call: &Call, text: &str) -> Result<Scalar> {
@@ -173,7 +121,7 @@ fn in_file(call: &Call) -> Result<Scalar> {
 }
 
 /// Gives `result` for each row if the argument is true in all, and else stops with `message`.
-fn requirement(returns: Type, result: Value, message: &'static str) -> Scalar {
+pub(crate) fn requirement(returns: Type, result: Value, message: &'static str) -> Scalar {
     let result = column::from_values(&returns, &[result]);
     let scalar = Scalar::new(vec![Type::Boolean], returns, move |args, rows| {
         let conditions = args[0].booleans();
@@ -190,40 +138,4 @@ fn assert_true(call: &Call) -> Result<Scalar> {
     call.exactly(1)?;
     call.expect(0, &[Group::Primitive])?;
     Ok(requirement(Type::Void, Value::Null, "ASSERT_TRUE(): assertion failed"))
-}
-
-fn enforce_constraint(call: &Call) -> Result<Scalar> {
-    call.exactly(1)?;
-    call.expect(0, &[Group::Boolean])?;
-    Ok(requirement(
-        Type::Boolean,
-        Value::Boolean(true),
-        "a row breaks a CHECK or NOT NULL constraint",
-    ))
-}
-
-fn sq_count_check(call: &Call) -> Result<Scalar> {
-    call.exactly(1)?;
-    let scalar = Scalar::new(call.converted(&[Type::BigInt])?, Type::Boolean, |args, rows| {
-        let counts = args[0].numbers::<i64>();
-        map::try_rows(&[], rows, |row| match counts.at(row) {
-            2.. if !args[0].is_null(row) => {
-                Err(Error::execution("a scalar subquery gave more than one row"))
-            }
-            _ => Ok(Some(true)),
-        })
-    });
-    Ok(scalar.fallible())
-}
-
-fn exception_in_vertex(call: &Call) -> Result<Scalar> {
-    call.arity(2..)?;
-    for place in 1..call.args.len().min(4) {
-        call.expect(
-            place,
-            if place == 1 { &[Group::Text] } else { &[Group::Text, Group::Integer] },
-        )?;
-        call.constant(place)?;
-    }
-    Ok(Scalar::constant(call, Type::BigInt, Value::Int(0)))
 }

@@ -3,6 +3,7 @@
 mod cells;
 pub(crate) mod collect;
 pub(crate) mod count;
+pub(crate) mod distinct;
 pub(crate) mod extremes;
 pub(crate) mod histogram;
 pub(crate) mod hypothetical;

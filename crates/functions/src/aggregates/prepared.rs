@@ -12,12 +12,22 @@ pub(super) fn prepared(
     inner: Aggregate,
     prepare: impl Fn(&[ArrayRef]) -> Result<ArrayRef> + Send + 'static,
 ) -> Aggregate {
-    let accumulator = Box::new(Prepared { prepare, inner: inner.accumulator });
+    let accumulator = Box::new(Prepared { prepare, finish: Ok, inner: inner.accumulator });
     Aggregate { args, accumulator, ..inner }
+}
+
+/// An aggregate of one argument, with its results changed.
+pub(super) fn finished(inner: Aggregate, finish: fn(ArrayRef) -> Result<ArrayRef>) -> Aggregate {
+    let prepare = |args: &[ArrayRef]| Ok(args[0].clone());
+    Aggregate {
+        accumulator: Box::new(Prepared { prepare, finish, inner: inner.accumulator }),
+        ..inner
+    }
 }
 
 struct Prepared<F> {
     prepare: F,
+    finish: fn(ArrayRef) -> Result<ArrayRef>,
     inner: Box<dyn Accumulator>,
 }
 
@@ -35,11 +45,11 @@ impl<F: Fn(&[ArrayRef]) -> Result<ArrayRef> + Send> Accumulator for Prepared<F> 
     }
 
     fn take_results(&mut self, count: usize) -> Result<ArrayRef> {
-        self.inner.take_results(count)
+        self.inner.take_results(count).and_then(self.finish)
     }
 
     fn running(&mut self, args: &[ArrayRef], ends: &[usize]) -> Result<ArrayRef> {
-        self.inner.running(&[(self.prepare)(args)?], ends)
+        self.inner.running(&[(self.prepare)(args)?], ends).and_then(self.finish)
     }
 
     fn bytes(&self) -> usize {

@@ -2,15 +2,15 @@
 
 use std::marker::PhantomData;
 
-use arrow::array::ArrayRef;
+use arrow::array::{ArrayRef, make_array};
 use arrow::buffer::NullBuffer;
 use arrow::datatypes::i256;
-use skep_base::Result;
+use skep_base::{Error, Result};
 use skep_kernel::{Number, Operand, Output, map, relabel};
 use skep_values::{Type, decimal, parse};
 
 use super::cells::{Cells, Reducer};
-use super::prepared::prepared;
+use super::prepared::{finished, prepared};
 use crate::Call;
 use crate::definition::{Aggregate, Bind, Function};
 
@@ -27,6 +27,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         "The mean: a decimal with four more places for decimals, and else a double.",
         avg,
     ),
+    Function::aggregate(&["$sum0"], "$sum0(x)", "As `sum`, but 0 where that is NULL.", sum_or_zero),
     Function::unlisted(&["avg over"], Bind::Aggregate(window_avg)),
 ];
 
@@ -70,6 +71,13 @@ fn sum(call: &Call) -> Result<Aggregate> {
         }
         _ => totals::<f64, f64>(Type::Double, Type::Double, total),
     })
+}
+
+fn sum_or_zero(call: &Call) -> Result<Aggregate> {
+    // A NULL total holds a zero.
+    Ok(finished(sum(call)?, |totals| {
+        totals.to_data().into_builder().nulls(None).build().map(make_array).map_err(Error::internal)
+    }))
 }
 
 /// Hive's planner turns this into a sum and a count, so integers are added as integers.
