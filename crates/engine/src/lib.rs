@@ -1,3 +1,21 @@
-//! Runs the plans of both languages on DataFusion's operators.
+//! Runs the plans of both languages: `rewrite` improves a plan, and `lower` turns it into a tree of DataFusion
+//! execution plans, most of which are the operators of `exec`.
 
+mod engine;
+mod eval;
+mod exec;
+mod explain;
+mod fault;
+mod keys;
+mod lower;
 pub mod plan;
+mod resources;
+mod rewrite;
+mod rows;
+mod scan;
+mod write;
+
+pub use engine::Engine;
+pub use eval::constant;
+pub use resources::Limits;
+pub use write::Written;

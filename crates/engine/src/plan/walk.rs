@@ -42,6 +42,37 @@ impl Plan {
         }
     }
 
+    /// The columns that this step names outside its expressions.
+    pub(crate) fn named_columns_mut(&mut self) -> Vec<&mut Column> {
+        fn firsts<T>(pairs: &mut [(Column, T)]) -> impl Iterator<Item = &mut Column> {
+            pairs.iter_mut().map(|(column, _)| column)
+        }
+        match self {
+            Plan::Scan(scan) => firsts(&mut scan.columns)
+                .chain(firsts(&mut scan.keys))
+                .chain(&mut scan.facts.name)
+                .chain(&mut scan.facts.offset)
+                .collect(),
+            Plan::Values { columns, .. }
+            | Plan::Stream { columns, .. }
+            | Plan::Expand { columns, .. }
+            | Plan::Generate { columns, .. } => columns.iter_mut().collect(),
+            Plan::Union { columns, inputs } => {
+                columns.iter_mut().chain(inputs.iter_mut().flat_map(|(_, given)| given)).collect()
+            }
+            Plan::Project { columns, .. } => firsts(columns).collect(),
+            Plan::Shared { columns, .. } => firsts(columns).collect(),
+            Plan::Aggregate { keys, calls, .. } => firsts(keys).chain(firsts(calls)).collect(),
+            Plan::Window { calls, .. } => firsts(calls).collect(),
+            Plan::Join { kind: JoinKind::Mark(mark), .. } => vec![mark],
+            Plan::Join { .. }
+            | Plan::Filter { .. }
+            | Plan::Sort { .. }
+            | Plan::Limit { .. }
+            | Plan::Shuffle { .. } => Vec::new(),
+        }
+    }
+
     /// The steps that feed this one. A shared result is a tree of its own, and is not among them.
     pub fn inputs_mut(&mut self) -> Vec<&mut Plan> {
         match self {

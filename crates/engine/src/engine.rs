@@ -1,0 +1,167 @@
+//! The entry points: run a query, write files, or describe a plan.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread;
+
+use arrow::array::RecordBatch;
+use skep_base::{Context, Error, Result};
+use skep_formats::Summary;
+use tokio::runtime::{Builder, Runtime};
+
+use crate::exec::Node;
+use crate::exec::parallel::blocking;
+use crate::explain::explain;
+use crate::lower::{Flow, bucket_number, lower};
+use crate::plan::{Column, Plan, SortKey, Write};
+use crate::resources::{Limits, Resources};
+use crate::rewrite::{Root, rewrite};
+use crate::write::{Writer, Written};
+
+/// Plans and expressions are walked by recursion. Only the pages that are touched take memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The input of one written file.
+const FILE_INPUT_BYTES: u64 = 64 << 20;
+
+pub struct Engine {
+    context: Context,
+    limits: Option<Limits>,
+    started: OnceLock<Result<Started>>,
+}
+
+struct Started {
+    runtime: Runtime,
+    resources: Arc<Resources>,
+}
+
+impl Engine {
+    /// Its threads start on first use, with the limits of `Limits::from_environment`.
+    pub fn new(context: Context) -> Engine {
+        Engine { context, limits: None, started: OnceLock::new() }
+    }
+
+    pub fn with_limits(context: Context, limits: Limits) -> Engine {
+        Engine { context, limits: Some(limits), started: OnceLock::new() }
+    }
+
+    /// Gives `columns` of the plan's rows to `sink`, in their natural order.
+    pub fn query(
+        &self,
+        plan: Plan,
+        columns: &[Column],
+        sink: &mut dyn FnMut(RecordBatch) -> Result<()>,
+    ) -> Result<()> {
+        self.run(vec![Root { plan, columns: columns.to_vec() }], |mut flows, runtime| {
+            batches(&flows.remove(0).whole().node, 0, runtime).try_for_each(|batch| sink(batch?))
+        })
+    }
+
+    /// Gives the folders that each write made. A result that several of them use is worked out once.
+    pub fn write(&self, writes: Vec<Write>) -> Result<Vec<Vec<Written>>> {
+        let writer = |write: &Write| Ok((Writer::new(write, &self.context)?, write.buckets.is_some()));
+        let writers = writes.iter().map(writer).collect::<Result<Vec<_>>>()?;
+        self.run(writes.into_iter().map(rows_to_write).collect(), |flows, runtime| {
+            let written = flows.into_iter().zip(writers).map(|(flow, (writer, is_bucketed))| {
+                let streams = if is_bucketed { flow.whole() } else { flow.streams(FILE_INPUT_BYTES) };
+                write_streams(&streams.node, &writer, runtime)?;
+                writer.finish()
+            });
+            written.collect()
+        })
+    }
+
+    pub fn explain(&self, plan: Plan, columns: &[Column]) -> Result<String> {
+        let roots = vec![Root { plan, columns: columns.to_vec() }];
+        on_large_stack(|| Ok(explain(rewrite(roots, &self.context)?)))
+    }
+
+    fn run<T>(&self, mut roots: Vec<Root>, consume: impl FnOnce(Vec<Flow>, &Runtime) -> Result<T>) -> Result<T> {
+        let Started { runtime, resources } = self.started.get_or_init(|| self.start()).as_ref().map_err(Error::clone)?;
+        let result = on_large_stack(|| {
+            if std::env::var_os("SKEP_ROUND_TRIP_PLANS").is_some_and(|value| value == "1") {
+                roots.iter_mut().try_for_each(|root| round_trip(&mut root.plan))?;
+            }
+            consume(lower(rewrite(roots, &self.context)?, resources)?, runtime)
+        });
+        self.context.service::<Summary>().report(&*self.context.console);
+        result
+    }
+
+    fn start(&self) -> Result<Started> {
+        let limits = self.limits.map_or_else(Limits::from_environment, Ok)?;
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(limits.threads)
+            .thread_stack_size(STACK_BYTES)
+            .build()
+            .map_err(cannot_start_threads)?;
+        Ok(Started { runtime, resources: Resources::new(self.context.clone(), limits)? })
+    }
+}
+
+impl Drop for Engine {
+    /// Does not wait for work that was read ahead and is no longer wanted.
+    fn drop(&mut self) {
+        if let Some(Ok(started)) = self.started.take() {
+            started.runtime.shutdown_background();
+        }
+    }
+}
+
+fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 4, STACK_BYTES, work)
+}
+
+fn cannot_start_threads(error: std::io::Error) -> Error {
+    Error::execution(format!("cannot start a thread: {error}; SKEP_THREADS sets their number"))
+}
+
+/// Shows that the plan is plain data, which could be sent to another machine.
+fn round_trip(plan: &mut Plan) -> Result<()> {
+    let bytes = postcard::to_stdvec(plan).map_err(Error::internal)?;
+    *plan = postcard::from_bytes(&bytes).map_err(Error::internal)?;
+    Ok(())
+}
+
+fn batches(node: &Node, piece: usize, runtime: &Runtime) -> impl Iterator<Item = Result<RecordBatch>> {
+    let schema = node.schema();
+    blocking(node.open(piece), runtime.handle().clone()).map(move |rows| Ok(rows?.into_batch(&schema)?))
+}
+
+/// The columns and the order that `Writer::write_stream` takes.
+fn rows_to_write(write: Write) -> Root {
+    let mut columns: Vec<Column> = write.columns.into_iter().map(|(column, _)| column).collect();
+    columns.extend(write.partition_by.clone());
+    let Some(buckets) = write.buckets else { return Root { plan: write.input, columns } };
+    let (bucket, number) = bucket_number(buckets.hash, buckets.count).into_column();
+    let rising = |column: &Column| SortKey { expr: column.expr(), descending: false, nulls_first: true };
+    let keys = write.partition_by.iter().chain([&bucket]).map(rising).chain(buckets.order).collect();
+    columns.push(bucket.clone());
+    Root { plan: Plan::Sort { input: write.input.extend(vec![(bucket, number)]).into(), keys }, columns }
+}
+
+/// Writing blocks, so it has threads of its own. All have ended when this returns, even after an error.
+fn write_streams(streams: &Node, writer: &Writer, runtime: &Runtime) -> Result<()> {
+    let (next, failure) = (AtomicUsize::new(0), OnceLock::new());
+    let work = || {
+        loop {
+            let stream = next.fetch_add(1, Ordering::Relaxed);
+            if stream >= streams.pieces() || failure.get().is_some() {
+                break;
+            }
+            let mut batches = batches(streams, stream, runtime).take_while(|_| failure.get().is_none());
+            if let Err(error) = writer.write_stream(stream, &mut batches) {
+                failure.get_or_init(|| error);
+            }
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 1..streams.resources.limits.threads.min(streams.pieces()) {
+            if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
+                failure.get_or_init(|| cannot_start_threads(error));
+            }
+        }
+        work();
+    });
+    failure.into_inner().map_or(Ok(()), Err)
+}

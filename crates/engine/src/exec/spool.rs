@@ -1,0 +1,141 @@
+//! Rows that wait for their turn: in memory while there is room, and otherwise in a file that has no name, and so
+//! is gone after any exit.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use arrow::buffer::Buffer;
+use arrow::datatypes::SchemaRef;
+use arrow::ipc::reader::StreamDecoder;
+use arrow::ipc::writer::StreamWriter;
+use datafusion_execution::memory_pool::MemoryReservation;
+use futures::{FutureExt, StreamExt, TryStreamExt, stream};
+use skep_base::Error;
+
+use super::parallel::{once, run_all};
+use super::{Node, Pipe, generate};
+use crate::fault::Outcome;
+use crate::resources::Resources;
+use crate::rows::Rows;
+
+/// A batch in a spool. Its memory is given back when it is dropped.
+pub struct Chunk {
+    pub rows: usize,
+    pub bytes: usize,
+    place: Place,
+}
+
+enum Place {
+    Memory { rows: Rows, _room: MemoryReservation },
+    Disk(Arc<File>, Range<u64>),
+}
+
+pub struct Spool {
+    pub schema: SchemaRef,
+    pub resources: Arc<Resources>,
+    file: OnceLock<Result<Arc<File>, Error>>,
+    file_length: AtomicU64,
+}
+
+impl Spool {
+    pub fn new(schema: SchemaRef, resources: &Arc<Resources>) -> Arc<Spool> {
+        let resources = resources.clone();
+        Arc::new(Spool { schema, resources, file: OnceLock::new(), file_length: AtomicU64::new(0) })
+    }
+
+    pub fn keep(&self, rows: &Rows) -> Outcome<Chunk> {
+        let rows = rows.compact();
+        let (len, bytes) = (rows.len, rows.bytes());
+        let place = match self.resources.spare(bytes) {
+            Some(room) => Place::Memory { rows, _room: room },
+            None => self.spill(rows)?,
+        };
+        Ok(Chunk { rows: len, bytes, place })
+    }
+
+    fn spill(&self, rows: Rows) -> Outcome<Place> {
+        let mut writer = StreamWriter::try_new(Vec::with_capacity(rows.bytes() + 1024), &self.schema)?;
+        writer.write(&rows.into_batch(&self.schema)?)?;
+        let bytes = writer.into_inner()?;
+        let file = self.file.get_or_init(|| tempfile::tempfile().map(Arc::new).map_err(disk_error));
+        let file = file.clone()?;
+        let start = self.file_length.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        file.write_all_at(&bytes, start).map_err(disk_error)?;
+        Ok(Place::Disk(file, start..start + bytes.len() as u64))
+    }
+
+    /// All the chunks as one batch.
+    pub fn load(&self, chunks: Vec<Chunk>) -> Outcome<Rows> {
+        let parts = chunks.iter().map(Chunk::read).collect::<Outcome<Vec<_>>>()?;
+        if parts.is_empty() { Ok(Rows::empty(&self.schema)) } else { Rows::concat(&parts) }
+    }
+}
+
+impl Chunk {
+    pub fn read(&self) -> Outcome<Rows> {
+        let (file, range) = match &self.place {
+            Place::Memory { rows, .. } => return Ok(rows.clone()),
+            Place::Disk(file, range) => (file, range),
+        };
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        file.read_exact_at(&mut bytes, range.start).map_err(disk_error)?;
+        let batch = StreamDecoder::new().decode(&mut Buffer::from_vec(bytes))?;
+        Ok(batch.ok_or_else(|| Error::internal("a spilled batch is missing"))?.into())
+    }
+}
+
+fn disk_error(error: io::Error) -> Error {
+    Error::execution(format!(
+        "cannot keep the rows that do not fit in memory in {}: {error}; TMPDIR chooses the folder",
+        std::env::temp_dir().display()
+    ))
+}
+
+pub fn total_bytes(chunks: &[Chunk]) -> usize {
+    chunks.iter().map(|chunk| chunk.bytes).sum()
+}
+
+pub fn total_rows(chunks: &[Chunk]) -> usize {
+    chunks.iter().map(|chunk| chunk.rows).sum()
+}
+
+pub fn replay(chunks: Vec<Chunk>) -> Pipe {
+    stream::iter(chunks).map(|chunk| chunk.read()).boxed()
+}
+
+async fn collect_pieces(input: &Node) -> Outcome<(Arc<Spool>, Vec<Vec<Chunk>>)> {
+    let spool = Spool::new(input.schema(), &input.resources);
+    let job = |pipe: Pipe| {
+        let spool = spool.clone();
+        pipe.map(move |rows| spool.keep(&rows?)).try_collect::<Vec<Chunk>>().boxed()
+    };
+    let jobs = input.open_all().into_iter().map(job).collect();
+    let pieces = run_all(jobs, input.resources.limits.threads).await?;
+    Ok((spool, pieces))
+}
+
+/// All the rows of `input`, in order.
+pub async fn collect(input: &Node) -> Outcome<(Arc<Spool>, Vec<Chunk>)> {
+    let (spool, pieces) = collect_pieces(input).await?;
+    Ok((spool, pieces.into_iter().flatten().collect()))
+}
+
+/// Runs `input` once, however often its pieces are read.
+pub fn share(input: &Node) -> Node {
+    let source = input.clone();
+    let pieces = once(async move { Ok(Arc::new(collect_pieces(&source).await?.1)) });
+    input.step("Share", input.schema(), move |_, piece| {
+        let pieces = pieces.clone();
+        generate(move |mut out| async move {
+            let pieces = pieces.await?;
+            for chunk in &pieces[piece] {
+                out.emit(chunk.read()?).await;
+            }
+            Ok(())
+        })
+    })
+}

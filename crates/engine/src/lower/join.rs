@@ -1,0 +1,99 @@
+//! Lowers a join: finds its keys, and chooses the side to hold in memory.
+
+use super::Demand;
+use super::flow::{Flow, Piece, Start, schema};
+use crate::eval::Program;
+use crate::exec::join::{Gives, Join, Side};
+use crate::fault::Outcome;
+use crate::plan::{Column, Comparison, Expr, JoinKind};
+use crate::rewrite::estimate::Size;
+use crate::rewrite::{ids, reads_only, sides};
+
+/// A side that is kept whole is streamed, as in Hive's map joins, unless the other has more rows than this.
+const SMALL_TABLE_ROWS: f64 = 100_000.0;
+
+/// The most by which the estimate of a join may multiply the bytes expected of its input.
+const MOST_GROWTH: f64 = 1000.0;
+
+struct Input {
+    flow: Flow,
+    gives: Gives,
+    keys: Vec<Expr>,
+}
+
+pub(super) fn join(
+    left: Flow,
+    right: Flow,
+    kind: &JoinKind,
+    condition: &Expr,
+    size: Size,
+    demand: Demand,
+) -> Outcome<Flow> {
+    let (left_gives, right_gives) = match kind {
+        JoinKind::Inner => (Gives::Pairs, Gives::Pairs),
+        JoinKind::Left => (Gives::PairsOrNulls, Gives::Pairs),
+        JoinKind::Right => (Gives::Pairs, Gives::PairsOrNulls),
+        JoinKind::Full => (Gives::PairsOrNulls, Gives::PairsOrNulls),
+        JoinKind::Semi => (Gives::Matched, Gives::Nothing),
+        JoinKind::Anti => (Gives::Unmatched, Gives::Nothing),
+        JoinKind::Mark(_) => (Gives::Marked, Gives::Nothing),
+    };
+    let mut left = Input { flow: left, gives: left_gives, keys: Vec::new() };
+    let mut right = Input { flow: right, gives: right_gives, keys: Vec::new() };
+    let (nulls_match, test) = split_condition(condition, &mut left, &mut right);
+    let (left_rows, right_rows) = (left.flow.size.rows, right.flow.size.rows);
+    let streams_right = match kind {
+        JoinKind::Inner => right_rows > left_rows,
+        JoinKind::Right => left_rows <= right_rows.max(SMALL_TABLE_ROWS),
+        _ => right_rows > left_rows.max(SMALL_TABLE_ROWS),
+    };
+    let (mut probe, build) = if streams_right { (right, left) } else { (left, right) };
+    probe.flow = probe.flow.ready_for([&test]);
+
+    let growth = (size.rows / probe.flow.size.rows.max(1.0)).clamp(1.0, MOST_GROWTH);
+    let grown = |piece: &Piece| Piece { bytes: (piece.bytes as f64 * growth).min(1e12) as u64, ..*piece };
+    let mut pieces: Vec<Piece> = probe.flow.pieces.iter().map(grown).collect();
+    let remainder = Piece { bytes: build.flow.bytes(), start: Start::Never };
+
+    let (mut columns, mut tested) = (Vec::new(), Vec::new());
+    let probe = probe.into_side(&test, demand, &mut columns, &mut tested)?;
+    let build = build.into_side(&test, demand, &mut columns, &mut tested)?;
+    if let JoinKind::Mark(mark) = kind {
+        columns.push(mark.clone());
+    }
+    let test = (!test.is_true()).then(|| Program::compile(&[test], &tested)).transpose()?;
+    let node = Join { probe, build, nulls_match, test }.node(schema(&columns));
+    pieces.resize(node.pieces(), remainder);
+    Ok(Flow { node, columns, pieces, size })
+}
+
+/// Gives each side its keys. Returns whether NULLs match in each, and the rest of the condition.
+fn split_condition(condition: &Expr, left: &mut Input, right: &mut Input) -> (Vec<bool>, Expr) {
+    let (left_ids, right_ids) = (ids(&left.flow.columns), ids(&right.flow.columns));
+    let (mut nulls_match, mut rest) = (Vec::new(), Vec::new());
+    for term in condition.clone().conjuncts() {
+        let key = sides(&term).into_iter().flat_map(|[one, two]| [(one, two), (two, one)]).find(|(one, two)| reads_only(one, &left_ids) && reads_only(two, &right_ids));
+        match key {
+            Some((left_key, right_key)) => {
+                left.keys.push(left_key.clone());
+                right.keys.push(right_key.clone());
+                nulls_match.push(matches!(term, Expr::Compare(Comparison::Same, ..)));
+            }
+            _ => rest.push(term),
+        }
+    }
+    (nulls_match, Expr::all(rest))
+}
+
+impl Input {
+    /// Adds its columns to those that the join gives, and to those that it tests.
+    fn into_side(self, test: &Expr, demand: Demand, given: &mut Vec<Column>, all_tested: &mut Vec<Column>) -> Outcome<Side> {
+        let own = &self.flow.columns;
+        let (output, columns) = if self.gives == Gives::Nothing { Default::default() } else { demand.among(own) };
+        given.extend(columns);
+        let (tested, columns) = Demand { columns: Some(&ids(test.columns())), ..demand }.among(own);
+        all_tested.extend(columns);
+        let (flow, keys) = self.flow.with(&self.keys)?;
+        Ok(Side { node: flow.node, gives: self.gives, keys, tested, output })
+    }
+}

@@ -1,0 +1,216 @@
+//! Chooses the operators for a rewritten plan.
+
+mod flow;
+mod join;
+mod shuffle;
+mod summary;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use skep_base::Error;
+use skep_kernel::Purity;
+use skep_values::{Value, column};
+
+pub use self::flow::Flow;
+use self::flow::{Piece, STREAM_BYTES, Start, even_pieces, schema};
+pub use self::shuffle::bucket_number;
+use crate::exec::generate::{Generation, lateral_view};
+use crate::exec::{parallel, script, simple, spool};
+use crate::fault::Outcome;
+use crate::plan::{Column, Expr, Plan, Scan};
+use crate::resources::Resources;
+use crate::rewrite::estimate::{self, Size};
+use crate::rewrite::{Ids, Statement, ids};
+use crate::rows::Rows;
+use crate::scan::Splits;
+
+/// How much the order of a step's rows matters.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    Unseen,
+    /// Only among the ties of a later sort. That is worth a sort that the script asks for, and no other.
+    AmongTies,
+    Seen,
+}
+
+/// What the steps above want of a step.
+#[derive(Clone, Copy)]
+struct Demand<'a> {
+    order: Order,
+    /// The most rows that they read.
+    first: Option<u64>,
+    /// The only columns that they read. A step may give others too.
+    columns: Option<&'a Ids>,
+}
+
+impl Demand<'_> {
+    fn of(order: Order) -> Self {
+        Demand { order, first: None, columns: None }
+    }
+
+    /// The positions and columns of those wanted.
+    fn among(&self, columns: &[Column]) -> (Vec<usize>, Vec<Column>) {
+        let is_wanted = |column: &Column| self.columns.is_none_or(|wanted| wanted.contains(&column.id));
+        columns.iter().cloned().enumerate().filter(|(_, column)| is_wanted(column)).unzip()
+    }
+}
+
+struct Lowering<'a> {
+    resources: &'a Arc<Resources>,
+    shared: HashMap<u32, Flow>,
+}
+
+/// A flow for each root, with its columns.
+pub fn lower(statement: Statement, resources: &Arc<Resources>) -> Outcome<Vec<Flow>> {
+    let mut lowering = Lowering { resources, shared: HashMap::default() };
+    for (id, mut plan) in statement.shared {
+        let flow = lowering.lower(&mut plan, Demand::of(Order::Seen))?;
+        lowering.shared.insert(id, Flow { node: spool::share(&flow.node), ..flow });
+    }
+    let roots = statement.roots.into_iter();
+    roots.map(|mut root| lowering.lower(&mut root.plan, Demand::of(Order::Seen))?.select(&root.columns)).collect()
+}
+
+impl Lowering<'_> {
+    fn lower(&self, plan: &mut Plan, demand: Demand) -> Outcome<Flow> {
+        let read = ids(plan.exprs_mut().into_iter().flat_map(|expr| (*expr).columns()));
+        let below = demand_on_inputs(plan, demand, &read);
+        let inputs = plan.inputs_mut().into_iter().map(|input| self.lower(input, below));
+        let mut inputs = inputs.collect::<Outcome<Vec<Flow>>>()?;
+        let size = match plan {
+            Plan::Scan(scan) => return self.scan(scan, demand),
+            Plan::Shared { id, columns, .. } => return self.shared(*id, columns),
+            _ => estimate::of_step(plan, &inputs.iter().map(|input| input.size).collect::<Vec<_>>()),
+        };
+        let flow = match &*plan {
+            Plan::Values { columns, rows } => self.values(columns, rows),
+            Plan::Union { columns, inputs: given } => {
+                let inputs = inputs.into_iter().zip(given).map(|(input, (_, given))| input.select(given));
+                self.union(&inputs.collect::<Outcome<Vec<_>>>()?, columns)
+            }
+            Plan::Join { kind, condition, .. } => {
+                let (right, left) = (inputs.remove(1), inputs.remove(0));
+                join::join(left, right, kind, condition, size, demand)?
+            }
+            step => self.step(step, inputs.remove(0), demand)?,
+        };
+        Ok(Flow { size, ..flow })
+    }
+
+    /// A step with one input.
+    fn step(&self, plan: &Plan, input: Flow, demand: Demand) -> Outcome<Flow> {
+        Ok(match plan {
+            Plan::Project { columns, .. } => input.project(columns)?,
+            Plan::Filter { predicate, .. } => {
+                let input = input.ready_for([predicate]);
+                let (kept, columns) = demand.among(&input.columns);
+                let predicate = input.compile(std::slice::from_ref(predicate))?;
+                Flow { node: simple::filter(&input.node, predicate, kept, schema(&columns)), columns, ..input }
+            }
+            Plan::Expand { columns: added, variants, .. } => {
+                let input = input.ready_for(variants.iter().flatten());
+                let kept = demand.among(&input.columns).1;
+                let exprs = |variant: &Vec<Expr>| kept.iter().map(Column::expr).chain(variant.clone()).collect::<Vec<_>>();
+                let programs = variants.iter().map(|variant| input.compile(&exprs(variant))).collect::<Outcome<_>>()?;
+                let columns = [&kept[..], added].concat();
+                Flow { node: simple::expand(&input.node, programs, schema(&columns)), columns, ..input }
+            }
+            Plan::Generate { recipe, args, columns: added, outer, .. } => {
+                let (kept, columns) = demand.among(&input.columns);
+                let columns = [&columns[..], added].concat();
+                let input = if recipe.is_stateful() { input.streams(STREAM_BYTES) } else { input };
+                let (input, args) = input.with(args)?;
+                let generation = Generation { recipe: recipe.clone(), args, kept, outer: *outer };
+                Flow { node: lateral_view(&input.node, generation, schema(&columns)), columns, ..input }
+            }
+            Plan::Stream { recipe, args, columns, .. } => {
+                let args: Vec<_> = args.iter().cloned().map(Expr::into_column).collect();
+                let input = input.project(&args)?.streams(STREAM_BYTES);
+                let node = script::script(&input.node, recipe.clone(), schema(columns));
+                Flow { node, columns: columns.clone(), ..input }
+            }
+            Plan::Limit { offset, count, .. } => {
+                let bytes = input.bytes().min(count.saturating_mul(100));
+                // Half the range each, so that their sum cannot overflow.
+                let [offset, count] = [offset, count].map(|&rows| rows.min(i64::MAX as u64) as usize);
+                let node = parallel::gather_sparingly(&input.node).limit(offset, count);
+                Flow { node, pieces: even_pieces(bytes, 1, Start::BySize), ..input }
+            }
+            Plan::Sort { .. } | Plan::Shuffle { .. } if demand.order == Order::Unseen => input,
+            Plan::Sort { keys, .. } => {
+                let (input, order) = input.with_order(keys)?;
+                input.sort_first(order, demand.first, Start::Never)
+            }
+            Plan::Shuffle { hash, streams, order, .. } => self.shuffle(input, hash, *streams, order)?,
+            Plan::Aggregate { keys, calls, .. } => summary::aggregate(input, keys, calls, demand)?,
+            Plan::Window { partition, order, calls, .. } => summary::window(input, partition, order, calls)?,
+            _ => return Err(Error::internal("a step has the wrong number of inputs").into()),
+        })
+    }
+
+    fn scan(&self, scan: &Scan, demand: Demand) -> Outcome<Flow> {
+        let given = scan.columns.iter().chain(&scan.keys).map(|(column, _)| column);
+        let given: Vec<Column> = given.chain(&scan.facts.name).chain(&scan.facts.offset).cloned().collect();
+        let columns = demand.among(&given).1;
+        let splits = Splits::plan(scan, &columns, &self.resources.context)?;
+        let size = estimate::of_scan(scan, &splits);
+        let sizes = if splits.sizes().is_empty() { &[0] } else { splits.sizes() };
+        let pieces = sizes.iter().map(|&bytes| Piece { bytes, start: Start::BySize }).collect();
+        Ok(Flow { node: simple::scan(splits, schema(&columns), self.resources), columns, pieces, size })
+    }
+
+    fn shared(&self, id: u32, columns: &[(Column, Column)]) -> Outcome<Flow> {
+        let flow = self.shared.get(&id).ok_or_else(|| Error::internal("a shared result is missing"))?;
+        flow.clone().project(&columns.iter().map(|(outer, inner)| (outer.clone(), inner.expr())).collect::<Vec<_>>())
+    }
+
+    fn values(&self, columns: &[Column], rows: &[Vec<Value>]) -> Flow {
+        let array = |(position, column): (usize, &Column)| {
+            column::from_values(&column.ty, &rows.iter().map(|row| row[position].clone()).collect::<Vec<_>>())
+        };
+        let rows = Rows::new(columns.iter().enumerate().map(array).collect(), rows.len());
+        Flow {
+            columns: columns.to_vec(),
+            pieces: even_pieces(16 * (rows.len * columns.len()) as u64, 1, Start::BySize),
+            size: Size::exactly(rows.len as f64),
+            node: simple::values(rows, schema(columns), self.resources),
+        }
+    }
+
+    fn union(&self, inputs: &[Flow], columns: &[Column]) -> Flow {
+        if inputs.is_empty() {
+            return self.values(columns, &[]);
+        }
+        let nodes: Vec<_> = inputs.iter().map(|input| &input.node).collect();
+        Flow {
+            node: simple::union(&nodes, schema(columns), self.resources),
+            columns: columns.to_vec(),
+            pieces: inputs.iter().flat_map(|input| input.pieces.clone()).collect(),
+            size: inputs[0].size,
+        }
+    }
+}
+
+/// `read` has the columns that the step's own expressions read.
+fn demand_on_inputs<'a>(plan: &mut Plan, demand: Demand, read: &'a Ids) -> Demand<'a> {
+    let is_stateful = plan.exprs_mut().iter().any(|expr| expr.purity() == Purity::Stateful);
+    let order = match &*plan {
+        _ if is_stateful => Order::Seen,
+        Plan::Stream { .. } | Plan::Limit { .. } => Order::Seen,
+        Plan::Generate { recipe, .. } if recipe.is_stateful() => Order::Seen,
+        Plan::Aggregate { calls, .. } => match calls.iter().any(|(_, call)| call.recipe.shows_order()) {
+            true => Order::Seen,
+            false => Order::Unseen,
+        },
+        Plan::Window { .. } => Order::AmongTies,
+        Plan::Sort { .. } if demand.order == Order::Seen => Order::AmongTies,
+        _ => demand.order,
+    };
+    match plan {
+        Plan::Project { .. } => Demand { order, first: demand.first, columns: Some(read) },
+        Plan::Union { .. } => Demand { first: demand.first, ..Demand::of(order) },
+        Plan::Limit { offset, count, .. } => Demand { first: Some(offset.saturating_add(*count)), ..Demand::of(order) },
+        _ => Demand::of(order),
+    }
+}
