@@ -2,8 +2,10 @@
 
 mod context;
 mod error;
+mod secret;
 mod source;
 
 pub use context::{Console, Context};
 pub use error::{Error, ErrorKind, Result};
+pub use secret::{mask_setting, mask_text};
 pub use source::{Source, Span, did_you_mean};

@@ -1,0 +1,54 @@
+//! Keeping passwords and keys out of what is printed.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const MASK: &str = "******";
+
+/// The names of settings, properties and URI parameters that hold a secret.
+const SECRET_NAME: &str = r"(?:(?:password|passwd|pwd|secret|token|credentials?|(?:secret|access|api|private)[._-]?key)|account\.key[\w.-]*)";
+
+fn pattern(expression: &str) -> Regex {
+    Regex::new(expression).expect("the patterns of this module are valid")
+}
+
+/// The value of a setting or property as it may be shown.
+pub fn mask_setting(name: &str, value: &str) -> String {
+    static SECRET: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i-u){SECRET_NAME}$")));
+    if SECRET.is_match(name) { MASK.to_owned() } else { mask_text(value) }
+}
+
+/// The text without the passwords of any URIs in it.
+pub fn mask_text(text: &str) -> String {
+    static BEFORE_HOST: LazyLock<Regex> = LazyLock::new(|| pattern(r"(://[^/:@\s]*:)[^/\s]*@"));
+    static PARAMETER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&format!(r"((?i-u)[?&;][\w.-]*{SECRET_NAME}=)[^&;\s]*")));
+    if !text.contains("://") {
+        return text.to_owned();
+    }
+    let text = BEFORE_HOST.replace_all(text, format!("${{1}}{MASK}@"));
+    PARAMETER.replace_all(&text, format!("${{1}}{MASK}")).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_known_by_their_names() {
+        for name in ["mongo.passwd", "javax.jdo.option.ConnectionPassword", "fs.s3a.secret.key", "api_token"] {
+            assert_eq!(mask_setting(name, "x"), MASK, "{name}");
+        }
+        for name in ["mapkey.delim", "fs.s3a.aws.credentials.provider", "token.delim"] {
+            assert_eq!(mask_setting(name, "x"), "x", "{name}");
+        }
+    }
+
+    #[test]
+    fn a_uri_keeps_all_but_its_password() {
+        assert_eq!(mask_text("mongodb://ann:p@ss:1@host:27017/db"), "mongodb://ann:******@host:27017/db");
+        assert_eq!(mask_text("jdbc:mysql://h/db?user=a&Password=b&x=1"), "jdbc:mysql://h/db?user=a&Password=******&x=1");
+        assert_eq!(mask_text("hdfs://host:8020/a@b"), "hdfs://host:8020/a@b");
+    }
+}
