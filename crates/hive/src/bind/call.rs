@@ -1,0 +1,87 @@
+//! Finding what a call's name means: a macro, a window function, an aggregate or a scalar function.
+
+use skep_base::{Error, Result, did_you_mean};
+use skep_engine::plan::Expr;
+use skep_functions::Kind;
+use skep_hiveql::ast;
+
+use super::compare::comparison;
+use super::conditional::conversion;
+use super::window::needs_window;
+use super::{Binder, Block, Clause, Scope, data_type};
+
+impl Binder<'_> {
+    pub(super) fn call(&mut self, call: &ast::Call) -> Result<Expr> {
+        let name = call.name.as_str();
+        if let Some(definition) = self.session.macros.get(name) {
+            let args = self.args(&call.args)?;
+            return self.expand_macro(definition, args);
+        }
+        if call.over.is_some() || (needs_window(name) && call.within_group.is_empty()) {
+            return self.window_call(call);
+        }
+        let kind = self.function_kind(call)?;
+        if kind == Kind::Aggregate || !call.within_group.is_empty() {
+            return self.aggregate_call(call);
+        }
+        if call.distinct || call.ignore_nulls.is_some() {
+            let clause = if call.distinct { "DISTINCT" } else { "NULLS" };
+            return Err(Error::semantic(format!(
+                "{name} is not an aggregate, so {clause} has no meaning in it"
+            )));
+        }
+        if kind == Kind::Generator {
+            return Err(Error::semantic(format!(
+                "{name} gives rows, so it must stand alone in the select list, or in a LATERAL VIEW"
+            )));
+        }
+        if name == "grouping" {
+            return self.grouping_call(&call.args);
+        }
+        let args = self.args(&call.args)?;
+        self.scalar(name, args)
+    }
+
+    pub(super) fn function_kind(&self, call: &ast::Call) -> Result<Kind> {
+        let name = call.name.as_str();
+        let is_syntax = || {
+            comparison(name).is_some()
+                || conversion(name).is_some()
+                || self.session.macros.contains_key(name)
+        };
+        skep_functions::kind(name).or_else(|| is_syntax().then_some(Kind::Special)).ok_or_else(
+            || {
+                let hint = did_you_mean(name, skep_functions::names());
+                Error::semantic(format!("invalid function '{name}'{hint}")).at(call.name_span)
+            },
+        )
+    }
+
+    fn expand_macro(&self, definition: &ast::CreateMacro, args: Vec<Expr>) -> Result<Expr> {
+        let (name, parameters) = (&definition.name.name, &definition.parameters);
+        if args.len() != parameters.len() {
+            return Err(Error::semantic(format!(
+                "macro {name} takes {} arguments, not {}",
+                parameters.len(),
+                args.len()
+            )));
+        }
+        let mut block = Block::new(Scope::default(), Clause::Row("a macro"));
+        for (parameter, arg) in parameters.iter().zip(args) {
+            block.aliases.push((
+                parameter.name.name.clone(),
+                self.cast(arg, &data_type(&parameter.data_type)?)?,
+            ));
+        }
+        let mut binder = self.expansion(format!("macro {name}"))?;
+        let (body, _) = binder
+            .in_block(block, |binder| binder.expr(&definition.body.node))
+            .map_err(|error| within(error, "macro", name))?;
+        Ok(body)
+    }
+}
+
+/// A position in stored text means nothing in the script, so the error moves to where that text is used.
+pub fn within(error: Error, kind: &str, name: &str) -> Error {
+    Error::new(error.kind, format!("in {kind} {name}: {}", error.message))
+}

@@ -1,0 +1,168 @@
+//! Comparisons, `BETWEEN` and `IN`, with the casts that Hive puts on their operands.
+
+use skep_base::{Error, Result};
+use skep_engine::plan::{Comparison, Expr};
+use skep_hiveql::ast::{self, ExprKind};
+use skep_values::{Type, Value, coerce, literal};
+
+use super::Binder;
+use super::convert::constant_of;
+
+pub fn comparison(name: &str) -> Option<Comparison> {
+    Some(match name {
+        "=" | "==" => Comparison::Equal,
+        "<>" | "!=" => Comparison::NotEqual,
+        "<" => Comparison::Less,
+        "<=" => Comparison::LessOrEqual,
+        ">" => Comparison::Greater,
+        ">=" => Comparison::GreaterOrEqual,
+        "<=>" => Comparison::Same,
+        _ => return None,
+    })
+}
+
+impl Binder<'_> {
+    pub(super) fn compare(&self, operator: Comparison, left: Expr, right: Expr) -> Result<Expr> {
+        let (left, right) = self.comparable(left, right)?;
+        self.fold(left.compare(operator, right))
+    }
+
+    pub(super) fn comparable(&self, left: Expr, right: Expr) -> Result<(Expr, Expr)> {
+        let right = self.read_as(right, &left)?;
+        let left = self.read_as(left, &right)?;
+        let ty = self.comparison_type(&left.ty(), &right.ty())?;
+        Ok((self.cast(left, &ty)?, self.cast(right, &ty)?))
+    }
+
+    fn comparison_type(&self, left: &Type, right: &Type) -> Result<Type> {
+        let loses_digits = |number: &Type, text: &Type| {
+            matches!(number, Type::BigInt | Type::Decimal(..)) && text.is_text()
+        };
+        if (loses_digits(left, right) || loses_digits(right, left))
+            && self.is_strict("hive.strict.checks.type.safety")
+        {
+            return Err(Error::semantic(format!(
+                "comparing {left} with {right} can lose digits, and hive.strict.checks.type.safety forbids it"
+            )));
+        }
+        match coerce::for_comparison(left, right) {
+            Some(Type::Void) => Ok(Type::Boolean),
+            Some(ty) => Ok(ty),
+            None => Err(Error::semantic(format!("{left} cannot be compared with {right}"))),
+        }
+    }
+
+    /// Hive reads a constant that is compared with a bare column in that column's type, where it fits
+    /// (`TypeCheckProcFactory.interpretNodeAsConstant`), so that a long number in quotes keeps all its digits.
+    fn read_as(&self, constant: Expr, other: &Expr) -> Result<Expr> {
+        let (Expr::Literal(value, written), Expr::Column(column)) = (&constant, other) else {
+            return Ok(constant);
+        };
+        let exact =
+            || value.as_bytes().and_then(|text| literal::decimal(str::from_utf8(text).ok()?));
+        match &column.ty {
+            Type::Char(_) if *written == Type::String => {
+                let length = value.as_bytes().map_or(1, |text| text.len().max(1));
+                self.cast(constant, &Type::Char(length as u32))
+            }
+            Type::Float if written.is_text() || written.is_numeric() => {
+                self.cast(constant, &Type::Float)
+            }
+            Type::Decimal(..) if written.is_text() => {
+                Ok(exact().map_or(constant.clone(), |(value, ty)| Expr::Literal(value, ty)))
+            }
+            ty if ty.is_integer() && written.is_text() => Ok(match exact() {
+                Some((Value::Wide(whole), Type::Decimal(_, 0))) => {
+                    match (i32::try_from(whole), i64::try_from(whole)) {
+                        (Ok(_), Ok(whole)) => Expr::Literal(Value::Int(whole), Type::Int),
+                        (_, Ok(whole)) => Expr::Literal(Value::Int(whole), Type::BigInt),
+                        _ => constant,
+                    }
+                }
+                _ => constant,
+            }),
+            _ => Ok(constant),
+        }
+    }
+
+    /// All three operands get one type, unlike those of two comparisons.
+    pub(super) fn between(&self, operands: [Expr; 3]) -> Result<Expr> {
+        let common = |so_far: Type, next: Type| {
+            coerce::for_comparison(&so_far, &next).ok_or_else(|| {
+                Error::semantic(format!("BETWEEN cannot compare {so_far} with {next}"))
+            })
+        };
+        let ty = operands.iter().map(Expr::ty).try_fold(Type::Void, common)?;
+        let [value, low, high] = operands.map(|operand| self.cast(operand, &ty));
+        let value = value?;
+        let above = self.compare(Comparison::GreaterOrEqual, value.clone(), low?)?;
+        self.fold(Expr::And(vec![above, self.compare(Comparison::LessOrEqual, value, high?)?]))
+    }
+
+    pub(super) fn in_list(&mut self, value: &ast::Expr, list: &[ast::Expr]) -> Result<Expr> {
+        if let Some(fields) = tuple(value)
+            && let Some(rows) = list.iter().map(tuple).collect::<Option<Vec<_>>>()
+        {
+            return self.tuple_in_list(fields, &rows);
+        }
+        let value = self.expr(value)?;
+        let list = list.iter().map(|item| self.expr(item)).collect::<Result<_>>()?;
+        self.is_among(value, list)
+    }
+
+    /// Each item is compared by its own rule; constants that take the same one are looked up together.
+    pub(super) fn is_among(&self, value: Expr, list: Vec<Expr>) -> Result<Expr> {
+        let mut sets: Vec<(Expr, Vec<Value>)> = Vec::new();
+        let mut terms = Vec::new();
+        for item in list {
+            let (cast, item) = self.comparable(value.clone(), item)?;
+            match constant_of(&item).filter(|_| item.ty().is_primitive()) {
+                Some(constant) => match sets.iter_mut().find(|(other, _)| *other == cast) {
+                    Some((_, constants)) => constants.push(constant.clone()),
+                    None => sets.push((cast, vec![constant.clone()])),
+                },
+                None => terms.push(self.fold(cast.compare(Comparison::Equal, item))?),
+            }
+        }
+        for (cast, constants) in sets {
+            terms.push(self.fold(Expr::In(cast.into(), constants))?);
+        }
+        if terms.len() == 1 { Ok(terms.remove(0)) } else { self.fold(Expr::Or(terms)) }
+    }
+
+    fn tuple_in_list(&mut self, fields: &[ast::Expr], rows: &[&[ast::Expr]]) -> Result<Expr> {
+        let fields = self.args(fields)?;
+        let mut terms = Vec::new();
+        for row in rows {
+            let row = self.args(row)?;
+            if row.len() != fields.len() {
+                return Err(Error::semantic(format!(
+                    "IN compares {} values with {}",
+                    fields.len(),
+                    row.len()
+                )));
+            }
+            let equal = fields
+                .iter()
+                .zip(row)
+                .map(|(field, item)| self.compare(Comparison::Equal, field.clone(), item));
+            terms.push(self.fold(Expr::And(equal.collect::<Result<_>>()?))?);
+        }
+        self.fold(Expr::Or(terms))
+    }
+
+    /// The `hive.strict.*` checks are off until a script turns them on.
+    pub(super) fn is_strict(&self, check: &str) -> bool {
+        match self.session.settings.get("hive.mapred.mode") {
+            Some(mode) if !mode.is_empty() => mode == "strict",
+            _ => self.session.settings.flag(check),
+        }
+    }
+}
+
+fn tuple(expr: &ast::Expr) -> Option<&[ast::Expr]> {
+    match &expr.kind {
+        ExprKind::Call(call) if call.name == "struct" => Some(&call.args),
+        _ => None,
+    }
+}

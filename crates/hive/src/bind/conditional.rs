@@ -1,0 +1,175 @@
+//! `CASE`, and the functions that the engine must see through: conditionals, comparisons and tests for NULL.
+
+use skep_base::{Error, Result};
+use skep_engine::plan::{Comparison, Expr};
+use skep_hiveql::ast;
+use skep_values::{Type, Value};
+
+use super::Binder;
+use super::compare::comparison;
+use super::convert::constant_of;
+
+impl Binder<'_> {
+    pub(super) fn case(
+        &mut self,
+        operand: Option<&ast::Expr>,
+        branches: &[(ast::Expr, ast::Expr)],
+        otherwise: Option<&ast::Expr>,
+    ) -> Result<Expr> {
+        let operand = operand.map(|operand| self.expr(operand)).transpose()?;
+        let (mut conditions, mut results) = (Vec::new(), Vec::new());
+        for (when, then) in branches {
+            let bound = self.expr(when)?;
+            let condition = match &operand {
+                Some(operand) => self.compare(Comparison::Equal, operand.clone(), bound),
+                None => self.strict_condition(bound, "WHEN"),
+            };
+            conditions.push(condition.map_err(|error| error.at(when.span))?);
+            results.push(self.expr(then)?);
+        }
+        results
+            .push(otherwise.map_or(Ok(Expr::null(Type::Void)), |otherwise| self.expr(otherwise))?);
+        self.choose(conditions, results, "the results of CASE")
+    }
+
+    /// `results` has one more than `conditions`.
+    fn choose(&self, conditions: Vec<Expr>, results: Vec<Expr>, what: &str) -> Result<Expr> {
+        let mut results = self.unify(results, what)?.into_iter();
+        let mut branches = Vec::new();
+        for (condition, result) in conditions.into_iter().zip(&mut results) {
+            match constant_of(&condition) {
+                None => branches.push((condition, result)),
+                Some(Value::Boolean(true)) => return Ok(case_of(branches, result)),
+                Some(_) => {}
+            }
+        }
+        Ok(case_of(branches, results.next().expect("there is a result for the other rows")))
+    }
+
+    fn strict_condition(&self, expr: Expr, place: &str) -> Result<Expr> {
+        match expr.ty() {
+            Type::Boolean | Type::Void => self.cast(expr, &Type::Boolean),
+            ty => Err(Error::semantic(format!(
+                "the condition of {place} must be boolean, but this is {ty}"
+            ))),
+        }
+    }
+
+    /// Any scalar function of Hive's, by name.
+    pub(super) fn scalar(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
+        if let Some(operator) = comparison(name) {
+            let [left, right] = exactly(name, args)?;
+            return self.compare(operator, left, right);
+        }
+        match name {
+            "not" | "!" => {
+                let [operand] = exactly(name, args)?;
+                self.fold(self.truth(operand)?.negated())
+            }
+            "isnull" | "isnotnull" => {
+                let [operand] = exactly(name, args)?;
+                let is_null = self.fold(operand.null_test())?;
+                if name == "isnull" { Ok(is_null) } else { self.fold(is_null.negated()) }
+            }
+            "istrue" | "isnottrue" | "isfalse" | "isnotfalse" => {
+                let [operand] = exactly(name, args)?;
+                let same = self.compare(
+                    Comparison::Same,
+                    self.truth(operand)?,
+                    Expr::boolean(name.ends_with("true")),
+                )?;
+                if name.starts_with("isnot") { self.fold(same.negated()) } else { Ok(same) }
+            }
+            "and" | "or" => {
+                let terms = args.into_iter().map(|term| self.truth(term)).collect::<Result<_>>()?;
+                self.fold(if name == "and" { Expr::And(terms) } else { Expr::Or(terms) })
+            }
+            "if" => {
+                let [condition, then, otherwise] = exactly(name, args)?;
+                self.choose(
+                    vec![self.strict_condition(condition, "if")?],
+                    vec![then, otherwise],
+                    "the results of if",
+                )
+            }
+            "coalesce" | "nvl" if args.is_empty() => {
+                Err(Error::semantic(format!("{name} takes at least one argument")))
+            }
+            "coalesce" | "nvl" => {
+                self.fold(Expr::Coalesce(self.unify(args, &format!("the arguments of {name}"))?))
+            }
+            "nullif" => {
+                let [value, other] = exactly(name, args)?;
+                if !value.ty().is_primitive() || !same_family(&value.ty(), &other.ty()) {
+                    return Err(Error::semantic(format!(
+                        "nullif cannot take {} and {}",
+                        value.ty(),
+                        other.ty()
+                    )));
+                }
+                let equal = self.compare(Comparison::Equal, value.clone(), other)?;
+                self.choose(
+                    vec![equal],
+                    vec![Expr::null(Type::Void), value],
+                    "the results of nullif",
+                )
+            }
+            "likeany" | "likeall" if args.len() > 1 => {
+                let matches = args[1..]
+                    .iter()
+                    .map(|pattern| self.built_in("like", vec![args[0].clone(), pattern.clone()]));
+                self.scalar(
+                    if name == "likeall" { "and" } else { "or" },
+                    matches.collect::<Result<_>>()?,
+                )
+            }
+            _ => match conversion(name) {
+                Some(ty) => {
+                    let [operand] = exactly(name, args)?;
+                    self.cast(operand, &ty)
+                }
+                None => self.built_in(name, args),
+            },
+        }
+    }
+}
+
+/// The type that a function named after it casts to, as in `int(x)`.
+pub fn conversion(name: &str) -> Option<Type> {
+    const TYPES: [&str; 14] = [
+        "boolean",
+        "tinyint",
+        "smallint",
+        "int",
+        "bigint",
+        "float",
+        "double",
+        "decimal",
+        "string",
+        "binary",
+        "date",
+        "timestamp",
+        "interval_year_month",
+        "interval_day_time",
+    ];
+    TYPES.contains(&name).then(|| name.parse().ok()).flatten()
+}
+
+fn same_family(one: &Type, other: &Type) -> bool {
+    let is_time = |ty: &Type| matches!(ty, Type::Date | Type::Timestamp | Type::TimestampLocalTz);
+    let families: [&dyn Fn(&Type) -> bool; 3] = [&Type::is_numeric, &Type::is_text, &is_time];
+    one == other
+        || [one, other].contains(&&Type::Void)
+        || families.iter().any(|has| has(one) && has(other))
+}
+
+fn case_of(branches: Vec<(Expr, Expr)>, otherwise: Expr) -> Expr {
+    if branches.is_empty() { otherwise } else { Expr::Case(branches, otherwise.into()) }
+}
+
+pub fn exactly<const N: usize>(name: &str, args: Vec<Expr>) -> Result<[Expr; N]> {
+    let plural = if N == 1 { "" } else { "s" };
+    args.try_into().map_err(|args: Vec<Expr>| {
+        Error::semantic(format!("{name} takes {N} argument{plural}, not {}", args.len()))
+    })
+}

@@ -1,0 +1,91 @@
+//! Making calls and casts, and working out at once those whose arguments are constants.
+
+use skep_base::{Error, Result};
+use skep_engine::plan::{Expr, ScalarCall};
+use skep_functions::{Arg, BoundScalar, Call};
+use skep_kernel::Purity;
+use skep_values::{Type, Value, coerce};
+
+use super::Binder;
+
+impl Binder<'_> {
+    pub(super) fn cast(&self, expr: Expr, to: &Type) -> Result<Expr> {
+        match expr.ty() {
+            from if from == *to => Ok(expr),
+            Type::Void if expr.purity() == Purity::Pure => Ok(Expr::null(to.clone())),
+            from => {
+                self.fold(call_of(skep_functions::cast(&from, to, &self.environment)?, vec![expr]))
+            }
+        }
+    }
+
+    pub(super) fn cast_each(&self, args: Vec<Expr>, types: &[Type]) -> Result<Vec<Expr>> {
+        args.into_iter().zip(types).map(|(arg, ty)| self.cast(arg, ty)).collect()
+    }
+
+    /// Casts all to the one type that `CASE` or `coalesce` would give.
+    pub(super) fn unify(&self, exprs: Vec<Expr>, what: &str) -> Result<Vec<Expr>> {
+        let ty = exprs.iter().map(Expr::ty).try_fold(Type::Void, |so_far, next| {
+            coerce::common(&so_far, &next).ok_or_else(|| {
+                Error::semantic(format!(
+                    "{what} must have one type, but there are {so_far} and {next}"
+                ))
+            })
+        })?;
+        exprs.into_iter().map(|expr| self.cast(expr, &ty)).collect()
+    }
+
+    pub(super) fn describe_call(&self, name: &str, args: &[Expr]) -> Call {
+        let args = args
+            .iter()
+            .map(|arg| Arg { ty: arg.ty(), constant: constant_of(arg).cloned() })
+            .collect();
+        Call { name: name.to_owned(), args, environment: self.environment.clone() }
+    }
+
+    pub(super) fn built_in(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
+        self.apply(skep_functions::scalar(self.describe_call(name, &args))?, args)
+    }
+
+    pub(super) fn apply(&self, function: BoundScalar, args: Vec<Expr>) -> Result<Expr> {
+        let args = self.cast_each(args, &function.args)?;
+        self.fold(call_of(function, args))
+    }
+
+    /// Functions ask whether an argument is constant, so constants are folded here and not left to the engine.
+    /// One that fails stays as it is, since no row may ever reach it.
+    pub(super) fn fold(&self, expr: Expr) -> Result<Expr> {
+        if expr.children().into_iter().any(|child| constant_of(child).is_none())
+            || expr.purity() == Purity::Stateful
+        {
+            return Ok(expr);
+        }
+        Ok(match skep_engine::constant(&expr, &self.session.context) {
+            Ok(value) => Expr::Literal(value, expr.ty()),
+            Err(_) => expr,
+        })
+    }
+}
+
+pub fn constant_of(expr: &Expr) -> Option<&Value> {
+    if let Expr::Literal(value, _) = expr { Some(value) } else { None }
+}
+
+pub fn integer(value: i64, ty: Type) -> Expr {
+    Expr::Literal(Value::Int(value), ty)
+}
+
+/// The hash by which Hive picks a row's bucket or reducer.
+pub fn bucket_hash(keys: Vec<Expr>, version: u8) -> Expr {
+    let types: Vec<Type> = keys.iter().map(Expr::ty).collect();
+    call_of(skep_functions::bucket_hash(&types, version), keys)
+}
+
+fn call_of(function: BoundScalar, args: Vec<Expr>) -> Expr {
+    Expr::Call(Box::new(ScalarCall {
+        ty: function.returns,
+        purity: function.purity,
+        args,
+        recipe: function.recipe,
+    }))
+}

@@ -1,0 +1,220 @@
+//! `GROUP BY`: its keys and grouping sets, and how the later clauses come to read them.
+
+use skep_base::{Error, Result};
+use skep_engine::plan::{Column, Expr, JoinKind, Plan};
+use skep_hiveql::ast::{self, Grouping};
+use skep_values::{Type, Value};
+
+use super::convert::{constant_of, integer};
+use super::order::position;
+use super::shared::Shared;
+use super::{Binder, Block};
+
+/// `GROUPING__ID` has a bit for each key.
+const MOST_KEYS: usize = 64;
+/// Each set repeats every input row.
+const MOST_CUBE_KEYS: usize = 16;
+
+pub struct GroupingSets {
+    pub id: Column,
+    /// Each has a bit set for each key that it leaves out, the last key lowest.
+    masks: Vec<u64>,
+}
+
+fn bit(key: usize, keys: usize) -> u64 {
+    1 << (keys - 1 - key)
+}
+
+fn all_bits(count: usize) -> u64 {
+    (0..count).fold(0, |mask, key| mask | 1 << key)
+}
+
+impl Binder<'_> {
+    pub(super) fn group_by(
+        &mut self,
+        clause: &ast::GroupBy,
+        projection: &ast::Projection,
+    ) -> Result<()> {
+        let mut keys = Vec::new();
+        let mut places = Vec::new();
+        for key in &clause.keys {
+            places.push(self.add_key(&mut keys, key, projection)?);
+        }
+        let count = places.len();
+        let sets: Vec<Vec<usize>> = match &clause.grouping {
+            Grouping::Plain => Vec::new(),
+            Grouping::Rollup => (0..=count).rev().map(|kept| places[..kept].to_vec()).collect(),
+            Grouping::Cube if count > MOST_CUBE_KEYS => {
+                return Err(Error::semantic(format!(
+                    "a CUBE may have {MOST_CUBE_KEYS} keys at most"
+                )));
+            }
+            Grouping::Cube => (0..1 << count)
+                .map(|mask| {
+                    (0..count)
+                        .filter(|&key| mask & bit(key, count) == 0)
+                        .map(|key| places[key])
+                        .collect()
+                })
+                .collect(),
+            Grouping::Sets(sets) => {
+                let listed = keys.len();
+                let mut place = |key: &ast::Expr| match self.add_key(&mut keys, key, projection)? {
+                    place if listed == 0 || place < listed => Ok(place),
+                    _ => Err(Error::semantic("a key of GROUPING SETS is not in the GROUP BY list")
+                        .at(key.span)),
+                };
+                sets.iter()
+                    .map(|set| set.iter().map(&mut place).collect())
+                    .collect::<Result<_>>()?
+            }
+        };
+        if !sets.is_empty() {
+            if keys.len() > MOST_KEYS {
+                return Err(Error::semantic(format!(
+                    "grouping sets may have {MOST_KEYS} keys at most"
+                )));
+            }
+            let mask = |set: &Vec<usize>| {
+                set.iter().fold(all_bits(keys.len()), |mask, &key| mask & !bit(key, keys.len()))
+            };
+            let mut masks: Vec<u64> = sets.iter().map(mask).collect();
+            masks.sort_unstable();
+            masks.dedup();
+            self.block().sets = Some(GroupingSets { id: Column::new(Type::BigInt), masks });
+        }
+        self.block().keys = keys.into_iter().map(Expr::into_column).collect();
+        Ok(())
+    }
+
+    /// Gives the key's place, which is an old one where it is written twice.
+    fn add_key(
+        &mut self,
+        keys: &mut Vec<Expr>,
+        written: &ast::Expr,
+        projection: &ast::Projection,
+    ) -> Result<usize> {
+        let settings = &self.session.settings;
+        let by_position = settings.flag("hive.groupby.position.alias")
+            || settings.flag("hive.groupby.orderby.position.alias");
+        let key = match (position(written), projection) {
+            (Some(position), ast::Projection::Items(items)) if by_position => {
+                let item = position.checked_sub(1).and_then(|index| items.get(index));
+                let missing = || {
+                    Error::semantic(format!(
+                        "GROUP BY {position}: the select list has no such position"
+                    ))
+                };
+                self.expr(&item.ok_or_else(|| missing().at(written.span))?.expr)?
+            }
+            _ => self.expr(written)?,
+        };
+        Ok(keys.iter().position(|other| *other == key).unwrap_or_else(|| {
+            keys.push(key);
+            keys.len() - 1
+        }))
+    }
+
+    /// `grouping(a, b)`: a bit for each argument, set where the row's set leaves it out.
+    pub(super) fn grouping_call(&mut self, args: &[ast::Expr]) -> Result<Expr> {
+        let args = self.args(args)?;
+        let block = self.block();
+        let place = |arg: &Expr| block.keys.iter().position(|(_, key)| key == arg);
+        let Some(places) =
+            args.iter().map(place).collect::<Option<Vec<_>>>().filter(|places| !places.is_empty())
+        else {
+            return Err(Error::semantic("the arguments of grouping must be keys of GROUP BY"));
+        };
+        let zero = integer(0, Type::BigInt);
+        let Some(sets) = &block.sets else { return Ok(zero) };
+        let branches = sets.masks.iter().map(|&mask| {
+            let bits = places.iter().fold(0, |bits, &key| {
+                bits << 1 | i64::from(mask & bit(key, block.keys.len()) != 0)
+            });
+            (
+                Expr::In(sets.id.expr().into(), vec![Value::Int(mask as i64)]),
+                integer(bits, Type::BigInt),
+            )
+        });
+        Ok(Expr::Case(branches.collect(), zero.into()))
+    }
+
+    pub(super) fn group(&self, input: Plan, block: &Block) -> Result<Plan> {
+        let Some(sets) = &block.sets else {
+            return Ok(input.aggregate(block.keys.clone(), block.aggregates.clone()));
+        };
+        let count = block.keys.len();
+        let values: Vec<_> = block.keys.iter().map(|(_, key)| key.clone().into_column()).collect();
+        let variant = |&mask: &u64| {
+            let keys =
+                values.iter().enumerate().map(|(key, (column, _))| match mask & bit(key, count) {
+                    0 => column.expr(),
+                    _ => Expr::null(column.ty.clone()),
+                });
+            keys.chain([integer(mask as i64, Type::BigInt)]).collect::<Vec<_>>()
+        };
+        let variants = sets.masks.iter().map(variant).collect();
+        let mut total = variant(&all_bits(count));
+        let grouped: Vec<Column> =
+            block.keys.iter().map(|(column, _)| column).chain([&sets.id]).cloned().collect();
+        let columns: Vec<Column> =
+            grouped.iter().map(|column| Column::new(column.ty.clone())).collect();
+        let keys = grouped.into_iter().zip(columns.iter().map(Column::expr)).collect();
+        let plan = Plan::Expand { input: input.extend(values).into(), columns, variants }
+            .aggregate(keys, block.aggregates.clone());
+        if !sets.masks.contains(&all_bits(count)) {
+            return Ok(plan);
+        }
+        for (column, call) in &block.aggregates {
+            total.push(self.result_of_no_rows(column, call)?);
+        }
+        Ok(or_row(plan, total))
+    }
+}
+
+/// The rows of `plan`, or `row` where it has none: the grand total of an empty input.
+fn or_row(mut plan: Plan, row: Vec<Expr>) -> Plan {
+    if !super::unnest::free_columns(&mut plan).is_empty() {
+        return plan;
+    }
+    let columns = plan.columns();
+    let shared = Shared::new(plan);
+    let (rows, any) = (shared.read().0, shared.read().0);
+    let any = Plan::Limit { input: any.into(), offset: 0, count: 1 };
+    let fallback = Plan::one_row().join(JoinKind::Anti, any, Expr::boolean(true));
+    let fallback = fallback.project(row.into_iter().map(Expr::into_column).collect());
+    let inputs = [rows, fallback].map(super::set_operation::whole);
+    Plan::Union { columns, inputs: inputs.into() }
+}
+
+/// Puts its column in the place of each part of `expr` that `made` has already worked out.
+pub fn reuse(expr: &mut Expr, made: &[(Column, Expr)]) {
+    if constant_of(expr).is_some() {
+        return;
+    }
+    match made.iter().find(|(_, other)| other == expr) {
+        Some((column, _)) => *expr = column.expr(),
+        None => expr.children_mut().into_iter().for_each(|child| reuse(child, made)),
+    }
+}
+
+impl Block {
+    /// Makes an expression over the input into one over the groups.
+    pub fn regroup(&self, expr: &mut Expr) -> Result<()> {
+        // A constant key is NULL in the sets that leave it out.
+        if self.sets.is_some()
+            && let Some((column, _)) = self.keys.iter().find(|(_, key)| key == expr)
+        {
+            *expr = column.expr();
+        }
+        reuse(expr, &self.keys);
+        let stray = |column: &Column| {
+            self.scope.names.iter().find(|name| name.output.column.id == column.id)
+        };
+        let Some(name) = expr.columns().into_iter().find_map(stray) else { return Ok(()) };
+        let mut error =
+            Error::semantic(format!("expression not in GROUP BY key '{}'", name.output.name));
+        error.span = self.mentions.get(&name.output.column.id).copied();
+        Err(error)
+    }
+}

@@ -1,0 +1,73 @@
+//! Table functions, alone in a select list or in a `LATERAL VIEW`.
+
+use skep_base::{Error, Result};
+use skep_engine::plan::{Column, Expr, Plan};
+use skep_functions::Kind;
+use skep_hiveql::ast::{self, ExprKind, Ident};
+use skep_kernel::{GeneratorRecipe, Recipe};
+
+use super::query::rename;
+use super::{Binder, Output, Scope};
+
+pub struct Generator {
+    recipe: Recipe<dyn GeneratorRecipe>,
+    pub args: Vec<Expr>,
+    pub outputs: Vec<Output>,
+}
+
+impl Generator {
+    pub fn over(self, input: Plan, outer: bool) -> Plan {
+        let columns = self.outputs.into_iter().map(|output| output.column).collect();
+        Plan::Generate { input: input.into(), recipe: self.recipe, args: self.args, columns, outer }
+    }
+}
+
+impl Binder<'_> {
+    pub(super) fn lateral_view(
+        &mut self,
+        input: Plan,
+        scope: &mut Scope,
+        view: &ast::LateralView,
+    ) -> Result<Plan> {
+        let generator = self.in_row(scope, "LATERAL VIEW", |binder| {
+            binder.generator(&view.function, &view.columns)
+        })?;
+        // Unlike tables, several views may share one alias.
+        scope
+            .names
+            .extend(Scope::of(generator.outputs.clone()).aliased(Some(&view.alias.name)).names);
+        Ok(generator.over(input, view.outer))
+    }
+
+    pub(super) fn generator(&mut self, expr: &ast::Expr, aliases: &[Ident]) -> Result<Generator> {
+        let call = match &expr.kind {
+            ExprKind::Call(call) if self.function_kind(call)? == Kind::Generator => call,
+            _ => {
+                return Err(Error::semantic("a table function, such as explode, must stand here")
+                    .at(expr.span));
+            }
+        };
+        let args = self.args(&call.args)?;
+        let function = skep_functions::generator(self.describe_call(&call.name, &args))
+            .map_err(|error| error.at(expr.span))?;
+        let count = function.returns.len();
+        if !aliases.is_empty() && aliases.len() != count {
+            let message = format!(
+                "{} gives {count} columns here, but there are {} aliases",
+                call.name,
+                aliases.len()
+            );
+            return Err(Error::semantic(message).at(aliases[0].span));
+        }
+        let output = |field: skep_values::Field| {
+            Output::new(field.name.to_lowercase(), Column::new(field.ty))
+        };
+        let mut outputs: Vec<Output> = function.returns.into_iter().map(output).collect();
+        rename(outputs.iter_mut(), aliases)?;
+        Ok(Generator {
+            recipe: function.recipe,
+            args: self.cast_each(args, &function.args)?,
+            outputs,
+        })
+    }
+}

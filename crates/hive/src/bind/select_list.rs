@@ -1,0 +1,158 @@
+//! The select list: expressions with their names, stars, or one table function.
+
+use skep_base::{Error, Result, did_you_mean};
+use skep_engine::plan::{Column, Expr, Plan};
+use skep_functions::Kind;
+use skep_hiveql::ast::{self, ExprKind, Ident};
+use skep_values::regex::JavaRegex;
+
+use super::lateral::Generator;
+use super::{Binder, Output};
+
+pub struct SelectList {
+    pub outputs: Vec<Output>,
+    source: Source,
+}
+
+enum Source {
+    Items(Vec<(Column, Expr)>),
+    Generator(Generator),
+}
+
+impl SelectList {
+    /// The expression of each output, where they have one.
+    pub fn items(&self) -> &[(Column, Expr)] {
+        match &self.source {
+            Source::Items(items) => items,
+            Source::Generator(_) => &[],
+        }
+    }
+
+    pub fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let exprs: Vec<_> = match &mut self.source {
+            Source::Items(items) => items.iter_mut().map(|(_, expr)| expr).collect(),
+            Source::Generator(generator) => generator.args.iter_mut().collect(),
+        };
+        exprs.into_iter()
+    }
+
+    /// Unless rows are made distinct, the input's columns stay, for the clauses that order the result.
+    pub fn over(self, input: Plan, distinct: bool) -> Result<Plan> {
+        match self.source {
+            Source::Items(items) if distinct => Ok(input.aggregate(items, Vec::new())),
+            Source::Items(items) => Ok(input.extend(items)),
+            Source::Generator(_) if distinct => {
+                Err(Error::semantic("a table function cannot follow DISTINCT; use a LATERAL VIEW"))
+            }
+            Source::Generator(generator) => Ok(generator.over(input, false)),
+        }
+    }
+}
+
+impl Binder<'_> {
+    pub(super) fn select_list(
+        &mut self,
+        projection: &ast::Projection,
+        defaults: &[Expr],
+    ) -> Result<SelectList> {
+        let written = match projection {
+            ast::Projection::Items(written) => written,
+            ast::Projection::Transform(transform) => {
+                return Err(Error::unsupported("TRANSFORM").at(transform.span));
+            }
+        };
+        if let [item] = written.as_slice()
+            && let ExprKind::Call(call) = &item.expr.kind
+            && call.over.is_none()
+            && self.function_kind(call)? == Kind::Generator
+        {
+            let generator = self.generator(&item.expr, &item.aliases)?;
+            return Ok(SelectList {
+                outputs: generator.outputs.clone(),
+                source: Source::Generator(generator),
+            });
+        }
+        let (mut outputs, mut items) = (Vec::new(), Vec::new());
+        for item in written {
+            if let Some(columns) = self.spread(&item.expr)? {
+                for output in columns {
+                    let (column, expr) = output.column.expr().into_column();
+                    items.push((column.clone(), expr));
+                    outputs.push(Output { column, ..output });
+                }
+                continue;
+            }
+            let (column, expr) =
+                self.inserted_expr(&item.expr, defaults.get(items.len()))?.into_column();
+            let (qualifier, name) = match (item.aliases.as_slice(), &item.expr.kind) {
+                ([name], _) | ([], ExprKind::Column(name)) => (None, name.name.clone()),
+                ([], ExprKind::Field { base, name }) => (self.table_named(base), name.name.clone()),
+                ([], _) => (None, format!("_c{}", items.len())),
+                ([_, second, ..], _) => {
+                    return Err(Error::semantic("only a table function takes several aliases")
+                        .at(second.span));
+                }
+            };
+            items.push((column.clone(), expr));
+            outputs.push(Output { name, qualifier, column });
+        }
+        Ok(SelectList { outputs, source: Source::Items(items) })
+    }
+
+    /// The columns of a star or of a regular expression in backticks; `None` for any other expression.
+    pub(super) fn spread(&mut self, expr: &ast::Expr) -> Result<Option<Vec<Output>>> {
+        let (table, pattern) = match &expr.kind {
+            ExprKind::Star(table) => (table.as_ref().map(|table| table.name.clone()), None),
+            ExprKind::Column(name) if self.is_pattern(name) => (None, name.quoted.as_deref()),
+            ExprKind::Field { base, name } if self.is_pattern(name) => {
+                (self.table_named(base), name.quoted.as_deref())
+            }
+            _ => return Ok(None),
+        };
+        let whole_name = |pattern| JavaRegex::new(&format!("(?i)^(?:{pattern})$"));
+        let pattern = pattern.map(whole_name).transpose().map_err(|error| error.at(expr.span))?;
+        let block = self.block();
+        let mut columns = Vec::new();
+        for output in block.scope.star(table.as_deref()) {
+            if pattern
+                .as_ref()
+                .map_or(Ok(true), |pattern| pattern.is_match(output.name.as_bytes()))?
+            {
+                block.mentions.entry(output.column.id).or_insert(expr.span);
+                columns.push(output.clone());
+            }
+        }
+        if !columns.is_empty() {
+            if let Some(trace) = &mut self.trace {
+                trace.columns(expr.span, &columns);
+            }
+            return Ok(Some(columns));
+        }
+        let message = match table {
+            Some(table) if !block.scope.has_table(&table) => {
+                format!(
+                    "invalid table alias '{table}'{}",
+                    did_you_mean(&table, block.scope.tables())
+                )
+            }
+            _ => "this stands for no column".to_owned(),
+        };
+        Err(Error::semantic(message).at(expr.span))
+    }
+
+    fn is_pattern(&self, name: &Ident) -> bool {
+        name.quoted
+            .as_ref()
+            .is_some_and(|quoted| !quoted.chars().all(|c| c.is_alphanumeric() || c == '_'))
+            && self
+                .session
+                .settings
+                .get("hive.support.quoted.identifiers")
+                .is_some_and(|mode| mode.eq_ignore_ascii_case("none"))
+    }
+
+    fn table_named(&mut self, expr: &ast::Expr) -> Option<String> {
+        let ExprKind::Column(name) = &expr.kind else { return None };
+        self.block().scope.has_table(&name.name).then(|| name.name.clone())
+    }
+}

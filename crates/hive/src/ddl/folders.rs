@@ -1,0 +1,122 @@
+//! Where databases and tables keep their files, and taking a table's folder for oneself.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use skep_base::Result;
+use skep_catalog::{Database, Table, TableKind};
+use skep_storage::{Disposal, Lock, Staging, Turn, resolve, uri};
+
+use crate::Session;
+use crate::lookup::partition_name;
+
+pub(crate) fn database_folder(session: &Session, database: &Database) -> Result<PathBuf> {
+    database.location.as_deref().map_or_else(|| session.warehouse(), resolve)
+}
+
+/// Where a permanent table goes if its statement names no place.
+pub fn usual_folder(session: &Session, table: &Table) -> Result<PathBuf> {
+    let database = session.catalog.database(&table.database)?;
+    let parent = match &database.managed_location {
+        Some(location) if table.kind != TableKind::External => resolve(location)?,
+        _ => database_folder(session, &database)?,
+    };
+    Ok(parent.join(folder_name(&table.name)))
+}
+
+/// As Hive's `encodeTableName` has it: `a/b` is `a-47-b`, so no name leads out of its parent.
+pub fn folder_name(name: &str) -> String {
+    let encode = |c: char| match c.is_alphanumeric() || c == '_' {
+        true => c.to_string(),
+        false => format!("-{}-", u32::from(c)),
+    };
+    name.chars().map(encode).collect()
+}
+
+pub fn usual_partition_location(table: &Table, values: &[String]) -> String {
+    format!("{}/{}", table.location.trim_end_matches('/'), partition_name(table, values))
+}
+
+/// The folder of a session's temporary tables, and how many it has had. It is a staging folder that is never
+/// committed, so it goes when the session ends, and a later run clears that of a session that was killed.
+#[derive(Default)]
+struct TemporarySpace(Mutex<Option<(Staging, u64)>>);
+
+fn temporary_folder(session: &Session) -> Result<PathBuf> {
+    let space = session.context.service::<TemporarySpace>();
+    let mut space = space.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let (staging, count) = match &mut *space {
+        Some(made) => made,
+        None => {
+            let home = skep_storage::home()?;
+            space.insert((session.storage.stage(&home.join("temporary"))?, 0))
+        }
+    };
+    *count += 1;
+    Ok(staging.folder().join(count.to_string()))
+}
+
+/// The URI of a new table's folder. `written` is its `LOCATION` clause.
+pub fn new_location(session: &Session, table: &Table, written: Option<&str>) -> Result<String> {
+    Ok(uri(&match written {
+        Some(location) => resolve(location)?,
+        None if table.temporary => temporary_folder(session)?,
+        None => usual_folder(session, table)?,
+    }))
+}
+
+/// Waits until no other run writes to these tables, keeps new writers out, and reads the tables again, since
+/// they may have changed meanwhile.
+pub fn claim(session: &Session, tables: &mut [&mut Table]) -> Result<Lock> {
+    loop {
+        let turns: Vec<Turn> = folders_of(tables)?
+            .into_iter()
+            .map(|folder| Turn { folder, partition: None })
+            .collect();
+        let lock = session.storage.take_turns(&turns)?;
+        let mut moved = false;
+        for table in tables.iter_mut() {
+            let current = session.catalog.reload(table)?;
+            moved |= current.location != table.location;
+            **table = current;
+        }
+        if !moved {
+            return Ok(lock);
+        }
+    }
+}
+
+/// Waits for the readers of claimed tables, whose files are about to move.
+pub fn exclude_readers(session: &Session, tables: &[&Table]) -> Result<Lock> {
+    let folders = folders_of(tables)?;
+    session.storage.exclude_readers(&folders.iter().map(PathBuf::as_path).collect::<Vec<_>>())
+}
+
+fn folders_of(tables: &[impl std::ops::Deref<Target = Table>]) -> Result<Vec<PathBuf>> {
+    let stored = tables.iter().filter(|table| table.kind != TableKind::View);
+    stored.map(|table| resolve(&table.location)).collect()
+}
+
+pub fn disposal(table: &Table, purge: bool) -> Disposal {
+    match purge || table.flag("auto.purge") || table.flag("skip.trash") {
+        true => Disposal::Purge,
+        false => Disposal::Trash,
+    }
+}
+
+/// Refuses, before anything has changed, to delete a folder that must stay.
+pub fn check_removable(session: &Session, folders: &[PathBuf]) -> Result<()> {
+    session.warehouse()?;
+    folders.iter().try_for_each(|folder| session.storage.check_removable(folder))
+}
+
+/// Deletes the folders between a partition that has gone and its table, as far as they are empty.
+pub fn remove_empty_parents(table: &Table, partition: &std::path::Path) -> Result<()> {
+    let root = resolve(&table.location)?;
+    for parent in partition.ancestors().skip(1) {
+        if parent == root || !parent.starts_with(&root) || std::fs::remove_dir(parent).is_err() {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! Materialized views: tables that remember their query. No query is ever answered from one that it does not name.
+
+use skep_base::{Error, Result};
+use skep_catalog::{Table, TableKind, property};
+use skep_hiveql::ast::CreateView;
+use skep_hiveql::parse_query;
+
+use super::{create, folders, layout, partitions, require, validate, view};
+use crate::{Session, bind, write};
+
+pub fn create(session: &mut Session, create: &CreateView) -> Result<()> {
+    let mut table = create::blank(session, &create.name)?;
+    if !create::is_free(session, &table, create.if_not_exists)? {
+        return Ok(());
+    }
+    table.kind = TableKind::MaterializedView;
+    table.storage = layout::storage(session, &create.layout)?;
+    if create.layout.stored_as.is_none() && create.layout.row_format.is_none() {
+        let format = session.settings.get("hive.materializedview.fileformat").unwrap_or("orc");
+        layout::set_named_format(session, &mut table.storage, format)?;
+        table.storage.serde_properties.clear();
+    }
+    let (rows, mut definition, mut sources) =
+        view::bind_definition(session, &table, &create.query)?;
+    sources.retain(|source| source.kind != TableKind::View);
+    definition.rewrite_enabled = !create.rewrite_disabled;
+    if definition.rewrite_enabled {
+        check_rewritable(&sources)?;
+    }
+    definition.sources = sources.iter().map(Table::full_name).collect();
+    definition.sources.sort();
+    definition.sources.dedup();
+    table.view = Some(definition);
+    let rows = create::shape_as(&mut table, rows, &create.layout.partition_names)?;
+    create::describe(&mut table, create.comment.as_deref(), &create.layout);
+    validate::settle(session, &mut table)?;
+    table.location = folders::new_location(session, &table, create.layout.location.as_deref())?;
+    write::into_new_table(session, table, rows)
+}
+
+fn check_rewritable(sources: &[Table]) -> Result<()> {
+    require!(
+        sources.iter().all(|source| source.flag(property::TRANSACTIONAL)),
+        "Automatic rewriting for materialized view cannot be enabled if the materialized view uses non-transactional tables"
+    );
+    Ok(())
+}
+
+pub fn set_rewrite(session: &Session, table: &mut Table, enabled: bool) -> Result<()> {
+    let Some(view) = &mut table.view else { return Ok(()) };
+    if enabled {
+        let mut sources = Vec::new();
+        for (database, name) in view.sources.iter().filter_map(|source| source.split_once('.')) {
+            sources.extend(session.catalog.find_permanent_table(database, name)?);
+        }
+        check_rewritable(&sources)?;
+    }
+    view.rewrite_enabled = enabled;
+    Ok(())
+}
+
+/// Replaces all the rows by those that the query gives now.
+pub fn rebuild(session: &Session, table: &Table) -> Result<()> {
+    let Some(view) = &table.view else { return Ok(()) };
+    // The text names each table in full. A place in it is no place in this statement.
+    let rows = parse_query(&view.text).and_then(|query| bind::query(session, &query));
+    let rows = rows.map_err(|error| Error { span: None, ..error })?;
+    let written = write::overwrite(session, table, create::keys_last(table, rows))?;
+    let mut stale = session.catalog.partitions(table)?;
+    stale.retain(|partition| !written.contains(&partition.values));
+    partitions::remove(session, table, &stale, false)
+}

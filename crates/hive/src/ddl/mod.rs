@@ -1,0 +1,98 @@
+//! Statements that change the catalog, and the folders that go with it.
+
+mod alter;
+mod analyze;
+mod avro;
+mod columns;
+mod constraints;
+mod create;
+mod database;
+mod drop;
+mod expand;
+mod folders;
+mod functions;
+mod layout;
+mod materialized;
+mod partitions;
+mod rename;
+mod repair;
+pub(crate) mod select;
+pub(crate) mod statistics;
+mod validate;
+mod view;
+
+use skep_base::{Error, Result};
+use skep_hiveql::ast::{Statement, StatementKind};
+
+pub(crate) use avro::follow_schema_file;
+pub(crate) use create::current_owner;
+pub(crate) use database::use_database;
+pub(crate) use drop::kind_of;
+pub(crate) use folders::{database_folder, new_location};
+pub(crate) use layout::directory_storage;
+pub(crate) use validate::position as column_position;
+
+use crate::{Session, show};
+
+/// Runs any statement that neither reads nor writes rows of an existing table.
+pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<()> {
+    match &statement.kind {
+        StatementKind::Use(name) => {
+            use_database(session, &name.name).map_err(|error| error.at(name.span))
+        }
+        StatementKind::CreateDatabase(create) => database::create(session, create),
+        StatementKind::AlterDatabase { name, action } => database::alter(session, name, action),
+        StatementKind::DropDatabase { name, if_exists, cascade } => {
+            database::drop(session, name, *if_exists, *cascade)
+        }
+        StatementKind::CreateTable(create) => create::table(session, create),
+        StatementKind::CreateView(create) if create.materialized => {
+            materialized::create(session, create)
+        }
+        StatementKind::CreateView(create) => view::create(session, create),
+        StatementKind::AlterTable(alter) => alter::table(session, alter),
+        StatementKind::DropTable { kind, name, if_exists, purge } => {
+            drop::table(session, *kind, name, *if_exists, *purge)
+        }
+        StatementKind::Truncate { target, columns, force } => {
+            drop::truncate(session, target, columns, *force)
+        }
+        StatementKind::Msck { target, repair, add, drop } => {
+            repair::run(session, target, *repair && *add, *repair && *drop)
+        }
+        StatementKind::Analyze { target, columns, no_scan } => {
+            analyze::run(session, target, columns.as_deref(), *no_scan)
+        }
+        StatementKind::CreateFunction(create) => functions::create(session, create),
+        StatementKind::DropFunction { name, temporary, if_exists } => {
+            functions::drop(session, name, *temporary, *if_exists)
+        }
+        StatementKind::CreateMacro(create) => functions::create_macro(session, create),
+        StatementKind::DropMacro { name, if_exists } => {
+            functions::drop_macro(session, name, *if_exists)
+        }
+        StatementKind::Show(what) => show::show(session, what),
+        StatementKind::Describe(what) => show::describe(session, what),
+        // Functions are looked up in the catalog at each use, so there is nothing to reload.
+        StatementKind::ReloadFunctions | StatementKind::Administration { harmless: true, .. } => {
+            Ok(())
+        }
+        StatementKind::Administration { name, .. } => Err(Error::unsupported(name)),
+        _ => Err(Error::internal("a statement about rows was taken for one about the catalog")),
+    }
+}
+
+/// Whether dropping what does not exist is no error.
+fn may_be_missing(session: &Session, if_exists: bool) -> bool {
+    if_exists || session.settings.flag("hive.exec.drop.ignorenonexistent")
+}
+
+/// Refuses the statement with Hive's reason unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(skep_base::Error::semantic(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use require;

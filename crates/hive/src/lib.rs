@@ -1,0 +1,18 @@
+//! Runs HiveQL: the session, the binder, and each statement and command.
+
+mod bind;
+mod commands;
+mod ddl;
+mod lookup;
+mod results;
+mod script;
+mod session;
+mod settings;
+mod show;
+mod statement;
+mod tables;
+mod write;
+
+pub use script::{Ending, decode, is_complete};
+pub use session::Session;
+pub use settings::Settings;

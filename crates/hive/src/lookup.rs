@@ -1,0 +1,52 @@
+//! From the names in a script to the catalog's tables, partitions and folders.
+
+use std::path::PathBuf;
+
+use skep_base::{Error, Result, did_you_mean};
+use skep_catalog::{Partition, Table};
+use skep_hiveql::ast::ObjectName;
+
+use crate::Session;
+
+impl Session {
+    /// The database that a name is in: its own, or the current one.
+    pub(crate) fn database_of<'a>(&'a self, name: &'a ObjectName) -> &'a str {
+        name.database.as_deref().unwrap_or(&self.database)
+    }
+
+    /// A temporary table hides a permanent one. A miss is an error that offers the nearest name.
+    pub(crate) fn table(&self, name: &ObjectName) -> Result<Table> {
+        let database = self.database_of(name);
+        if let Some(mut table) = self.catalog.find_table(database, &name.name)? {
+            crate::ddl::follow_schema_file(&mut table).map_err(|error| error.at(name.span))?;
+            return Ok(table);
+        }
+        let hint = match self.catalog.database(database) {
+            Ok(_) => did_you_mean(&name.name, self.catalog.table_names(database)?),
+            Err(missing) => format!(". {missing}"),
+        };
+        Err(Error::semantic(format!("Table not found '{name}'{hint}")).at(name.span))
+    }
+
+    /// In the order of their names, which is the order in which Hive lists and reads them.
+    pub(crate) fn partitions(&self, table: &Table) -> Result<Vec<Partition>> {
+        let mut partitions = self.catalog.partitions(table)?;
+        partitions.sort_by_cached_key(|partition| partition_name(table, &partition.values));
+        Ok(partitions)
+    }
+
+    pub(crate) fn warehouse(&self) -> Result<PathBuf> {
+        let setting = self.settings.get("hive.metastore.warehouse.dir");
+        let warehouse = match setting.filter(|location| !location.is_empty()) {
+            Some(location) => skep_storage::resolve(location)?,
+            None => skep_storage::home()?.join("warehouse"),
+        };
+        self.storage.protect_warehouse(&warehouse);
+        Ok(warehouse)
+    }
+}
+
+/// Such as `day=2024-01-01/country=NL`, which is also the partition's usual path under its table's folder.
+pub(crate) fn partition_name(table: &Table, values: &[String]) -> String {
+    skep_storage::partition::name(table.partition_keys.iter().map(|key| &key.name).zip(values))
+}

@@ -1,0 +1,71 @@
+//! Prints a query's rows as the `hive` command does.
+
+use arrow::array::RecordBatch;
+use skep_base::Result;
+use skep_values::{Type, print};
+
+use crate::Session;
+use crate::bind::{Output, Relation};
+
+/// Prints nothing unless `hive.cli.print.header` is set.
+pub(crate) fn print_header(
+    session: &Session,
+    names: impl IntoIterator<Item = impl Into<String>>,
+) -> Result<()> {
+    if !session.settings.flag("hive.cli.print.header") {
+        return Ok(());
+    }
+    let names: Vec<String> = names.into_iter().map(Into::into).collect();
+    session.context.console.print(format!("{}\n", names.join("\t")).as_bytes())
+}
+
+/// Runs the query, and gives the number of its rows.
+pub(crate) fn print_rows(session: &Session, relation: Relation) -> Result<usize> {
+    let columns: Vec<_> = relation.columns.iter().map(|output| output.column.clone()).collect();
+    let types: Vec<Type> = columns.iter().map(|column| column.ty.clone()).collect();
+    // The header waits for the first rows, so that a query that fails at once prints nothing.
+    let mut header = Some(relation.columns.iter().map(|output| heading(session, output)));
+    let mut print_header_once =
+        || header.take().map_or(Ok(()), |names| print_header(session, names));
+    let escapes_line_breaks = session.settings.flag("hive.cli.print.escape.crlf");
+    let (mut rows, mut text) = (0, Vec::new());
+    session.engine.query(relation.plan, &columns, &mut |batch| {
+        print_header_once()?;
+        rows += batch.num_rows();
+        text.clear();
+        if escapes_line_breaks {
+            write_escaped(session, &batch, &types, &mut text);
+        } else {
+            print::rows(batch.columns(), &types, session.zone(), b"NULL", &mut text);
+        }
+        session.context.console.print(&text)
+    })?;
+    print_header_once()?;
+    Ok(rows)
+}
+
+fn heading(session: &Session, output: &Output) -> String {
+    match &output.qualifier {
+        Some(table) if session.settings.flag("hive.resultset.use.unique.column.names") => {
+            format!("{table}.{}", output.name)
+        }
+        _ => output.name.clone(),
+    }
+}
+
+/// One row at a time, since only the last line break of each is not part of a value.
+fn write_escaped(session: &Session, batch: &RecordBatch, types: &[Type], text: &mut Vec<u8>) {
+    let mut line = Vec::new();
+    for row in 0..batch.num_rows() {
+        print::rows(batch.slice(row, 1).columns(), types, session.zone(), b"NULL", &mut line);
+        line.pop();
+        for byte in line.drain(..) {
+            match byte {
+                b'\n' => text.extend(b"\\n"),
+                b'\r' => text.extend(b"\\r"),
+                _ => text.push(byte),
+            }
+        }
+        text.push(b'\n');
+    }
+}

@@ -1,0 +1,125 @@
+//! Runs a script one statement at a time, and reports how each went.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::time::Instant;
+
+use skep_base::{Error, ErrorKind, Result, Source, Span, mask_text};
+use skep_hiveql::script::{Command, Piece, double_quotes_as_names, split};
+
+use crate::{Session, commands, statement};
+
+/// Why a script stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Finished,
+    /// By `QUIT` or `EXIT`, or because nobody reads its output any more.
+    Quit,
+    /// The cause has been reported.
+    Failed,
+}
+
+/// Whether typed text ends with a semicolon, and so can run.
+pub fn is_complete(text: &str) -> bool {
+    split(text).last().is_none_or(|piece| piece.terminated)
+}
+
+/// UTF-8, unless the file starts with a byte order mark that says otherwise.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path)
+        .map_err(|error| Error::execution(format!("cannot read {}: {error}", path.display())))?;
+    Ok(decode(&bytes).into_owned())
+}
+
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+impl Session {
+    /// An error means that the file could not be read. Those of its statements are reported as they happen.
+    pub fn run_file(&mut self, path: &str) -> Result<Ending> {
+        let script = read_text(&skep_storage::resolve(path)?)?;
+        Ok(self.run_script(path, &script))
+    }
+
+    /// `name` stands for the script in error messages.
+    pub fn run_script(&mut self, name: &str, script: &str) -> Ending {
+        for piece in split(script) {
+            let mut text = Cow::Borrowed(piece.text);
+            let outcome = self.run_piece(&mut text);
+            self.storage.end_reads();
+            let ending = outcome.unwrap_or_else(|error| {
+                self.report(&error, &place(name, script, &piece, &text, error.span))
+            });
+            if ending == Ending::Quit
+                || (ending == Ending::Failed && !self.settings.flag("hive.cli.errors.ignore"))
+            {
+                return ending;
+            }
+        }
+        Ending::Finished
+    }
+
+    /// `--database`
+    pub fn use_database(&mut self, name: &str) -> Result<()> {
+        crate::ddl::use_database(self, &name.to_lowercase())
+    }
+
+    pub fn prompt(&self) -> String {
+        let name = self.settings.get("hive.cli.prompt").unwrap_or_default();
+        if self.settings.flag("hive.cli.print.current.db") {
+            format!("{name} ({})", self.database)
+        } else {
+            name.to_owned()
+        }
+    }
+
+    /// Leaves in `text` what was parsed, which is what an error's span refers to.
+    fn run_piece(&mut self, text: &mut Cow<str>) -> Result<Ending> {
+        let started = Instant::now();
+        self.begin_statement()?;
+        if self.verbose {
+            self.context.console.print(format!("{text}\n").as_bytes())?;
+        }
+        if let Some((command, rest)) = Command::of(text) {
+            return commands::run(self, command, &command.arguments(rest));
+        }
+        if let Cow::Owned(replaced) = self.settings.substitute(text)? {
+            *text = Cow::Owned(replaced);
+        }
+        if self.settings.is("hive.support.quoted.identifiers", "standard") {
+            *text = Cow::Owned(double_quotes_as_names(text));
+        }
+        let fetched = match statement::run(self, &skep_hiveql::parse_statement(text)?)? {
+            0 => String::new(),
+            rows => format!(", Fetched: {rows} row(s)"),
+        };
+        self.context.console.inform(&format!(
+            "OK\nTime taken: {:.3} seconds{fetched}",
+            started.elapsed().as_secs_f64()
+        ));
+        Ok(Ending::Finished)
+    }
+
+    fn report(&self, error: &Error, place: &str) -> Ending {
+        // Hive's words, which wrapper scripts search for.
+        let label = match error.kind {
+            ErrorKind::ClosedPipe => return Ending::Quit,
+            ErrorKind::Syntax => "ParseException",
+            ErrorKind::Semantic | ErrorKind::Unsupported => "SemanticException",
+            ErrorKind::Execution | ErrorKind::Internal => "Execution Error,",
+        };
+        self.context.console.warn(&mask_text(&format!("FAILED: {label} {error}\nat {place}")));
+        Ending::Failed
+    }
+}
+
+/// Points at `span` of `parsed`, which is `piece` with its variables replaced, among the rest of its lines.
+fn place(name: &str, script: &str, piece: &Piece, parsed: &str, span: Option<Span>) -> String {
+    let (before, after) = (&script[..piece.offset], &script[piece.offset + piece.text.len()..]);
+    let lead = before.rsplit('\n').next().unwrap_or_default();
+    let text = [lead, parsed, after.lines().next().unwrap_or_default()].concat();
+    let start = lead.len() + span.map_or(0, |span| span.start);
+    Source { name, first_line: 1 + before.matches('\n').count(), text: &text }
+        .point_at(Span::new(start, start))
+}

@@ -1,0 +1,84 @@
+//! All that one run of `hive` remembers between statements.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use skep_base::{Console, Context, Result};
+use skep_catalog::Catalog;
+use skep_engine::Engine;
+use skep_functions::Environment;
+use skep_hiveql::ast;
+use skep_storage::Storage;
+use skep_values::Zone;
+
+use crate::Settings;
+
+pub struct Session {
+    pub settings: Settings,
+    pub(crate) catalog: Catalog,
+    pub(crate) storage: Storage,
+    pub(crate) engine: Engine,
+    pub(crate) context: Context,
+    pub(crate) database: String,
+    /// The temporary ones.
+    pub(crate) functions: HashMap<String, skep_catalog::Function>,
+    pub(crate) macros: HashMap<String, ast::CreateMacro>,
+    /// Whether each statement is printed before it runs.
+    pub verbose: bool,
+    /// How many `SOURCE` commands are running, one inside the other.
+    pub(crate) source_depth: usize,
+    zone: Zone,
+    /// When the running statement started, in nanoseconds from the epoch.
+    started: i128,
+}
+
+impl Session {
+    /// Opens no file and starts no thread: each part does so on first use.
+    pub fn new(settings: Settings, console: Arc<dyn Console>) -> Result<Self> {
+        let home = skep_storage::home()?;
+        let context = Context::new(console.clone());
+        Ok(Self {
+            zone: settings.zone()?,
+            settings,
+            storage: Storage::new(&home, console.clone()),
+            catalog: Catalog::new(home, console),
+            engine: Engine::new(context.clone()),
+            context,
+            database: "default".to_owned(),
+            functions: HashMap::new(),
+            macros: HashMap::new(),
+            verbose: false,
+            source_depth: 0,
+            started: 0,
+        })
+    }
+
+    /// Fixes the time and the zone that the next statement sees.
+    pub(crate) fn begin_statement(&mut self) -> Result<()> {
+        self.zone = self.settings.zone()?;
+        self.started = jiff::Timestamp::now().as_nanosecond() / 1_000_000 * 1_000_000;
+        Ok(())
+    }
+
+    pub(crate) fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    pub(crate) fn environment(&self) -> Arc<Environment> {
+        Arc::new(Environment {
+            time_zone: self.zone.name().to_owned(),
+            now: self.started,
+            user: self.settings.user().to_owned(),
+            database: self.database.clone(),
+            simple_date_formatter: self.settings.is("hive.datetime.formatter", "simple"),
+            date_resolver: skep_values::pattern::Resolver::named(
+                self.settings.get("hive.datetime.formatter.resolver.style"),
+            ),
+            strict_timestamp_conversion: self.settings.flag("hive.strict.timestamp.conversion"),
+            int_timestamp_in_seconds: self
+                .settings
+                .flag("hive.int.timestamp.conversion.in.seconds"),
+            masks_with_sha512: self.settings.is("hive.masking.algo", "sha512"),
+        })
+    }
+}

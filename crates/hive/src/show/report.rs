@@ -1,0 +1,142 @@
+//! The text of a `SHOW` or `DESCRIBE`, and the ways in which Hive pads and escapes it.
+
+use std::fmt::Write;
+
+use skep_base::Result;
+
+use crate::Session;
+
+const CELL_WIDTH: usize = 20;
+
+/// Hive writes such text to a file and reads it back as a table with these headings.
+pub struct Report {
+    headings: &'static [&'static str],
+    text: String,
+}
+
+impl Report {
+    pub fn new(headings: &'static [&'static str]) -> Self {
+        Self { headings, text: String::new() }
+    }
+
+    pub fn of(
+        headings: &'static [&'static str],
+        lines: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let mut report = Self::new(headings);
+        lines.into_iter().for_each(|line| report.line(line));
+        report
+    }
+
+    pub fn line(&mut self, line: impl AsRef<str>) {
+        self.text.push_str(line.as_ref());
+        self.text.push('\n');
+    }
+
+    /// An empty line, then the heading.
+    pub fn section(&mut self, heading: &str) {
+        self.line(format!("\n# {heading}"));
+    }
+
+    /// Padded cells. Further lines of the last one go under it.
+    pub fn row(&mut self, cells: &[&str]) {
+        let Some((last, others)) = cells.split_last() else { return };
+        let first: String = others.iter().map(|cell| padded(cell) + "\t").collect();
+        let indent: String = others.iter().map(|cell| blank(cell) + "\t").collect();
+        self.continued(&first, &indent, last);
+    }
+
+    /// A name and its value. Further lines are indented as those of a parameter are.
+    pub fn pair(&mut self, name: &str, value: &str) {
+        self.continued(&format!("{}\t", padded(name)), &format!("\t{}\t", blank(name)), value);
+    }
+
+    pub fn parameter(&mut self, name: &str, value: &str) {
+        self.text.push('\t');
+        self.pair(name, value);
+    }
+
+    fn continued(&mut self, first: &str, indent: &str, value: &str) {
+        for (number, line) in value.trim_end_matches(['\n', '\r']).split(['\n', '\r']).enumerate() {
+            self.line(format!("{}{}", if number == 0 { first } else { indent }, padded(line)));
+        }
+    }
+
+    /// A cell that a line lacks is NULL, which here is a space.
+    pub fn print(self, session: &Session) -> Result<()> {
+        let mut printed = String::new();
+        if session.settings.flag("hive.cli.print.header") {
+            printed = self.headings.join("\t") + "\n";
+        }
+        for line in self.text.split_terminator('\n') {
+            let missing = self.headings.len().saturating_sub(line.split('\t').count());
+            printed.extend([line, &"\t ".repeat(missing), "\n"]);
+        }
+        session.context.console.print(printed.as_bytes())
+    }
+}
+
+/// As Java counts it.
+fn width(text: &str) -> usize {
+    text.encode_utf16().count()
+}
+
+fn padded(text: &str) -> String {
+    text.to_owned() + &" ".repeat(CELL_WIDTH.saturating_sub(width(text)))
+}
+
+fn blank(text: &str) -> String {
+    " ".repeat(width(text).max(CELL_WIDTH))
+}
+
+/// A list as Java prints it.
+pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    format!("[{}]", joined(items, ", "))
+}
+
+/// A map as Java prints it.
+pub fn map(entries: &skep_catalog::Properties) -> String {
+    format!("{{{}}}", joined(entries.iter().map(|(key, value)| format!("{key}={value}")), ", "))
+}
+
+pub fn joined(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
+    items.into_iter().map(|item| item.as_ref().to_owned()).collect::<Vec<_>>().join(separator)
+}
+
+/// With a backslash before each of `marked` and itself, and with Java's escapes for the characters that
+/// `is_coded` picks and for the common control characters.
+fn escaped(text: &str, marked: &str, is_coded: fn(char) -> bool) -> String {
+    let mut result = String::new();
+    for character in text.chars() {
+        match character {
+            '\n' => result.push_str("\\n"),
+            '\r' => result.push_str("\\r"),
+            '\t' => result.push_str("\\t"),
+            _ if character == '\\' || marked.contains(character) => {
+                result.extend(['\\', character])
+            }
+            _ if is_coded(character) => {
+                for unit in character.encode_utf16(&mut [0; 2]) {
+                    let _ = write!(result, "\\u{unit:04X}");
+                }
+            }
+            _ => result.push(character),
+        }
+    }
+    result
+}
+
+/// As the inside of a Java string, with other scripts and rare control characters left alone.
+pub fn java_text(text: &str) -> String {
+    escaped(text, "\"", |_| false)
+}
+
+/// As the inside of a Java string, in printable ASCII alone.
+pub fn java_ascii(text: &str) -> String {
+    escaped(text, "\"", |character| character < ' ' || !character.is_ascii())
+}
+
+/// A string literal of HiveQL.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("'{}'", escaped(text, "';", |character| character < ' '))
+}

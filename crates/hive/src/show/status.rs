@@ -1,0 +1,116 @@
+//! `SHOW TABLE EXTENDED`: a table's place, columns and files.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use skep_base::{Result, mask_text};
+use skep_catalog::{Column, Table, TableKind};
+use skep_hiveql::ast::{Ident, PartitionSpec};
+use skep_storage::{data_files, resolve};
+use skep_values::Type;
+
+use super::extended::or_null;
+use super::lists::table_names;
+use super::report::{Report, joined};
+use super::shown;
+use crate::Session;
+use crate::ddl::{require, select};
+
+pub fn report(
+    session: &Session,
+    database: Option<&Ident>,
+    pattern: &str,
+    spec: &PartitionSpec,
+) -> Result<Report> {
+    let (database, names) = table_names(session, database, Some(pattern))?;
+    require!(
+        spec.is_empty() || names.iter().any(|name| name.eq_ignore_ascii_case(pattern)),
+        "Table not found {pattern}"
+    );
+    let mut report = Report::new(&["tab_name"]);
+    for name in names.iter().filter(|name| spec.is_empty() || name.eq_ignore_ascii_case(pattern)) {
+        let Some(mut table) = session.catalog.find_table(&database, name)? else { continue };
+        let mut locations = vec![table.location.clone()];
+        if !spec.is_empty() {
+            let partition = select::one(session, &table, spec)?;
+            table = shown::partition(session, table, &partition)?;
+            locations = vec![partition.location];
+        } else if table.is_partitioned() {
+            locations = session
+                .catalog
+                .partitions(&table)?
+                .into_iter()
+                .map(|partition| partition.location)
+                .collect();
+        }
+        definition(&mut report, &table);
+        if table.kind != TableKind::View && !locations.is_empty() {
+            files(
+                &mut report,
+                locations.iter().map(|location| resolve(location)).collect::<Result<_>>()?,
+            )?;
+        }
+        report.line("");
+    }
+    Ok(report)
+}
+
+fn definition(report: &mut Report, table: &Table) {
+    let keys = if table.is_partitioned() {
+        thrift_struct("partition_columns", &table.partition_keys)
+    } else {
+        String::new()
+    };
+    report.line(format!("tableName:{}", table.name));
+    report.line(format!("owner:{}", table.owner.name));
+    report.line(format!("location:{}", or_null(&mask_text(&table.location))));
+    report.line(format!("inputformat:{}", or_null(&table.storage.input_format)));
+    report.line(format!("outputformat:{}", or_null(&table.storage.output_format)));
+    report.line(format!("columns:{}", thrift_struct("columns", &table.columns)));
+    report.line(format!("partitioned:{}", table.is_partitioned()));
+    report.line(format!("partitionColumns:{keys}"));
+}
+
+fn files(report: &mut Report, mut paths: Vec<PathBuf>) -> Result<()> {
+    let files = paths.iter().map(|folder| data_files(folder)).collect::<Result<Vec<_>>>()?.concat();
+    let sizes = || files.iter().map(|file| file.length);
+    report.line(format!("totalNumberFiles:{}", files.len()));
+    report.line(format!("totalFileSize:{}", sizes().sum::<u64>()));
+    report.line(format!("maxFileSize:{}", sizes().max().unwrap_or(0)));
+    report.line(format!("minFileSize:{}", sizes().min().unwrap_or(0)));
+    paths.extend(files.into_iter().map(|file| file.path));
+    let (mut accessed, mut updated) = (0, 0);
+    for status in paths.iter().filter_map(|path| path.metadata().ok()) {
+        accessed = accessed.max(status.atime() * 1000 + status.atime_nsec() / 1_000_000);
+        updated = updated.max(status.mtime() * 1000 + status.mtime_nsec() / 1_000_000);
+    }
+    report.line(format!("lastAccessTime:{accessed}\nlastUpdateTime:{updated}"));
+    Ok(())
+}
+
+fn thrift_struct(name: &str, columns: &[Column]) -> String {
+    let fields =
+        columns.iter().map(|column| format!("{} {}", thrift_type(&column.ty), column.name));
+    format!("struct {name} {{ {}}}", joined(fields, ", "))
+}
+
+fn thrift_type(ty: &Type) -> String {
+    match ty {
+        Type::Boolean => "bool".to_owned(),
+        Type::TinyInt => "byte".to_owned(),
+        Type::SmallInt => "i16".to_owned(),
+        Type::Int => "i32".to_owned(),
+        Type::BigInt => "i64".to_owned(),
+        Type::Array(element) => format!("list<{}>", thrift_type(element)),
+        Type::Map(key, value) => format!("map<{},{}>", thrift_type(key), thrift_type(value)),
+        Type::Union(members) => {
+            format!("uniontype<{}>", joined(members.iter().map(thrift_type), ","))
+        }
+        Type::Struct(fields) => {
+            let fields =
+                fields.iter().map(|field| format!("{}:{}", field.name, thrift_type(&field.ty)));
+            format!("struct<{}>", joined(fields, ","))
+        }
+        other => other.to_string(),
+    }
+}

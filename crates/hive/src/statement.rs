@@ -1,0 +1,50 @@
+//! Sends each kind of statement to the code that runs it.
+
+use skep_base::{Error, Result};
+use skep_hiveql::ast::{Statement, StatementKind, TableSource};
+
+use crate::{Session, bind, ddl, results, write};
+
+/// Gives the number of rows that a query printed.
+pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize> {
+    match &statement.kind {
+        StatementKind::Query(query) => {
+            return results::print_rows(session, bind::query(session, query)?);
+        }
+        StatementKind::Explain { statement, .. } => explain(session, statement)?,
+        StatementKind::Insert(insert) => write::insert(session, insert)?,
+        StatementKind::Load(load) => write::load(session, load)?,
+        StatementKind::Export { source, path } => write::export(session, source, path)?,
+        StatementKind::Import(import) => write::import(session, import)?,
+        StatementKind::Update(_) => return Err(Error::unsupported("UPDATE")),
+        StatementKind::Delete { .. } => return Err(Error::unsupported("DELETE")),
+        StatementKind::Merge(_) => return Err(Error::unsupported("MERGE")),
+        _ => ddl::run(session, statement)?,
+    }
+    Ok(0)
+}
+
+/// Prints the plan of each query that the statement would run, and changes nothing.
+fn explain(session: &Session, statement: &Statement) -> Result<()> {
+    let relations = match &statement.kind {
+        StatementKind::Query(query) => vec![bind::query(session, query)?],
+        StatementKind::Insert(insert) => {
+            bind::insert_sources(session, insert, vec![Vec::new(); insert.branches.len()])?
+        }
+        StatementKind::CreateView(view) => vec![bind::query(session, &view.query.node)?],
+        StatementKind::CreateTable(table) if let TableSource::Query(query) = &table.source => {
+            vec![bind::query(session, query)?]
+        }
+        _ => Vec::new(),
+    };
+    results::print_header(session, ["Explain"])?;
+    if relations.is_empty() {
+        return session.context.console.print(b"This statement runs no query.\n");
+    }
+    for relation in relations {
+        let columns: Vec<_> = relation.columns.into_iter().map(|output| output.column).collect();
+        let plan = session.engine.explain(relation.plan, &columns)?;
+        session.context.console.print(format!("{}\n", plan.trim_end()).as_bytes())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! From a table in the catalog to the files and formats that the engine reads and writes.
+
+pub(crate) mod format;
+pub(crate) mod partition;
+mod sample;
+mod scan;
+
+use skep_catalog::Column;
+use skep_values::Field;
+
+pub use sample::Sample;
+pub(crate) use sample::bucket_of;
+pub(crate) use scan::scan_files;
+pub use scan::{ScanOptions, scan};
+
+pub(crate) fn fields(columns: &[Column]) -> Vec<Field> {
+    columns.iter().map(|column| Field::new(&column.name, column.ty.clone())).collect()
+}

@@ -1,0 +1,158 @@
+//! Putting staged files in place, and telling the catalog.
+
+use std::path::{Path, PathBuf};
+
+use skep_base::{Error, Result};
+use skep_catalog::{Partition, Storage};
+use skep_storage::{Commit, Disposal, Staging, resolve, uri};
+
+use super::statistics::{self, Rows};
+use super::target::{Target, has_files};
+use crate::Session;
+use crate::lookup::partition_name;
+use crate::tables::partition;
+
+pub(super) enum Change {
+    /// `storage` is how the new files are stored.
+    Table {
+        target: Box<Target>,
+        storage: Storage,
+        pieces: Vec<Piece>,
+    },
+    Directory {
+        folder: PathBuf,
+        staged: PathBuf,
+    },
+}
+
+/// The new files of one partition, or of a table that has none.
+pub(super) struct Piece {
+    pub values: Vec<String>,
+    pub staged: PathBuf,
+    /// Not known of files that were loaded.
+    pub rows: Option<Rows>,
+}
+
+/// Makes all the changes, or none. `first` runs in the catalog's transaction, before they are recorded there.
+pub(super) fn commit(
+    session: &Session,
+    changes: Vec<(Staging, Change)>,
+    first: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let (stagings, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
+    let folders: Vec<&Path> = changes.iter().map(Change::folder).collect();
+    let mut commit = session.storage.commit(&folders, stagings)?;
+    let mut placed = Vec::new();
+    for change in &changes {
+        match change {
+            Change::Directory { folder, staged } => {
+                commit.replace(staged, folder, false, Disposal::Trash)?
+            }
+            Change::Table { target, storage, pieces } => {
+                for piece in pieces {
+                    placed.push((
+                        &**target,
+                        storage,
+                        piece,
+                        place(session, &mut commit, target, storage, piece)?,
+                    ));
+                }
+            }
+        }
+    }
+    commit.finish(|| {
+        if changes.iter().all(|change| matches!(change, Change::Directory { .. })) {
+            return Ok(());
+        }
+        session.catalog.atomically(|| {
+            first()?;
+            placed.iter().try_for_each(|(target, storage, piece, location)| {
+                record(session, target, storage, piece, location)
+            })
+        })
+    })
+}
+
+impl Change {
+    pub fn pieces(&self) -> &[Piece] {
+        if let Change::Table { pieces, .. } = self { pieces } else { &[] }
+    }
+
+    fn folder(&self) -> &Path {
+        match self {
+            Change::Table { target, .. } => &target.folder,
+            Change::Directory { folder, .. } => folder,
+        }
+    }
+}
+
+/// Plans the move of one piece, and gives the location to which it goes.
+fn place(
+    session: &Session,
+    commit: &mut Commit,
+    target: &Target,
+    storage: &Storage,
+    piece: &Piece,
+) -> Result<String> {
+    let table = &target.table;
+    let location = if !table.is_partitioned() {
+        table.location.clone()
+    } else if let Some(old) = session.catalog.find_partition(table, &piece.values)? {
+        if !target.overwrite && !same_files(&old.storage, storage) && has_files(&old.location)? {
+            return Err(Error::execution(format!(
+                "the partition {} of {} is stored in another format than the table: name it in a PARTITION clause, or overwrite it",
+                partition_name(table, &piece.values),
+                table.full_name()
+            )));
+        }
+        old.location
+    } else {
+        partition::check_values(session, &piece.values)?;
+        uri(&target.folder.join(partition_name(table, &piece.values)))
+    };
+    target.check_immutable(&location)?;
+    let folder = resolve(&location)?;
+    if target.overwrite {
+        commit.replace(&piece.staged, &folder, true, target.disposal())?;
+    } else {
+        commit.append(&piece.staged, &folder)?;
+    }
+    Ok(location)
+}
+
+/// Whether one reader can read the files of both. Hive reads a partition with the table's properties under its own.
+fn same_files(old: &Storage, new: &Storage) -> bool {
+    old.input_format == new.input_format
+        && old.serde == new.serde
+        && old
+            .serde_properties
+            .iter()
+            .all(|(key, value)| new.serde_properties.get(key) == Some(value))
+}
+
+fn record(
+    session: &Session,
+    target: &Target,
+    storage: &Storage,
+    piece: &Piece,
+    location: &str,
+) -> Result<()> {
+    let (catalog, table) = (&session.catalog, &target.table);
+    let files = skep_storage::data_files(&resolve(location)?)?;
+    let rows = piece.rows.filter(|_| session.settings.flag("hive.stats.autogather"));
+    if !table.is_partitioned() {
+        let change = |table: &mut skep_catalog::Table| {
+            statistics::after_write(&mut table.properties, &files, rows, target.overwrite);
+            Ok(())
+        };
+        return catalog.change_table(table, change).map(drop);
+    }
+    let old = catalog.find_partition(table, &piece.values)?;
+    let is_whole = target.overwrite || old.is_none();
+    // As in Hive, a partition that is written again takes the table's format but keeps its own columns.
+    let mut partition =
+        old.unwrap_or_else(|| Partition::new(table, piece.values.clone(), location.to_owned()));
+    partition.storage = storage.clone().into();
+    statistics::after_write(&mut partition.properties, &files, rows, is_whole);
+    catalog.put_partitions(table, &[partition])
+}

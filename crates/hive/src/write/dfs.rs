@@ -1,0 +1,40 @@
+//! The `dfs` command.
+
+use skep_base::{Error, Result};
+use skep_storage::shell::Shell;
+
+use crate::Session;
+
+pub fn dfs(session: &mut Session, arguments: &str) -> Result<()> {
+    let shell = Shell {
+        storage: &session.storage,
+        console: &*session.context.console,
+        folder: &skep_storage::working_folder()?,
+        decompress: skep_formats::Codec::open,
+    };
+    shell.run(&words(arguments)?)
+}
+
+/// Splits at spaces outside quotes. Unlike a Unix shell it leaves backslashes alone, which patterns need.
+fn words(text: &str) -> Result<Vec<String>> {
+    let mut words = Vec::new();
+    let (mut word, mut quote) = (None::<String>, None);
+    for character in text.chars() {
+        match quote {
+            Some(open) if character == open => quote = None,
+            None if character.is_whitespace() => words.extend(word.take()),
+            None if character == '\'' || character == '"' => {
+                quote = Some(character);
+                word.get_or_insert_default();
+            }
+            _ => word.get_or_insert_default().push(character),
+        }
+    }
+    if let Some(quote) = quote {
+        return Err(Error::syntax(format!(
+            "Syntax error on hadoop options: {quote} is not closed"
+        )));
+    }
+    words.extend(word);
+    Ok(words)
+}

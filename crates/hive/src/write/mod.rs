@@ -1,0 +1,20 @@
+//! The statements that change a table's or a directory's files.
+//!
+//! All go the same way: wait for the turn to write, put the new files in a staging folder, and commit them together
+//! with the catalog's change.
+
+mod columns;
+mod commit;
+mod constraints;
+mod dfs;
+mod export;
+mod insert;
+mod load;
+mod rows;
+pub(crate) mod statistics;
+mod target;
+
+pub use dfs::dfs;
+pub use export::{export, import};
+pub use insert::{insert, into_new_table, overwrite};
+pub use load::load;

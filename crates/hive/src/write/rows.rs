@@ -1,0 +1,222 @@
+//! Running queries into staging folders.
+
+use std::path::PathBuf;
+
+use skep_base::{Error, Result};
+use skep_catalog::{Storage, Table};
+use skep_engine::Written;
+use skep_engine::plan::{Buckets, Column, Expr, SortKey, Write};
+use skep_hiveql::ast::Ident;
+use skep_storage::Staging;
+use skep_values::Type;
+
+use super::commit::{Change, Piece};
+use super::statistics::Rows;
+use super::target::Target;
+use super::{columns, constraints};
+use crate::Session;
+use crate::bind::{self, Output, Relation};
+use crate::tables::format::{self, Purpose};
+use crate::tables::partition;
+
+/// Hive's default for `hive.exec.max.dynamic.partitions.pernode`.
+const USUAL_PARTITIONS_PER_NODE: i64 = 100;
+
+/// A query, and where its rows go.
+pub(super) struct Job {
+    write: Write,
+    staging: Staging,
+    sink: Sink,
+}
+
+enum Sink {
+    Table(Box<(Target, Storage)>),
+    Directory(PathBuf),
+}
+
+impl Job {
+    pub fn into_table(
+        session: &Session,
+        target: Target,
+        listed: &[Ident],
+        source: Relation,
+    ) -> Result<Self> {
+        let table = &target.table;
+        let storage = target.storage(session)?;
+        let format = format::of_table(session, table, &storage, Purpose::WriteTable)?;
+        let mut exprs = columns::arrange(session, &target, listed, &source.columns)?;
+        let dynamic = exprs.split_off(table.columns.len());
+        for (text, key) in target.fixed.iter().zip(&table.partition_keys) {
+            exprs.push(Expr::Literal(
+                partition::stored_value(session, text, &key.ty)?,
+                key.ty.clone(),
+            ));
+        }
+        let projection: Vec<_> = exprs.into_iter().chain(dynamic).map(Expr::into_column).collect();
+        let row: Vec<_> = table
+            .all_columns()
+            .zip(&projection)
+            .map(|(named, (column, _))| Output {
+                name: named.name.clone(),
+                qualifier: Some(table.name.clone()),
+                column: column.clone(),
+            })
+            .collect();
+        let plan = constraints::enforce(session, table, source.plan.project(projection), &row)?;
+
+        let (stored, keys) = row.split_at(table.columns.len());
+        let as_text =
+            |key: &Output| Ok(bind::cast(session, key.column.expr(), &Type::String)?.into_column());
+        let mut keys =
+            keys[target.fixed.len()..].iter().map(as_text).collect::<Result<Vec<_>>>()?;
+        keys.iter_mut().for_each(|(_, text)| name_default_partition(session, text));
+        let staging = session.storage.stage(&target.folder)?;
+        let write = Write {
+            partition_by: keys.iter().map(|(column, _)| column.clone()).collect(),
+            input: plan.extend(keys),
+            folder: staging.folder(),
+            format,
+            columns: named(stored),
+            buckets: buckets(table, &storage, stored)?,
+        };
+        Ok(Self { write, staging, sink: Sink::Table((target, storage).into()) })
+    }
+
+    pub fn into_directory(
+        session: &Session,
+        folder: PathBuf,
+        storage: Storage,
+        source: Relation,
+    ) -> Result<Self> {
+        let table = Table { storage, ..Table::default() };
+        let format = format::of_table(session, &table, &table.storage, Purpose::WriteDirectory)?;
+        let staging = session.storage.stage(&folder)?;
+        let columns = source
+            .columns
+            .iter()
+            .enumerate()
+            .map(|(position, output)| (output.column.clone(), format!("_col{position}")));
+        let write = Write {
+            columns: columns.collect(),
+            input: source.plan,
+            folder: staging.folder(),
+            format,
+            partition_by: Vec::new(),
+            buckets: None,
+        };
+        Ok(Self { write, staging, sink: Sink::Directory(folder) })
+    }
+}
+
+/// Runs the jobs as one, so that what they share is read once.
+pub(super) fn run(session: &Session, jobs: Vec<Job>) -> Result<Vec<(Staging, Change)>> {
+    let (writes, rest): (Vec<_>, Vec<_>) =
+        jobs.into_iter().map(|job| (job.write, (job.staging, job.sink))).unzip();
+    let mut changes = Vec::new();
+    for (written, (staging, sink)) in session.engine.write(writes)?.into_iter().zip(rest) {
+        let change = match sink {
+            Sink::Directory(folder) => Change::Directory { folder, staged: staging.folder() },
+            Sink::Table(sink) => {
+                let (target, storage) = *sink;
+                Change::Table {
+                    pieces: pieces(session, &target, &staging, &written)?,
+                    target: target.into(),
+                    storage,
+                }
+            }
+        };
+        changes.push((staging, change));
+    }
+    Ok(changes)
+}
+
+fn pieces(
+    session: &Session,
+    target: &Target,
+    staging: &Staging,
+    written: &[Written],
+) -> Result<Vec<Piece>> {
+    let rows = |written: &Written| Some(Rows { count: written.rows, raw_bytes: written.raw_bytes });
+    if target.dynamic_keys().is_empty() {
+        let rows = written.first().map_or(Some(Rows::default()), rows);
+        return Ok(vec![Piece { values: target.fixed.clone(), staged: staging.folder(), rows }]);
+    }
+    check_partition_count(session, written.len())?;
+    let piece = |written: &Written| {
+        let keys = written.keys.iter().zip(target.dynamic_keys()).map(|(text, key)| {
+            match text.as_deref() {
+                Some(text) if text != partition::default_name(session).as_bytes() => {
+                    partition::canonical(text, &key.ty)
+                }
+                _ => partition::default_name(session).to_owned(),
+            }
+        });
+        let staged = written.files.first()?.parent()?.to_owned();
+        Some(Piece {
+            values: target.fixed.iter().cloned().chain(keys).collect(),
+            staged,
+            rows: rows(written),
+        })
+    };
+    Ok(written.iter().filter_map(piece).collect())
+}
+
+/// NULL, the empty string and the default partition's own name all go to one folder.
+fn name_default_partition(session: &Session, text: &mut Expr) {
+    let literal = |text: &str| Expr::Literal(skep_values::Value::text(text), Type::String);
+    let is_named = text.clone().compare(skep_engine::plan::Comparison::NotEqual, literal(""));
+    *text = Expr::Case(
+        vec![(is_named, text.clone())],
+        literal(partition::default_name(session)).into(),
+    );
+}
+
+/// The limit for each node depends on a cluster's size, so it counts only where a script has lowered it.
+fn check_partition_count(session: &Session, count: usize) -> Result<()> {
+    let limit = |name: &'static str| session.settings.number(name).map(|limit| (name, limit));
+    let per_node = limit("hive.exec.max.dynamic.partitions.pernode")
+        .filter(|(_, limit)| *limit < USUAL_PARTITIONS_PER_NODE);
+    match per_node
+        .into_iter()
+        .chain(limit("hive.exec.max.dynamic.partitions"))
+        .find(|(_, limit)| count as i64 > *limit)
+    {
+        Some((name, limit)) => Err(Error::execution(format!(
+            "Number of dynamic partitions created is more than {limit}. To allow more, raise {name}"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn named(outputs: &[Output]) -> Vec<(Column, String)> {
+    outputs.iter().map(|output| (output.column.clone(), output.name.clone())).collect()
+}
+
+fn buckets(table: &Table, storage: &Storage, row: &[Output]) -> Result<Option<Buckets>> {
+    let Some(buckets) = storage.buckets.as_ref().filter(|buckets| buckets.count > 0) else {
+        return Ok(None);
+    };
+    let column = |name: &String| {
+        let output = row.iter().find(|output| output.name == *name);
+        let missing = || {
+            Error::semantic(format!(
+                "{} is bucketed or sorted by {name}, which it does not have",
+                table.full_name()
+            ))
+        };
+        output.map(|output| output.column.expr()).ok_or_else(missing)
+    };
+    let hashed = buckets.columns.iter().map(column).collect::<Result<_>>()?;
+    let order = buckets.sorted_by.iter().map(|key| {
+        Ok(SortKey {
+            expr: column(&key.name)?,
+            descending: key.descending,
+            nulls_first: !key.descending,
+        })
+    });
+    Ok(Some(Buckets {
+        hash: bind::bucket_hash(hashed, table.bucketing_version()),
+        count: buckets.count as usize,
+        order: order.collect::<Result<_>>()?,
+    }))
+}

@@ -1,0 +1,65 @@
+//! The `skep` command: chooses the language, and the exit status.
+
+mod hive;
+mod terminal;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Parsers, binders and rewrites recurse as deep as a script nests. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 1 << 30;
+
+const USAGE: &str = "\
+skep runs HiveQL and Pig Latin scripts, with no Hadoop.
+
+usage: skep hive [OPTION...]   run HiveQL; takes the options of the hive command
+       skep --version
+
+Under the name hive (a symbolic link), skep is skep hive. Add --help for its options.
+";
+
+/// What a command says of the arguments that it cannot use.
+pub struct UsageError(String);
+
+fn main() -> ExitCode {
+    let worker =
+        std::thread::Builder::new().name("script".to_owned()).stack_size(STACK_BYTES).spawn(run);
+    match worker.map(|worker| worker.join()) {
+        Ok(Ok(Ok(status))) => status,
+        Ok(Ok(Err(UsageError(problem)))) => {
+            terminal::complain(&format!("skep: {problem}"));
+            ExitCode::from(2)
+        }
+        Ok(Err(_panic)) => {
+            terminal::complain("FAILED: internal error, which is a bug in skep");
+            ExitCode::from(70)
+        }
+        Err(error) => {
+            terminal::complain(&format!("FAILED: cannot start a thread: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result<ExitCode, UsageError> {
+    let mut arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+    let program = arguments.next().unwrap_or_default();
+    let command = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
+        Some(name @ ("hive" | "pig")) => name.to_owned(),
+        _ => arguments.next().unwrap_or_default(),
+    };
+    match command.as_str() {
+        "hive" => hive::run(arguments),
+        "--version" | "-V" => Ok(terminal::show(&version())),
+        "--help" | "-h" | "help" => Ok(terminal::show(USAGE)),
+        "" => Err(UsageError(format!("no command given\n\n{}", USAGE.trim_end()))),
+        _ => Err(UsageError(format!("unknown command '{command}'; try skep --help"))),
+    }
+}
+
+fn version() -> String {
+    format!("skep {}\n", env!("CARGO_PKG_VERSION"))
+}

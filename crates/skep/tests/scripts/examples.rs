@@ -1,0 +1,25 @@
+//! Each example, run as its first lines say, prints its `expected.out`.
+
+use crate::sandbox::{Sandbox, repository};
+
+crate::tests![busiest_routes, edits_in_period];
+
+/// Runs the example twice, since users do.
+fn check(name: &str, command_line: &str) {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&repository().join("examples"), "examples");
+    let expected =
+        std::fs::read_to_string(sandbox.path(format!("examples/{name}/expected.out"))).unwrap();
+    for _ in 0..2 {
+        assert_eq!(sandbox.run(&command_line.split(' ').collect::<Vec<_>>()).rows(), expected);
+    }
+}
+
+fn busiest_routes() {
+    check("busiest-routes", "hive -f examples/busiest-routes/routes.hql");
+}
+
+fn edits_in_period() {
+    let command_line = "hive -f examples/edits-in-period/edits.hql -hiveconf from=2024-03-01 -hiveconf until=2024-04-01";
+    check("edits-in-period", command_line);
+}

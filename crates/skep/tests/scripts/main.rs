@@ -1,0 +1,36 @@
+//! Every test that drives the real binary: the scripts under `tests/`, and the modules listed below.
+//! `docs/testing.md` says how to add one.
+
+mod command_line;
+mod examples;
+mod limits;
+mod sandbox;
+mod script;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+/// A module's tests, each with its name. A test fails by panicking.
+type Tests = &'static [(&'static str, fn())];
+
+/// Lists a module's test functions as its `TESTS`.
+macro_rules! tests {
+    ($($test:ident),* $(,)?) => {
+        pub const TESTS: crate::Tests = &[$((concat!(module_path!(), "::", stringify!($test)), $test)),*];
+    };
+}
+use tests;
+
+const MODULES: &[Tests] = &[command_line::TESTS, examples::TESTS, limits::TESTS];
+
+fn main() -> ExitCode {
+    let functions = MODULES.iter().copied().flatten().map(|&(name, test)| {
+        Trial::test(name.trim_start_matches("scripts::"), move || {
+            test();
+            Ok(())
+        })
+    });
+    libtest_mimic::run(&Arguments::from_args(), functions.chain(script::trials()).collect())
+        .exit_code()
+}

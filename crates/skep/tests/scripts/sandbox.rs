@@ -1,0 +1,133 @@
+//! A scratch folder in which the binary runs, cut off from the user's own home and settings.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+pub const SKEP: &str = env!("CARGO_BIN_EXE_skep");
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// Holds `work` (the working folder), `user` (`HOME`), `tmp` (`TMPDIR`) and `home` (`SKEP_HOME`).
+pub struct Sandbox {
+    root: PathBuf,
+    _removed_on_drop: TempDir,
+}
+
+/// How a run ended. The sandbox's own path reads `/scratch` in both texts.
+#[derive(Debug)]
+pub struct Outcome {
+    /// `None` after a signal.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for name in ["work", "user", "tmp"] {
+            fs::create_dir(root.join(name)).unwrap();
+        }
+        Self { root, _removed_on_drop: folder }
+    }
+
+    /// `name` is taken from the working folder, so `../home` is `SKEP_HOME`.
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.root.join("work").join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    /// Copies all that `folder` holds into the folder `name`.
+    pub fn copy(&self, folder: &Path, name: &str) {
+        for entry in WalkDir::new(folder) {
+            let entry = entry.unwrap();
+            let copy = self.path(name).join(entry.path().strip_prefix(folder).unwrap());
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(copy).unwrap();
+            } else {
+                fs::copy(entry.path(), copy).unwrap();
+            }
+        }
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.root.join("work")).stdin(Stdio::null());
+        for (variable, folder) in [("HOME", "user"), ("TMPDIR", "tmp"), ("SKEP_HOME", "home")] {
+            command.env(variable, self.root.join(folder));
+        }
+        for variable in ["HIVE_HOME", "HIVE_CONF_DIR", "PIG_HOME", "PIG_CONF_DIR", "SKEP_THREADS"] {
+            command.env_remove(variable);
+        }
+        command.env("TZ", "UTC").env("SKEP_ROUND_TRIP_PLANS", "1");
+        command
+    }
+
+    pub fn skep(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command(SKEP);
+        command.args(arguments);
+        command
+    }
+
+    pub fn finish(&self, command: &mut Command) -> Outcome {
+        let output = command.output().unwrap();
+        Outcome {
+            status: output.status.code(),
+            stdout: self.text(&output.stdout),
+            stderr: self.text(&output.stderr),
+        }
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Outcome {
+        self.finish(&mut self.skep(arguments))
+    }
+
+    /// Runs HiveQL from a file, which unlike an argument may be of any length.
+    pub fn hive(&self, script: &str) -> Outcome {
+        self.write("script.hql", script);
+        self.run(&["hive", "-S", "-f", "script.hql"])
+    }
+
+    fn text(&self, bytes: &[u8]) -> String {
+        escaped(bytes).replace(self.root.to_str().unwrap(), "/scratch")
+    }
+}
+
+/// Bytes that are not UTF-8 become `\xNN`, so that they are compared too.
+pub fn escaped(bytes: &[u8]) -> String {
+    bytes
+        .utf8_chunks()
+        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+        .collect()
+}
+
+impl Outcome {
+    /// The output of a run that must have succeeded.
+    #[track_caller]
+    pub fn rows(self) -> String {
+        assert_eq!(self.status, Some(0), "{}", self.stderr);
+        self.stdout
+    }
+
+    /// The run must have failed in good order, with `words` in its message.
+    #[track_caller]
+    pub fn assert_refused(&self, words: &str) {
+        let in_good_order = matches!(self.status, Some(1 | 2)) && !self.stderr.contains("panicked");
+        assert!(
+            in_good_order && self.stderr.contains(words),
+            "expected a refusal with {words:?}: {self:?}"
+        );
+    }
+}

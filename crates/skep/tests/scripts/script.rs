@@ -1,0 +1,127 @@
+//! Runs each script under `tests/hive` and `tests/pig`, and compares what it prints with the files beside it.
+
+use std::fs;
+use std::path::Path;
+
+use libtest_mimic::{Failed, Trial};
+use similar::TextDiff;
+use walkdir::WalkDir;
+
+use crate::sandbox::{Outcome, Sandbox, escaped, repository};
+
+/// Each script runs once in each. The sandbox's own settings send plans through serialisation.
+const ENVIRONMENTS: [&[(&str, &str)]; 2] = [&[], &[("SKEP_THREADS", "1")]];
+
+pub fn trials() -> Vec<Trial> {
+    let root = repository().join("tests");
+    let entries = WalkDir::new(&root)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != "data");
+    let paths = entries.map(|entry| entry.unwrap().into_path());
+    let scripts = paths.filter(|path| {
+        path.extension().is_some_and(|extension| extension == "hql" || extension == "pig")
+    });
+    scripts
+        .map(|path| {
+            Trial::test(path.strip_prefix(&root).unwrap().display().to_string(), move || {
+                check(&path)
+            })
+        })
+        .collect()
+}
+
+/// What a script's `-- test:` lines say.
+#[derive(Default)]
+struct Directives {
+    unordered: bool,
+    fails: bool,
+    arguments: Vec<String>,
+    time_zone: Option<String>,
+}
+
+impl Directives {
+    fn of(script: &str) -> Result<Self, Failed> {
+        let mut directives = Self::default();
+        for line in script.lines().filter_map(|line| line.strip_prefix("-- test: ")) {
+            match line.split_once(' ').unwrap_or((line, "")) {
+                ("unordered", "") => directives.unordered = true,
+                ("fails", "") => directives.fails = true,
+                ("args", words) => directives
+                    .arguments
+                    .extend(shlex::split(words).ok_or("unclosed quote in args")?),
+                ("timezone", zone) => directives.time_zone = Some(zone.to_owned()),
+                ("unrecorded", reason) if !reason.is_empty() => {}
+                _ => return Err(format!("unknown directive: {line}").into()),
+            }
+        }
+        Ok(directives)
+    }
+}
+
+fn check(script: &Path) -> Result<(), Failed> {
+    let directives = Directives::of(&escaped(&fs::read(script)?))?;
+    let expected = fs::read(script.with_extension("out"))
+        .map_err(|error| format!("its .out file: {error}"))?;
+    let arranged = |text: &str| {
+        let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+        if directives.unordered {
+            lines.sort_unstable();
+        }
+        lines.concat()
+    };
+    for environment in ENVIRONMENTS {
+        let outcome = run(script, &directives, environment);
+        if outcome.status != Some(directives.fails.into()) {
+            return Err(format!(
+                "exit status {:?} with {environment:?}\n{}",
+                outcome.status, outcome.stderr
+            )
+            .into());
+        }
+        compare(&arranged(&escaped(&expected)), &arranged(&outcome.stdout)).map_err(
+            |difference| {
+                format!("standard output with {environment:?}\n{difference}\n{}", outcome.stderr)
+            },
+        )?;
+        check_messages(&script.with_extension("err"), &outcome.stderr, directives.fails)?;
+    }
+    Ok(())
+}
+
+fn run(script: &Path, directives: &Directives, environment: &[(&str, &str)]) -> Outcome {
+    let sandbox = Sandbox::new();
+    sandbox.copy(script.parent().unwrap(), ".");
+    let warehouse = format!("hive.metastore.warehouse.dir={}", sandbox.path("warehouse").display());
+    let mut command = match script.extension().is_some_and(|extension| extension == "pig") {
+        true => sandbox.skep(&["pig", "-x", "local"]),
+        false => sandbox.skep(&["hive", "-S", "--hiveconf", &warehouse]),
+    };
+    command.args(&directives.arguments).arg("-f").arg(script.file_name().unwrap());
+    command
+        .envs(environment.iter().copied())
+        .envs(directives.time_zone.iter().map(|zone| ("TZ", zone)));
+    sandbox.finish(&mut command)
+}
+
+fn check_messages(snapshot: &Path, stderr: &str, required: bool) -> Result<(), Failed> {
+    if !required && !snapshot.exists() {
+        return Ok(());
+    }
+    if std::env::var_os("SKEP_UPDATE_MESSAGES").is_some() {
+        return Ok(fs::write(snapshot, stderr)?);
+    }
+    let expected = fs::read_to_string(snapshot).unwrap_or_default();
+    Ok(compare(&expected, stderr).map_err(|difference| format!("standard error\n{difference}"))?)
+}
+
+fn compare(expected: &str, actual: &str) -> Result<(), String> {
+    if expected == actual {
+        return Ok(());
+    }
+    Err(TextDiff::from_lines(expected, actual)
+        .unified_diff()
+        .context_radius(1)
+        .header("expected", "skep")
+        .to_string())
+}

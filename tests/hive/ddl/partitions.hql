@@ -1,0 +1,34 @@
+-- Adding, choosing, moving and dropping partitions.
+create table t (a int) partitioned by (hour int, place string);
+alter table t add partition (hour='09', place='a b/c') partition (place='NL', hour=10) partition (hour=2, place='US');
+alter table t add if not exists partition (hour=9, place='a b/c') partition (hour=11, place='NL');
+insert into t values (1, 10, 'NL'), (2, null, 'NL'), (3, 2, 'US');
+show partitions t;
+show partitions t partition (place='NL');
+show partitions t where hour > 2 order by hour desc limit 2;
+show partitions t where hour = '__HIVE_DEFAULT_PARTITION__';
+alter table t partition (hour=2, place='US') rename to partition (hour=3, place='CA');
+alter table t drop partition (hour < 10, place like 'a%'), partition (hour='__HIVE_DEFAULT_PARTITION__');
+alter table t drop partition (hour=77);
+show partitions t;
+alter table t rename to renamed;
+select * from renamed order by a;
+create table other like renamed;
+alter table other exchange partition (hour=10) with table renamed;
+show partitions renamed;
+select * from other;
+truncate table other partition (place='NL');
+show partitions other;
+select count(*) from other;
+
+create external table found (a int) partitioned by (n int) location '${system:user.dir}/found';
+insert overwrite directory '${system:user.dir}/found/n=1' select 5;
+dfs -mkdir -p ${system:user.dir}/found/n=2 ${system:user.dir}/found/_temporary;
+msck table found;
+msck repair table found;
+select * from found;
+dfs -rmdir ${system:user.dir}/found/n=2;
+msck repair table found sync partitions;
+alter table found drop partition (n=1);
+msck repair table found;
+select * from found;

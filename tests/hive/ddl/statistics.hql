@@ -1,0 +1,21 @@
+-- The figures of ANALYZE.
+create table t (n int, s string, d decimal(5,2), b boolean, day date);
+insert into t values (1, 'a', 1.20, true, '2020-01-02'), (3, 'bbb', null, null, '2021-01-02'), (3, null, 7, true, null);
+analyze table t compute statistics for columns;
+show tblproperties t ('numRows');
+show tblproperties t ('rawDataSize');
+show tblproperties t ('nothing');
+describe formatted t n;
+describe formatted t s;
+describe formatted t d;
+describe formatted t b;
+describe formatted t day;
+alter table t update statistics for column n set ('numDVs'='20', 'highValue'='99');
+describe formatted t n;
+truncate table t;
+show tblproperties t ('numRows');
+create table p (n int) partitioned by (k int);
+insert into p values (1, 5), (2, 5), (9, 10);
+analyze table p partition (k=5) compute statistics for columns n;
+describe formatted p partition (k=5) n;
+describe formatted p k;

@@ -1,0 +1,47 @@
+-- A view keeps its meaning whatever happens around it.
+create table people (id int, name string, home struct<city:string>);
+create table pets (owner int, pet string);
+insert into people select 1, 'Ann', named_struct('city', 'Oslo');
+insert into pets values (1, 'cat');
+create view everything as select * from (select * from people) p;
+create view owners (who comment 'a person', what) as select name, upper(pet) from people join pets on id = owner;
+create view cities as with c as (select p.*, home.city As City from people p) select city, id + 1 from c where id in (select owner from pets);
+create view by_pet partitioned on (pet) as select * from pets;
+show create table everything;
+show create table owners;
+show create table cities;
+show create table by_pet;
+describe owners;
+describe cities;
+alter table people add columns (age int);
+alter table pets add columns (name string);
+create database other;
+use other;
+create table people (id int);
+select * from default.everything;
+select * from default.owners;
+select * from default.cities;
+use default;
+alter view by_pet add partition (pet='cat');
+show partitions by_pet;
+alter view everything as select age, name from people;
+create or replace view cities as select 'none' as city;
+alter view cities rename to towns;
+drop table if exists towns;
+select * from everything, towns;
+drop view towns;
+show views;
+
+create materialized view counts disable rewrite partitioned on (pet) stored as textfile as select pet, count(*) n from pets group by pet;
+insert overwrite table pets values (1, 'dog', 'Rex'), (1, 'dog', 'Max');
+select * from counts;
+alter materialized view counts rebuild;
+select * from counts;
+show partitions counts;
+drop materialized view counts;
+
+create temporary macro area(w int, h int) w * h;
+select area(2, 3);
+describe function area;
+drop temporary macro area;
+describe function area;
