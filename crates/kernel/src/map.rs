@@ -11,12 +11,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{
-    ArrayRef, AsArray, BinaryViewArray, BinaryViewBuilder, BooleanArray, BooleanBufferBuilder,
-    make_view,
-};
-use arrow::buffer::{BooleanBuffer, NullBuffer};
-use skep_base::Result;
+use arrow::array::{ArrayRef, AsArray, BinaryViewArray, BooleanArray, BooleanBufferBuilder};
+use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer};
+use skep_base::{Error, Result};
+use skep_values::texts::{self, Texts};
 use skep_values::{Type, Value, column};
 
 use crate::{Number, Operand, Output, ScalarKernel};
@@ -146,7 +144,7 @@ pub fn text(
     rows: usize,
     mut function: impl FnMut(usize, &mut Vec<u8>) -> bool,
 ) -> Result<ArrayRef> {
-    build_text(args, rows, &mut |row, out| Ok(function(row, out)))
+    try_text(args, rows, |row, out| Ok(function(row, out)))
 }
 
 /// As `text`, for a function that may stop the statement.
@@ -155,24 +153,23 @@ pub fn try_text(
     rows: usize,
     mut function: impl FnMut(usize, &mut Vec<u8>) -> Result<bool>,
 ) -> Result<ArrayRef> {
-    build_text(args, rows, &mut function)
-}
-
-type WriteRow<'a> = dyn FnMut(usize, &mut Vec<u8>) -> Result<bool> + 'a;
-
-fn build_text(args: &[Operand], rows: usize, function: &mut WriteRow) -> Result<ArrayRef> {
-    let validity = Validity::of(args, rows);
-    let mut results = BinaryViewBuilder::with_capacity(rows);
-    let mut buffer = Vec::new();
+    let mut validity = Validity::of(args, rows);
+    let (mut results, mut buffer) = (Texts::with_capacity(rows), Vec::new());
     for row in 0..rows {
         buffer.clear();
-        if validity.is_given(row) && function(row, &mut buffer)? {
-            results.try_append_value(&buffer).map_err(skep_base::Error::execution)?;
-        } else {
-            results.append_null();
+        if validity.is_given(row) && !function(row, &mut buffer)? {
+            validity.clear(row);
+            buffer.clear();
         }
+        if buffer.len() > Texts::LIMIT {
+            return Err(Error::execution(format!(
+                "a string may hold at most {} bytes",
+                Texts::LIMIT
+            )));
+        }
+        results.push(&buffer);
     }
-    Ok(Arc::new(results.finish()))
+    Ok(results.finish(validity.finish()))
 }
 
 /// A column of pieces of the first operand's text, which shares its memory. `function` takes the row and its text.
@@ -193,7 +190,9 @@ pub fn pieces(
             }
         }
     }
-    with_views(source, views, validity.finish())
+    let buffers = buffers_for(source, &views);
+    // SAFETY: `piece` made each view from a range of the source that it checked.
+    Arc::new(unsafe { BinaryViewArray::new_unchecked(views.into(), buffers, validity.finish()) })
 }
 
 /// The view of a part of one row of `source`.
@@ -203,7 +202,7 @@ pub fn piece(source: &BinaryViewArray, index: usize, range: Range<usize>) -> u12
     let (buffer, offset) = ((view >> 64) as u32, (view >> 96) as u32);
     // A view that holds its own text has no buffer or offset, and neither do its pieces.
     let start = offset.wrapping_add(range.start as u32);
-    make_view(&source.value(index)[range], buffer, start)
+    texts::view(&source.value(index)[range], buffer, start)
 }
 
 /// A column of views that `piece` made from `source`; those of NULL rows are 0.
@@ -212,12 +211,17 @@ pub fn with_views(
     views: Vec<u128>,
     nulls: Option<NullBuffer>,
 ) -> ArrayRef {
-    let buffers = if views.iter().any(|&view| view as u32 > 12) {
+    let buffers = buffers_for(source, &views);
+    Arc::new(BinaryViewArray::new(views.into(), buffers, nulls))
+}
+
+/// Short pieces hold their own text, and so let the source's memory go.
+fn buffers_for(source: &BinaryViewArray, views: &[u128]) -> Vec<Buffer> {
+    if views.iter().any(|&view| view as u32 > 12) {
         source.data_buffers().to_vec()
     } else {
         Vec::new()
-    };
-    Arc::new(BinaryViewArray::new(views.into(), buffers, nulls))
+    }
 }
 
 /// A kernel for a function that is too rare to deserve its own loop. It sees NULL arguments too.

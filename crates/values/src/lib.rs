@@ -13,6 +13,7 @@ pub mod print;
 pub mod random;
 pub mod regex;
 pub mod text;
+pub mod texts;
 mod type_name;
 mod types;
 mod value;

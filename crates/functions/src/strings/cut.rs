@@ -7,7 +7,7 @@ use skep_base::Result;
 use skep_kernel::map;
 use skep_values::Type;
 
-use super::chars;
+use super::{chars, find};
 use crate::Call;
 use crate::check::Group;
 use crate::definition::{Function, Scalar};
@@ -120,7 +120,7 @@ fn up_to_delimiter(text: &[u8], delimiter: &[u8], count: i32) -> Option<Range<us
     if count >= 0 {
         let (mut from, mut found) = (0, 0);
         for _ in 0..count {
-            found = from + text[from..].find(delimiter)?;
+            found = from + find(&text[from..], delimiter)?;
             from = found + 1;
         }
         return Some(0..found);

@@ -219,16 +219,16 @@ fn space(call: &Call) -> Result<Scalar> {
     }))
 }
 
-/// `text` cut or filled up to `length` items.
-fn padded<'a, T: Copy>(
-    text: &'a [T],
-    pad: &'a [T],
-    length: usize,
-    at_start: bool,
-) -> impl Iterator<Item = T> + 'a {
-    let missing = length.saturating_sub(text.len());
-    let fill = move |is_here| pad.iter().cycle().take(if is_here { missing } else { 0 });
-    fill(at_start).chain(&text[..length - missing]).chain(fill(!at_start)).copied()
+/// `text` cut or filled up to `length` items. `out` is empty.
+fn push_padded<T: Copy>(text: &[T], pad: &[T], length: usize, at_start: bool, out: &mut Vec<T>) {
+    let kept = &text[..length.min(text.len())];
+    let (before, after) = if at_start { (&[][..], kept) } else { (kept, &[][..]) };
+    out.extend_from_slice(before);
+    match pad {
+        [only] => out.resize(length - after.len(), *only),
+        _ => out.extend(pad.iter().cycle().take(length - kept.len())),
+    }
+    out.extend_from_slice(after);
 }
 
 fn pad(call: &Call, at_start: bool) -> Result<Scalar> {
@@ -254,11 +254,13 @@ fn pad(call: &Call, at_start: bool) -> Result<Scalar> {
                     ))
                 })?;
                 if text.is_ascii() && pad.is_ascii() {
-                    out.extend(padded(text, pad, length, at_start));
+                    push_padded(text, pad, length, at_start, out);
                 } else {
                     chars::to_units(text, &mut text_units);
                     chars::to_units(pad, &mut pad_units);
-                    chars::push_units(padded(&text_units, &pad_units, length, at_start), out);
+                    let mut units = Vec::new();
+                    push_padded(&text_units, &pad_units, length, at_start, &mut units);
+                    chars::push_units(units, out);
                 }
                 Ok(true)
             })

@@ -29,6 +29,20 @@ pub(crate) fn converter(
     })
 }
 
+/// The first place of `part`. In a short text, preparing a general search costs more than the search.
+#[inline]
+pub(crate) fn find(text: &[u8], part: &[u8]) -> Option<usize> {
+    match part {
+        [byte] => memchr::memchr(*byte, text),
+        [first, rest @ ..] if text.len() <= 256 => {
+            memchr::memchr_iter(*first, text).find(|&place| {
+                text.get(place + 1..place + part.len()).is_some_and(|after| after.iter().eq(rest))
+            })
+        }
+        _ => memchr::memmem::find(text, part),
+    }
+}
+
 /// Patterns that have been compiled. Most calls have one, but a join with a table of rules cycles through many.
 pub(crate) struct Compiled<T> {
     compile: fn(&[u8]) -> Result<T>,

@@ -1,12 +1,12 @@
 //! Measuring text, and finding and replacing plain text in it.
 
 use arrow::array::AsArray;
-use bstr::ByteSlice;
+
 use skep_base::Result;
 use skep_kernel::{Operand, map};
 use skep_values::{Type, Value};
 
-use super::chars;
+use super::{chars, find};
 use crate::Call;
 use crate::check::Group;
 use crate::definition::{Function, Scalar};
@@ -111,7 +111,7 @@ fn instr(call: &Call) -> Result<Scalar> {
                 }
                 let skipped = usize::try_from(counts(row)).ok()?.checked_sub(1)?;
                 let place = if start == 1 && skipped == 0 && text.is_ascii() {
-                    text.find(part).filter(|_| !text.is_empty())
+                    find(text, part).filter(|_| !text.is_empty())
                 } else {
                     chars::to_units(text, &mut text_units);
                     chars::to_units(part, &mut part_units);
@@ -143,7 +143,7 @@ fn locate(call: &Call) -> Result<Scalar> {
         |args, rows| {
             let (parts, texts, starts) =
                 (args[0].bytes(), args[1].bytes(), optional_int(args.get(2), 1));
-            let find = |row| {
+            let place = |row| {
                 let (part, text) = (parts.at(row), texts.at(row));
                 let skipped = usize::try_from(starts(row)).ok()?.checked_sub(1)?;
                 if args.get(2).is_some_and(|start| start.is_null(row))
@@ -152,10 +152,10 @@ fn locate(call: &Call) -> Result<Scalar> {
                     return None;
                 }
                 let from = if part.is_empty() { 0 } else { chars::bytes_of(text, 0..skipped).end };
-                Some(chars::count(&text[..from + text[from..].find(part)?]))
+                Some(chars::count(&text[..from + find(&text[from..], part)?]))
             };
             Ok(map::rows(&args[..2], rows, |row| {
-                Some(find(row).map_or(0, |place| place as i32 + 1))
+                Some(place(row).map_or(0, |place| place as i32 + 1))
             }))
         },
     ))
@@ -186,7 +186,7 @@ fn replace(call: &Call) -> Result<Scalar> {
                         .for_each(|part| out.extend_from_slice(part));
                     text = new;
                 } else {
-                    while let Some(place) = memchr::memmem::find(text, old) {
+                    while let Some(place) = find(text, old) {
                         out.extend_from_slice(&text[..place]);
                         out.extend_from_slice(new);
                         text = &text[place + old.len()..];

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryViewArray, BinaryViewBuilder, BooleanArray, PrimitiveArray,
-};
+use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray, BooleanArray, PrimitiveArray};
+use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::datatypes::{
     ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type,
     Int32Type, Int64Type,
 };
 
 use super::typed;
+use crate::texts::Texts;
 use crate::{Type, Zone, decimal, parse, print, text};
 
 pub(super) fn to_text(array: &ArrayRef, from: &Type, to: &Type, zone: &Zone) -> ArrayRef {
@@ -31,23 +31,23 @@ pub(super) fn to_text(array: &ArrayRef, from: &Type, to: &Type, zone: &Zone) -> 
         Type::Char(_) if *to != Type::Binary => print::printer(array, &Type::String, zone),
         _ => print::printer(array, from, zone),
     };
-    let mut texts = BinaryViewBuilder::with_capacity(array.len());
+    let mut texts = Texts::with_capacity(array.len());
     let mut printed = Vec::new();
     let nulls = array.nulls();
     for row in 0..array.len() {
         if nulls.is_some_and(|nulls| nulls.is_null(row)) {
-            texts.append_null();
+            texts.push(b"");
             continue;
         }
         printed.clear();
         print(row, &mut printed);
-        texts.append_value(match to {
+        texts.push(match to {
             Type::Char(length) => text::char(&printed, *length),
             Type::Varchar(length) => text::varchar(&printed, *length),
             _ => &printed,
         });
     }
-    Arc::new(texts.finish())
+    texts.finish(nulls.cloned())
 }
 
 pub(super) fn from_text(texts: &BinaryViewArray, to: &Type, zone: &Zone) -> ArrayRef {
@@ -82,5 +82,10 @@ fn parsed<T: ArrowPrimitiveType>(
     to: &Type,
     read: impl Fn(&[u8]) -> Option<T::Native>,
 ) -> ArrayRef {
-    typed(texts.iter().map(|text| read(text?)).collect::<PrimitiveArray<T>>(), to)
+    let mut values = vec![T::Native::default(); texts.len()];
+    let is_read = BooleanBuffer::collect_bool(texts.len(), |row| {
+        read(texts.value(row)).map(|value| values[row] = value).is_some()
+    });
+    let nulls = NullBuffer::union(texts.nulls(), Some(&is_read.into()));
+    typed(PrimitiveArray::<T>::new(values.into(), nulls.filter(|nulls| nulls.null_count() > 0)), to)
 }

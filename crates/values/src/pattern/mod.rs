@@ -3,6 +3,7 @@
 
 mod compile;
 mod field;
+mod fixed;
 mod format;
 mod modern;
 mod simple;
@@ -15,7 +16,9 @@ use skep_base::{Error, Result};
 pub use stored::TimestampFormats;
 
 use crate::Zone;
+use crate::calendar::NANOS_PER_SECOND;
 use field::Field;
+use fixed::Fixed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -54,6 +57,7 @@ impl Resolver {
 pub struct Pattern {
     dialect: Dialect,
     items: Vec<Item>,
+    fixed: Option<Fixed>,
 }
 
 #[derive(Clone, Debug)]
@@ -107,7 +111,9 @@ impl Pattern {
         let items = compile::items(pattern, dialect).map_err(|why| {
             Error::execution(format!("'{pattern}' is not a valid date pattern: {why}"))
         })?;
-        Ok(Pattern { dialect, items })
+        // A strict resolver wants an era beside the year.
+        let fixed = Fixed::new(&items).filter(|_| dialect != Dialect::Modern(Resolver::Strict));
+        Ok(Pattern { dialect, items, fixed })
     }
 
     /// Writes an instant, in nanoseconds from the epoch, as it is in `zone`.
@@ -117,6 +123,12 @@ impl Pattern {
 
     /// The instant that a text stands for, in `zone` unless it names its own. Case is ignored.
     pub fn parse(&self, text: &[u8], zone: &Zone) -> Option<i128> {
+        if let Some(local) = self.fixed.as_ref().and_then(|fixed| fixed.read(text)) {
+            return Some(match self.dialect {
+                Dialect::Modern(_) => zone.to_instant(local),
+                _ => local - i128::from(zone.legacy_offset_of(local)) * NANOS_PER_SECOND,
+            });
+        }
         match self.dialect {
             Dialect::Modern(resolver) => {
                 modern::read(&self.items, text, true, resolver)?.instant(zone)
