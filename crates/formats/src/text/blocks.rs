@@ -15,6 +15,7 @@ pub const BLOCK_SIZE: usize = 384 << 10;
 const OVERHANG: usize = 4 << 10;
 /// Positions in a block are 32 bits wide, and a change of character set can triple a line.
 const MAX_LINE: usize = 1 << 30;
+const CACHE_LINE: usize = 64;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 pub struct Block<'a> {
@@ -140,18 +141,20 @@ impl Blocks {
     }
 
     fn fill(&mut self) -> io::Result<()> {
-        self.buffer.copy_within(self.start..self.filled, 0);
-        self.filled -= self.start;
-        self.start = 0;
-        if self.filled >= MAX_LINE {
+        let unread = self.filled - self.start;
+        if unread >= MAX_LINE {
             return Err(io::Error::other("it has a line longer than 1 GiB, which is the limit"));
         }
         let left_in_range = (self.end - self.offset).min(self.block_size as u64) as usize;
-        let wanted = (left_in_range + OVERHANG).min(self.block_size);
-        let wanted = wanted.max(2 * self.filled).min(MAX_LINE);
-        if self.buffer.len() < wanted {
-            self.buffer.resize(wanted, 0);
+        let length = (left_in_range + OVERHANG).min(self.block_size).max(2 * unread).min(MAX_LINE);
+        if self.buffer.len() < CACHE_LINE + length {
+            self.buffer.resize(CACHE_LINE + length, 0);
         }
+        // The system copies a fifth faster when the file and the buffer are aligned alike.
+        let start = (self.offset as usize).wrapping_sub(self.buffer.as_ptr().addr()) % CACHE_LINE;
+        self.buffer.copy_within(self.start..self.filled, start);
+        (self.start, self.filled) = (start, start + unread);
+        let wanted = start + length;
         while self.filled < wanted && !self.input_ended {
             match self.input.read(&mut self.buffer[self.filled..wanted]) {
                 Ok(0) => self.input_ended = true,

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use skep_base::{Error, Result};
 use skep_catalog::{FileFormat, Storage, Table, property};
+use skep_formats::text::RowSyntax;
 use skep_formats::{
-    ALLOW_DELIMITERS_SETTING, Delimited, Format, Properties, TextFormat, TextOptions,
+    ALLOW_DELIMITERS_SETTING, Codec, Format, Properties, RcFile, SequenceFile, TextFormat,
+    TextOptions,
 };
 use skep_kernel::Recipe;
 
+use super::serdes;
 use crate::Session;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,15 +34,28 @@ struct Container {
     make: fn(&Request) -> Result<Arc<dyn Format>>,
 }
 
-const CONTAINERS: &[Container] = &[Container {
-    classes: &[
-        "TextInputFormat",
-        "HiveIgnoreKeyTextOutputFormat",
-        "IgnoreKeyTextOutputFormat",
-        "TextOutputFormat",
-    ],
-    make: text,
-}];
+const CONTAINERS: &[Container] = &[
+    Container {
+        classes: &[
+            "TextInputFormat",
+            "CombineTextInputFormat",
+            "DeprecatedLzoTextInputFormat",
+            "HiveIgnoreKeyTextOutputFormat",
+            "IgnoreKeyTextOutputFormat",
+            "TextOutputFormat",
+        ],
+        make: text,
+    },
+    Container {
+        classes: &[
+            "SequenceFileInputFormat",
+            "SequenceFileOutputFormat",
+            "HiveSequenceFileOutputFormat",
+        ],
+        make: sequence_file,
+    },
+    Container { classes: &["RCFileInputFormat", "RCFileOutputFormat"], make: rc_file },
+];
 
 /// The format of a table's files, or of a partition's if `storage` is the partition's.
 pub(crate) fn of_table(
@@ -87,17 +103,27 @@ fn text(request: &Request) -> Result<Arc<dyn Format>> {
         Purpose::Read => TextOptions::for_reading(&request.properties)?,
         _ => TextOptions::for_writing(&request.properties)?,
     };
-    match last_name(&request.storage.serde) {
-        "LazySimpleSerDe" => Ok(Arc::new(TextFormat::new(delimited(request)?, options))),
-        _ => Err(Error::unsupported(format!("the SerDe {}", request.storage.serde))),
-    }
+    Ok(Arc::new(TextFormat { rows: request.rows()?, options }))
 }
 
-fn delimited(request: &Request) -> Result<Delimited> {
-    let allowed = (request.properties.settings)(ALLOW_DELIMITERS_SETTING)
-        .is_some_and(|value| value.eq_ignore_ascii_case("true"));
-    Ok(Delimited {
-        refuses_delimiters: request.purpose == Purpose::WriteTable && !allowed,
-        ..Delimited::from_properties(&request.properties)?
-    })
+fn sequence_file(request: &Request) -> Result<Arc<dyn Format>> {
+    Ok(Arc::new(SequenceFile { rows: request.rows()?, compression: request.compression()? }))
+}
+
+fn rc_file(request: &Request) -> Result<Arc<dyn Format>> {
+    let cells = serdes::cells(&request.storage.serde, &request.properties)?;
+    Ok(Arc::new(RcFile { cells, compression: request.compression()? }))
+}
+
+impl Request<'_> {
+    fn rows(&self) -> Result<Arc<dyn RowSyntax>> {
+        let allows_delimiters = (self.properties.settings)(ALLOW_DELIMITERS_SETTING)
+            .is_some_and(|value| value.eq_ignore_ascii_case("true"));
+        let refuses_delimiters = self.purpose == Purpose::WriteTable && !allows_delimiters;
+        serdes::rows(&self.storage.serde, &self.properties, refuses_delimiters)
+    }
+
+    fn compression(&self) -> Result<Option<Codec>> {
+        if self.purpose == Purpose::Read { Ok(None) } else { Codec::for_output(&self.properties) }
+    }
 }

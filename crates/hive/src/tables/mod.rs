@@ -4,6 +4,7 @@ pub(crate) mod format;
 pub(crate) mod partition;
 mod sample;
 mod scan;
+pub(crate) mod serdes;
 
 use skep_catalog::Column;
 use skep_values::Field;
