@@ -16,6 +16,6 @@ mod scan;
 mod write;
 
 pub use engine::Engine;
-pub use eval::constant;
+pub use eval::{Evaluator, Program, constant};
 pub use resources::Limits;
 pub use write::Written;

@@ -18,6 +18,7 @@ pub use delimited::Delimited;
 pub use format::{Batches, Format, ReadRequest, RowFilter, RowWriter, Split};
 pub use hadoop::{RcFile, SequenceFile};
 pub use properties::Properties;
+pub use selection::LazyRows;
 pub use serdes::{Json, JsonDialect, LazyBinary, MultiDelimited, OpenCsv, RegexRows};
 pub use summary::Summary;
 pub use text::{ALLOW_DELIMITERS_SETTING, TextFormat, TextOptions};

@@ -18,7 +18,7 @@ pub trait LazyRows {
 
 impl ReadRequest {
     /// For each field, whether a filter or the projection reads it.
-    pub(crate) fn wanted(&self) -> Vec<bool> {
+    pub fn wanted(&self) -> Vec<bool> {
         self.wanted_after(0)
     }
 
@@ -30,7 +30,7 @@ impl ReadRequest {
     }
 
     /// `None` if no row is left.
-    pub(crate) fn select(&mut self, rows: &mut dyn LazyRows) -> Result<Option<RecordBatch>> {
+    pub fn select(&mut self, rows: &mut dyn LazyRows) -> Result<Option<RecordBatch>> {
         let columns = vec![None; self.fields.len()];
         let mut selection = Selection { count: rows.count(), rows, kept: None, columns };
         for number in 0..self.filters.len() {

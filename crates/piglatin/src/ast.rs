@@ -143,6 +143,27 @@ pub enum Operator {
     },
 }
 
+impl Operator {
+    pub fn inputs(&self) -> Vec<&Relation> {
+        match self {
+            Self::Alias(_) | Self::Previous | Self::Load { .. } => Vec::new(),
+            Self::Group { inputs, .. } | Self::Join { inputs, .. } => {
+                inputs.iter().map(|keyed| &keyed.input).collect()
+            }
+            Self::Cross(inputs) | Self::Union { inputs, .. } => inputs.iter().collect(),
+            Self::Filter { input, .. }
+            | Self::Foreach { input, .. }
+            | Self::Cube { input, .. }
+            | Self::Distinct(input)
+            | Self::Limit { input, .. }
+            | Self::Sample { input, .. }
+            | Self::Order { input, .. }
+            | Self::Rank { input, .. }
+            | Self::Stream { input, .. } => vec![input],
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Through {
     Command(String),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use skep_base::{Error, Result, Span, did_you_mean};
 
 use crate::ast::Statement;
+use crate::lexer::{Kind, token_at};
 use crate::macros::{Call, Macro, Mask};
 use crate::parser::{Parsed, Parser};
 use crate::sources::Text;
@@ -33,11 +34,16 @@ struct Frame {
 }
 
 #[derive(Default)]
+pub struct Macros {
+    defined: HashMap<String, Macro>,
+    imported: HashSet<String>,
+}
+
+#[derive(Default)]
 pub struct Reader {
     pub parameters: Parameters,
     pub sources: Sources,
-    macros: HashMap<String, Macro>,
-    imported: HashSet<String>,
+    pub macros: Macros,
     frames: Vec<Frame>,
 }
 
@@ -113,13 +119,13 @@ impl Reader {
         if self.frames.iter().any(|frame| frame.mask.is_some()) {
             return Err(syntax_error("A macro cannot be defined inside another").at(name.span));
         }
-        if self.macros.contains_key(&name.text) {
+        if self.macros.defined.contains_key(&name.text) {
             return Err(
                 syntax_error(format!("Duplicated macro name '{}'", name.text)).at(name.span)
             );
         }
         definition.check()?;
-        self.macros.insert(name.text.clone(), definition);
+        self.macros.defined.insert(name.text.clone(), definition);
         Ok(())
     }
 
@@ -135,10 +141,10 @@ impl Reader {
         {
             return Err(refuse("it calls itself".to_owned()));
         }
-        let Some(definition) = self.macros.get_mut(name) else {
+        let Some(definition) = self.macros.defined.get_mut(name) else {
             return Err(refuse(format!(
                 "it is not defined{}",
-                did_you_mean(name, self.macros.keys())
+                did_you_mean(name, self.macros.defined.keys())
             )));
         };
         let (mut parameters, mask) = definition.enter(call, &self.parameters)?;
@@ -156,9 +162,29 @@ impl Reader {
     }
 
     fn import(&mut self, path: String, host: &dyn Host) -> Result<()> {
-        if self.imported.insert(path.clone()) {
+        if self.macros.imported.insert(path.clone()) {
             self.open(&path, &host.import(&path)?, host)?;
         }
         Ok(())
+    }
+}
+
+/// Whether what has been typed ends with a whole command, so that a shell need not wait for more lines.
+pub fn is_complete(typed: &str) -> bool {
+    let text = Text::unplaced(typed);
+    let (mut at, mut depth, mut is_between) = (0, 0usize, true);
+    loop {
+        let token = token_at(typed, at);
+        at = token.end;
+        match &typed[token.start..token.end] {
+            _ if token.kind == Kind::End => return is_between,
+            _ if is_between && typed[token.start..].starts_with('%') => return true,
+            _ if is_between && let Some((_, end)) = grunt::read(&text, token.start) => at = end,
+            symbol => {
+                depth =
+                    (depth + usize::from(symbol == "{")).saturating_sub(usize::from(symbol == "}"));
+                is_between = depth == 0 && matches!(symbol, ";" | "}");
+            }
+        }
     }
 }

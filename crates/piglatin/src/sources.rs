@@ -16,6 +16,17 @@ pub(crate) struct Text {
 }
 
 impl Text {
+    /// A text that no message points into.
+    pub fn unplaced(content: &str) -> Self {
+        Self {
+            name: String::new(),
+            first_line: 1,
+            content: content.to_owned(),
+            base: 0,
+            expansion: None,
+        }
+    }
+
     pub fn span(&self, start: usize, end: usize) -> Span {
         Span::new(self.base + start, self.base + end)
     }

@@ -173,3 +173,13 @@ fn damaged_scripts_never_panic() {
         }
     }
 }
+
+#[test]
+fn a_shell_waits_for_the_end_of_a_statement_only() {
+    for whole in ["", "dump a\n", "a = load 'x'; ls\n", "b = foreach a { generate x; }\n"] {
+        assert!(crate::is_complete(whole), "{whole}");
+    }
+    for part in ["a = load ';'\n", "b = foreach a {\n c = limit d 1;\n", "ls; a = load\n"] {
+        assert!(!crate::is_complete(part), "{part}");
+    }
+}

@@ -1,9 +1,10 @@
 //! The `skep` command: chooses the language, and the exit status.
 
 mod hive;
+mod pig;
 mod terminal;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[global_allocator]
@@ -16,9 +17,10 @@ const USAGE: &str = "\
 skep runs HiveQL and Pig Latin scripts, with no Hadoop.
 
 usage: skep hive [OPTION...]   run HiveQL; takes the options of the hive command
+       skep pig [OPTION...]    run Pig Latin; takes the options of the pig command
        skep --version
 
-Under the name hive (a symbolic link), skep is skep hive. Add --help for its options.
+Under the name hive or pig (a symbolic link), skep is that command. Add --help for its options.
 ";
 
 /// What a command says of the arguments that it cannot use.
@@ -53,11 +55,17 @@ fn run() -> Result<ExitCode, UsageError> {
     };
     match command.as_str() {
         "hive" => hive::run(arguments),
+        "pig" => Ok(pig::run(arguments)),
         "--version" | "-V" => Ok(terminal::show(&version())),
         "--help" | "-h" | "help" => Ok(terminal::show(USAGE)),
         "" => Err(UsageError(format!("no command given\n\n{}", USAGE.trim_end()))),
         _ => Err(UsageError(format!("unknown command '{command}'; try skep --help"))),
     }
+}
+
+/// The folder that a variable of the environment names.
+fn folder_in(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from)
 }
 
 fn version() -> String {

@@ -54,13 +54,7 @@ pub fn parse_function(text: &str) -> Result<Function> {
 }
 
 fn parse_whole<T>(content: &str, rule: impl FnOnce(&mut Parser) -> Result<T>) -> Result<T> {
-    let text = Text {
-        name: String::new(),
-        first_line: 1,
-        content: content.to_owned(),
-        base: 0,
-        expansion: None,
-    };
+    let text = Text::unplaced(content);
     let mut parser = Parser::new(&text, 0, None);
     let result = rule(&mut parser).and_then(|value| match parser.token.kind {
         Kind::End => Ok(value),

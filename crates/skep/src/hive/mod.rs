@@ -10,8 +10,8 @@ use std::sync::Arc;
 use skep_base::{Error, Result};
 use skep_hive::{Ending, Session, Settings};
 
-use crate::UsageError;
 use crate::terminal::{self, Terminal};
+use crate::{UsageError, folder_in};
 use options::{Job, Options};
 
 pub fn run(arguments: impl Iterator<Item = String>) -> Result<ExitCode, UsageError> {
@@ -53,10 +53,6 @@ fn run_session(options: &Options) -> Result<Ending> {
         _ => run_input(&mut session)
             .map_err(|error| Error::execution(format!("cannot read standard input: {error}"))),
     }
-}
-
-fn folder_in(variable: &str) -> Option<PathBuf> {
-    std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from)
 }
 
 fn default_config_folder() -> Option<PathBuf> {

@@ -2,7 +2,7 @@
 
 use crate::sandbox::{Sandbox, repository};
 
-crate::tests![busiest_routes, edits_in_period];
+crate::tests![busiest_routes, edits_in_period, revisions_in_period];
 
 /// Runs the example twice, since users do.
 fn check(name: &str, command_line: &str) {
@@ -13,6 +13,11 @@ fn check(name: &str, command_line: &str) {
     for _ in 0..2 {
         assert_eq!(sandbox.run(&command_line.split(' ').collect::<Vec<_>>()).rows(), expected);
     }
+}
+
+fn revisions_in_period() {
+    let command_line = "pig -param_file examples/revisions-in-period/march.params examples/revisions-in-period/revisions.pig";
+    check("revisions-in-period", command_line);
 }
 
 fn busiest_routes() {

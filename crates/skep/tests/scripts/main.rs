@@ -4,6 +4,7 @@
 mod command_line;
 mod examples;
 mod limits;
+mod pig_command;
 mod sandbox;
 mod script;
 
@@ -22,7 +23,8 @@ macro_rules! tests {
 }
 use tests;
 
-const MODULES: &[Tests] = &[command_line::TESTS, examples::TESTS, limits::TESTS];
+const MODULES: &[Tests] =
+    &[command_line::TESTS, examples::TESTS, limits::TESTS, pig_command::TESTS];
 
 fn main() -> ExitCode {
     let functions = MODULES.iter().copied().flatten().map(|&(name, test)| {

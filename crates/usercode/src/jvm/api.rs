@@ -12,6 +12,7 @@ use crate::failed_to;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Api {
     Hive,
+    Pig,
 }
 
 struct Distribution {
@@ -33,6 +34,13 @@ impl Api {
                 main_jar: "hive-exec",
                 cache: "hive-4.0.1",
                 pom: include_str!("../../../../java/hive.xml"),
+            },
+            Api::Pig => Distribution {
+                name: "Pig",
+                home_variable: "PIG_HOME",
+                main_jar: "pig-0",
+                cache: "pig-0.18.0",
+                pom: include_str!("../../../../java/pig.xml"),
             },
         }
     }

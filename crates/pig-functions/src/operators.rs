@@ -1,0 +1,387 @@
+//! The operators of Pig Latin's expressions that the engine does not have itself.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, UInt32Array, make_array};
+use arrow::buffer::NullBuffer;
+use arrow::compute::take;
+use bigdecimal::{RoundingMode, Signed, Zero};
+use serde::{Deserialize, Serialize};
+use skep_base::{Context, Error, Result};
+use skep_kernel::{Operand, Purity, ScalarKernel, ScalarRecipe, map};
+use skep_piglatin::Type;
+use skep_piglatin::ast::Arithmetic;
+
+use crate::cast::Cast;
+use crate::data::{BigDecimal, BigInt, Builder, Column, Datum, Row, encode, field_of};
+use crate::time::Zone;
+use crate::{Warnings, failure};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Operator {
+    Cast,
+    /// Both operands have the type of the result.
+    Arithmetic(Arithmetic),
+    Negate,
+    /// A tuple with a field for each argument.
+    Tuple,
+    /// A tuple with the fields of each argument that is marked, and each other argument as one field.
+    Splice(Vec<bool>),
+    /// A tuple of the fields from this position on.
+    From(usize),
+    /// A field of a tuple, or of whatever a bytearray holds.
+    Field(usize),
+    Lookup(String),
+    /// Bytes that are equal for equal values, and sort as the values do.
+    Key,
+    /// The rows that FLATTEN makes of a bytearray, each of at most this many fields.
+    Rows(Option<usize>),
+    /// The tuple of a line's cells, of which the last holds the rest of the line, still joined by this delimiter.
+    Line(u8),
+    /// A cell of a line as a bytearray.
+    Cell,
+    /// Stops the script with this message.
+    Fail(String),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Operation {
+    pub operator: Operator,
+    pub args: Vec<Type>,
+    pub returns: Type,
+    pub zone: String,
+}
+
+impl Operation {
+    pub fn purity(&self) -> Purity {
+        let from_bytes = self.args.first() == Some(&Type::Bytearray);
+        match self.operator {
+            Operator::Fail(_) => Purity::Stateful,
+            Operator::Arithmetic(Arithmetic::Remainder) | Operator::Rows(_) => Purity::Fallible,
+            Operator::Cast if matches!(self.returns, Type::BigInteger | Type::BigDecimal) => {
+                Purity::Fallible
+            }
+            Operator::Cast | Operator::Field(_)
+                if from_bytes && self.returns != Type::Chararray =>
+            {
+                Purity::Fallible
+            }
+            _ => Purity::Pure,
+        }
+    }
+
+    fn run(
+        &self,
+        args: &[Operand],
+        rows: usize,
+        zone: Zone,
+        warnings: &Warnings,
+    ) -> Result<ArrayRef> {
+        let columns =
+            || args.iter().zip(&self.args).map(|(arg, ty)| Column::of(arg, ty)).collect::<Vec<_>>();
+        let each = |function: for<'a> fn(Datum<'a>, &Self) -> Result<Datum<'a>>| {
+            let column = Column::of(&args[0], &self.args[0]);
+            Builder::build(&self.returns, zone, rows, &mut |row| function(column.get(row), self))
+        };
+        match &self.operator {
+            Operator::Cast => {
+                Cast { from: &self.args[0], to: &self.returns, zone, warnings }.run(&args[0], rows)
+            }
+            Operator::Arithmetic(operator) => match numbers(*operator, &self.returns, args, rows) {
+                Some(result) => result,
+                None => {
+                    let columns = columns();
+                    Builder::build(&self.returns, zone, rows, &mut |row| {
+                        big(*operator, columns[0].get(row), columns[1].get(row))
+                    })
+                }
+            },
+            Operator::Negate => each(|value, _| Ok(negate(value))),
+            Operator::Tuple => Ok(skep_values::column::structure(
+                args.iter().map(|arg| arg.column(rows)).collect(),
+                None,
+                rows,
+            )),
+            Operator::Splice(spread) => self.splice(spread, args, &columns(), rows),
+            Operator::From(_) | Operator::Rows(_) => each(reshape),
+            Operator::Field(index) if self.args[0].fields().is_empty() => {
+                let bytes = args[0].bytes();
+                let field = |bytes| {
+                    field_of(bytes, *index)
+                        .map_or_else(|| project(crate::data::decode(bytes), *index), Ok)
+                };
+                Builder::build(&self.returns, zone, rows, &mut |row| {
+                    bytes.get(row).map_or(Ok(Datum::Null), field)
+                })
+            }
+            Operator::Field(index) => struct_field(&args[0].column(rows), *index),
+            Operator::Lookup(key) => lookup(&args[0].column(rows), key.as_bytes()),
+            Operator::Key => {
+                let column = Column::of(&args[0], &self.args[0]);
+                map::text(args, rows, |row, out| {
+                    encode(&column.get(row).canonical(), out);
+                    true
+                })
+            }
+            Operator::Line(delimiter) => line(args, rows, *delimiter),
+            Operator::Cell => cell(&args[0].column(rows)),
+            Operator::Fail(_) if rows == 0 => Builder::new(&self.returns, zone).finish(),
+            Operator::Fail(message) => Err(Error::execution(message)),
+        }
+    }
+
+    fn splice(
+        &self,
+        spread: &[bool],
+        args: &[Operand],
+        columns: &[Column],
+        rows: usize,
+    ) -> Result<ArrayRef> {
+        map::text(&[], rows, |row, out| {
+            let mut tuple = Row::new(out);
+            for (index, column) in columns.iter().enumerate() {
+                match spread[index] && !args[index].is_null(row) {
+                    true => tuple.extend(args[index].bytes().at(row)),
+                    false => tuple.push(&column.get(row)),
+                }
+            }
+            tuple.finish();
+            true
+        })
+    }
+}
+
+#[typetag::serde]
+impl ScalarRecipe for Operation {
+    fn name(&self) -> &str {
+        match self.operator {
+            Operator::Cast => self.returns.keyword(),
+            Operator::Arithmetic(operator) => ["+", "-", "*", "/", "%"][operator as usize],
+            Operator::Negate => "-",
+            Operator::Tuple | Operator::Splice(_) | Operator::From(_) | Operator::Line(_) => {
+                "tuple"
+            }
+            Operator::Field(_) | Operator::Cell => "field",
+            Operator::Lookup(_) => "#",
+            Operator::Key => "key",
+            Operator::Rows(_) => "rows",
+            Operator::Fail(_) => "fail",
+        }
+    }
+
+    fn start(&self, context: &Context, _: usize) -> Result<ScalarKernel> {
+        let (operation, zone, warnings) =
+            (self.clone(), Zone::named(&self.zone)?, context.service::<Warnings>());
+        Ok(Box::new(move |args, rows| operation.run(args, rows, zone, &warnings)))
+    }
+}
+
+fn by_zero() -> Error {
+    failure(2067, "The remainder of a division by zero was asked for")
+}
+
+/// Integers wrap, and division by zero gives null.
+fn numbers(
+    operator: Arithmetic,
+    ty: &Type,
+    args: &[Operand],
+    rows: usize,
+) -> Option<Result<ArrayRef>> {
+    macro_rules! integers {
+        ($native:ty) => {{
+            let (left, right) = (args[0].numbers::<$native>(), args[1].numbers::<$native>());
+            let divisor = |row| Some(right.at(row)).filter(|&divisor| divisor != 0);
+            match operator {
+                Arithmetic::Add => Ok(map::two(args, rows, <$native>::wrapping_add)),
+                Arithmetic::Subtract => Ok(map::two(args, rows, <$native>::wrapping_sub)),
+                Arithmetic::Multiply => Ok(map::two(args, rows, <$native>::wrapping_mul)),
+                Arithmetic::Divide => {
+                    Ok(map::rows(args, rows, |row| Some(left.at(row).wrapping_div(divisor(row)?))))
+                }
+                Arithmetic::Remainder => map::try_rows(args, rows, |row| {
+                    Ok(Some(left.at(row).wrapping_rem(divisor(row).ok_or_else(by_zero)?)))
+                }),
+            }
+        }};
+    }
+    macro_rules! fractions {
+        ($native:ty) => {{
+            let (left, right) = (args[0].numbers::<$native>(), args[1].numbers::<$native>());
+            Ok(match operator {
+                Arithmetic::Add => map::two(args, rows, |a: $native, b: $native| a + b),
+                Arithmetic::Subtract => map::two(args, rows, |a: $native, b: $native| a - b),
+                Arithmetic::Multiply => map::two(args, rows, |a: $native, b: $native| a * b),
+                // To Pig, negative zero is not zero.
+                _ => map::rows(args, rows, |row| {
+                    (right.at(row).to_bits() != 0).then(|| left.at(row) / right.at(row))
+                }),
+            })
+        }};
+    }
+    Some(match ty {
+        Type::Int => integers!(i32),
+        Type::Long => integers!(i64),
+        Type::Float => fractions!(f32),
+        Type::Double => fractions!(f64),
+        _ => return None,
+    })
+}
+
+fn big(operator: Arithmetic, left: Datum, right: Datum) -> Result<Datum<'static>> {
+    Ok(match (left, right) {
+        (Datum::BigInteger(a), Datum::BigInteger(b)) => match operator {
+            Arithmetic::Add => (a + b).into(),
+            Arithmetic::Subtract => (a - b).into(),
+            Arithmetic::Multiply => (a * b).into(),
+            Arithmetic::Divide => a.checked_div(&b).into(),
+            Arithmetic::Remainder if b.is_positive() => ((a % &b + &b) % &b).into(),
+            Arithmetic::Remainder => {
+                return Err(failure(2067, "The modulus of a biginteger must be positive"));
+            }
+        },
+        (Datum::BigDecimal(a), Datum::BigDecimal(b)) => {
+            let (scale_a, scale_b) = (a.fractional_digit_count(), b.fractional_digit_count());
+            match operator {
+                Arithmetic::Add => (a + b).with_scale(scale_a.max(scale_b)).into(),
+                Arithmetic::Subtract => (a - b).with_scale(scale_a.max(scale_b)).into(),
+                Arithmetic::Multiply => (a * b).with_scale(scale_a + scale_b).into(),
+                _ if b.is_zero() => Datum::Null,
+                _ => divide(&a, &b, (scale_a + b.digits() as i64 + 1).max(6), RoundingMode::HalfUp)
+                    .into(),
+            }
+        }
+        _ => Datum::Null,
+    })
+}
+
+/// The exact quotient, rounded once.
+pub(crate) fn divide(
+    dividend: &BigDecimal,
+    divisor: &BigDecimal,
+    scale: i64,
+    mode: RoundingMode,
+) -> BigDecimal {
+    let (divisor, divisor_scale) = divisor.as_bigint_and_exponent();
+    let working_scale = (scale + 1).max(dividend.fractional_digit_count() - divisor_scale);
+    let (dividend, _) =
+        dividend.with_scale(working_scale + divisor_scale).into_bigint_and_exponent();
+    // A last digit that is not zero tells a remainder from an exact half.
+    let inexact: BigInt = (&dividend % &divisor).signum() * divisor.signum();
+    BigDecimal::new(dividend / divisor * 10 + inexact, working_scale + 1)
+        .with_scale_round(scale, mode)
+}
+
+fn negate(value: Datum) -> Datum {
+    match value {
+        Datum::Int(number) => number.wrapping_neg().into(),
+        Datum::Long(number) => number.wrapping_neg().into(),
+        Datum::Float(number) => (-number).into(),
+        Datum::Double(number) => (-number).into(),
+        Datum::BigInteger(number) => (-number).into(),
+        Datum::BigDecimal(number) => (-number).into(),
+        other => other,
+    }
+}
+
+fn reshape<'a>(value: Datum<'a>, operation: &Operation) -> Result<Datum<'a>> {
+    let rows = match (value, &operation.operator) {
+        (Datum::Tuple(fields), Operator::From(first)) => {
+            return Ok(Datum::Tuple(fields.into_iter().skip(*first).collect()));
+        }
+        (Datum::Null, _) => return Ok(Datum::Null),
+        (Datum::Bag(tuples), _) => tuples,
+        (Datum::Map(entries), _) => entries
+            .into_iter()
+            .map(|(key, value)| Datum::Tuple(vec![Datum::Text(key), value]))
+            .collect(),
+        (tuple @ Datum::Tuple(_), _) => vec![tuple],
+        (simple, _) => vec![Datum::Tuple(vec![simple])],
+    };
+    match operation.operator {
+        Operator::Rows(Some(width)) if rows.iter().any(|row| row.items().len() > width) => {
+            Err(Error::unsupported(
+                "FLATTEN of a bytearray that holds more fields than the schema has for it (cast it to a tuple or a bag)",
+            ))
+        }
+        _ => Ok(Datum::Bag(rows)),
+    }
+}
+
+fn project(value: Datum, index: usize) -> Result<Datum> {
+    match value {
+        Datum::Bag(tuples) => {
+            Ok(Datum::bag_of(tuples.iter().map(|tuple| tuple.field(index).clone())))
+        }
+        other => Err(failure(
+            1081,
+            format!("A field was asked of a {}, which is no tuple", other.ty().keyword()),
+        )),
+    }
+}
+
+/// `array` with nulls in these rows too.
+pub(crate) fn with_nulls(array: &ArrayRef, nulls: Option<&NullBuffer>) -> Result<ArrayRef> {
+    if nulls.is_none_or(|nulls| nulls.null_count() == 0) {
+        return Ok(array.clone());
+    }
+    let data = array.to_data().into_builder().nulls(NullBuffer::union(array.nulls(), nulls));
+    data.build().map(make_array).map_err(Error::internal)
+}
+
+fn struct_field(array: &ArrayRef, index: usize) -> Result<ArrayRef> {
+    with_nulls(array.as_struct().column(index), array.nulls())
+}
+
+fn lookup(array: &ArrayRef, key: &[u8]) -> Result<ArrayRef> {
+    let maps = array.as_list::<i32>();
+    let (entries, offsets) = (maps.values().as_struct(), maps.offsets());
+    let keys = entries.column(0).as_binary_view();
+    let find = |row: usize| {
+        (offsets[row] as u32..offsets[row + 1] as u32).find(|&at| keys.value(at as usize) == key)
+    };
+    let found: UInt32Array =
+        (0..maps.len()).map(|row| find(row).filter(|_| maps.is_valid(row))).collect();
+    take(entries.column(1), &found, None).map_err(Error::internal)
+}
+
+fn cell_value(cell: &[u8]) -> Datum<'_> {
+    if cell.is_empty() { Datum::Null } else { Datum::bytes(cell) }
+}
+
+fn line(args: &[Operand], rows: usize, delimiter: u8) -> Result<ArrayRef> {
+    let cells: Vec<_> = args.iter().map(Operand::bytes).collect();
+    map::text(&[], rows, |row, out| {
+        let mut tuple = Row::new(out);
+        for (index, cell) in cells.iter().map_while(|cells| cells.get(row)).enumerate() {
+            match index + 1 == cells.len() {
+                true => cell
+                    .split(|&byte| byte == delimiter)
+                    .for_each(|cell| tuple.push(&cell_value(cell))),
+                false => tuple.push(&cell_value(cell)),
+            }
+        }
+        tuple.finish();
+        true
+    })
+}
+
+fn cell(array: &ArrayRef) -> Result<ArrayRef> {
+    let cells = array.as_binary_view();
+    // The low 32 bits of a view are its length, and the next 8 its first byte.
+    if cells.views().iter().any(|&view| (view >> 32) as u8 == u8::MAX) {
+        let value =
+            |row| Ok(if cells.is_valid(row) { cell_value(cells.value(row)) } else { Datum::Null });
+        return Builder::build(&Type::Bytearray, Zone::UTC, cells.len(), &mut { value });
+    }
+    let filled: NullBuffer = cells.views().iter().map(|&view| view as u32 > 0).collect();
+    let nulls =
+        NullBuffer::union(cells.nulls(), Some(&filled)).filter(|nulls| nulls.null_count() > 0);
+    // SAFETY: the views and buffers are those of a valid array.
+    Ok(Arc::new(unsafe {
+        arrow::array::BinaryViewArray::new_unchecked(
+            cells.views().clone(),
+            cells.data_buffers().to_vec(),
+            nulls,
+        )
+    }))
+}

@@ -1,0 +1,111 @@
+//! What a storer is given of each row.
+
+use skep_base::Result;
+use skep_engine::plan::Expr;
+use skep_piglatin::ast::Function;
+use skep_piglatin::{Field, Type};
+
+use super::names::position;
+use super::{Binder, Typed, invalid};
+use crate::storage::{self, Delimited, Storer};
+
+/// Each with the name by which the format knows it.
+type Values = Vec<(String, Expr)>;
+
+impl Binder<'_> {
+    /// The values to write, and the text of the keys that choose the folder.
+    pub fn stored_values(
+        &self,
+        row: &Typed,
+        storer: &Storer,
+        fields: &[Field],
+    ) -> Result<(Values, Vec<Expr>)> {
+        if storer.takes_tuple {
+            return Ok((vec![("row".to_owned(), row.expr.clone())], Vec::new()));
+        }
+        let keys = storer
+            .split_by
+            .iter()
+            .map(|&index| Ok(self.cast(row.part(index), &Type::Chararray)?.expr))
+            .collect::<Result<_>>()?;
+        let is_kept = |index: &usize| !storer.drops_keys || !storer.split_by.contains(index);
+        let kept: Vec<Field> =
+            (0..fields.len()).filter(is_kept).map(|index| fields[index].clone()).collect();
+        let values = row
+            .whole()
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| is_kept(index))
+            .map(|(_, value)| value.expr);
+        Ok((
+            Delimited::typed(b'\t', &kept, "UTC")
+                .fields()
+                .into_iter()
+                .map(|field| field.name)
+                .zip(values)
+                .collect(),
+            keys,
+        ))
+    }
+
+    pub fn store_foreign(
+        &mut self,
+        relation: usize,
+        location: &str,
+        function: &Function,
+    ) -> Result<()> {
+        let relation = self.defined(relation)?;
+        if storage::native(&function.name.text).is_none() {
+            return self.java_store(relation, location, function);
+        }
+        let tables = self.session.tables()?;
+        let (_, columns) = tables.read(location)?;
+        let lowered = |field: &Field| Field {
+            name: field.name.as_ref().map(|name| name.to_lowercase()),
+            ..field.clone()
+        };
+        let mut fields: Vec<Field> = relation.row.ty.fields().iter().map(lowered).collect();
+        let mut values = relation.row.whole();
+        if fields.is_empty() {
+            return Err(invalid(1115, "HCatStorer needs a relation with a schema"));
+        }
+        for pair in function
+            .arguments
+            .first()
+            .into_iter()
+            .flat_map(|list| list.split(','))
+            .filter(|pair| !pair.trim().is_empty())
+        {
+            let (key, value) = pair.split_once('=').ok_or_else(|| {
+                invalid(1115, format!("A partition is written key=value, not '{pair}'"))
+            })?;
+            let key = key.trim().to_lowercase();
+            let index = position(&fields, &key)?.unwrap_or(fields.len());
+            fields.splice(index..fields.len().min(index + 1), [Field::named(key, Type::Chararray)]);
+            values.splice(
+                index..values.len().min(index + 1),
+                [Typed::constant(&value.trim().into())?],
+            );
+        }
+        let sources =
+            columns.iter().map(|(name, _)| position(&fields, name)).collect::<Result<Vec<_>>>()?;
+        if let Some(extra) = (0..fields.len()).find(|index| !sources.contains(&Some(*index))) {
+            return Err(invalid(
+                1115,
+                format!("The table {location} has no column for the field {}", fields[extra]),
+            ));
+        }
+        let value =
+            |(source, (_, column)): (Option<usize>, (String, skep_engine::plan::Column))| {
+                match source {
+                    Some(index) => self.to_hive(values[index].clone(), column.ty),
+                    None => Expr::null(column.ty),
+                }
+            };
+        tables.append(
+            location,
+            relation.plan,
+            sources.into_iter().zip(columns).map(value).collect(),
+        )
+    }
+}

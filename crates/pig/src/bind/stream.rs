@@ -1,0 +1,135 @@
+//! STREAM.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use skep_base::{Error, Result, did_you_mean};
+use skep_engine::plan::{Column, Plan};
+use skep_formats::{TextFormat, TextOptions};
+use skep_kernel::Recipe;
+use skep_piglatin::Field;
+use skep_piglatin::ast::{self, StreamCommand, StreamEnd, Through};
+use skep_usercode::{INTERPRETER_SETTINGS, Pipe, Program, ResourceKind, Resources, Script};
+
+use super::{Binder, Relation, invalid, resolve};
+use crate::storage::{self, Delimited, Options};
+
+/// Runs `$1`, which reads the file `$2` and writes the file `$3` in place of its pipes where those are not empty.
+/// Each stream has a folder of its own for them, with links to all else.
+const THROUGH_FILES: &str = r#"set -e
+folder=$(mktemp -d); trap 'rm -rf "$folder"' EXIT
+for entry in "$PWD"/*; do case ${entry##*/} in "$2" | "$3") ;; *) ln -s "$entry" "$folder" ;; esac; done
+cd "$folder"
+if [ "$2" ]; then cat >"$2"; fi
+if [ "$3" ]; then bash -c "$1" >&2; cat -- "$3"; else bash -c "$1"; fi"#;
+
+fn pipe(cells: Delimited) -> Pipe {
+    Pipe { fields: cells.fields(), format: TextFormat::new(cells, TextOptions::default()) }
+}
+
+impl Binder<'_> {
+    pub(super) fn stream(
+        &mut self,
+        input: &ast::Relation,
+        through: &Through,
+        schema: &[Field],
+    ) -> Result<Relation> {
+        let input = self.input(input, true)?;
+        let commands = &self.session.script.commands;
+        let command = match through {
+            Through::Command(text) => {
+                &StreamCommand { text: text.clone(), ..StreamCommand::default() }
+            }
+            Through::Defined(name) => commands.get(&name.text, self.current).ok_or_else(|| {
+                invalid(
+                    1200,
+                    format!(
+                        "Undefined command-alias [{}]{}",
+                        name.text,
+                        did_you_mean(&name.text, commands.names())
+                    ),
+                )
+                .at(name.span)
+            })?,
+        };
+        let (written, read) = (self.delimiter(&command.inputs)?, self.delimiter(&command.outputs)?);
+        let output = pipe(self.cells(read, schema));
+        let columns: Vec<Column> =
+            output.fields.iter().map(|field| Column::new(field.ty.clone())).collect();
+        let script = Script {
+            command: command.text.clone(),
+            program: self.program(command)?,
+            input: pipe(Delimited::typed(written, input.row.ty.fields(), "UTC")),
+            output,
+            must_read_all: None,
+        };
+        let row = self.cell_row(read, schema, &columns);
+        let args = input.row.whole().into_iter().map(|value| value.expr).collect();
+        let plan = Plan::Stream {
+            input: input.plan.into(),
+            recipe: Recipe(Arc::new(script)),
+            args,
+            columns,
+        };
+        Ok(Relation { plan, row, ..input })
+    }
+
+    fn delimiter(&self, ends: &[StreamEnd]) -> Result<u8> {
+        let Some(using) = ends.first().and_then(|end| end.using.as_ref()) else { return Ok(b'\t') };
+        let function =
+            resolve(self.session, using, self.current, |class| storage::native(class).is_some());
+        match storage::native(&function.name.text) {
+            Some("PigStreaming" | "PigStorage") => Ok(Options::of(&function)?.delimiter),
+            _ => Err(Error::unsupported(format!(
+                "STREAM with the serializer {}",
+                function.name.text
+            ))
+            .at(using.name.span)),
+        }
+    }
+
+    fn program(&self, command: &StreamCommand) -> Result<Program> {
+        if command.inputs.len() > 1 || command.outputs.len() > 1 {
+            return Err(Error::unsupported("A streaming command with several inputs or outputs"));
+        }
+        let files = [&command.inputs, &command.outputs]
+            .map(|ends| ends.first().and_then(|end| end.file.clone()).unwrap_or_default());
+        let words = match files.iter().all(String::is_empty) {
+            true => vec!["bash", "-c", &command.text],
+            false => vec!["bash", "-c", THROUGH_FILES, "bash", &command.text, &files[0], &files[1]],
+        };
+        let interpreters = self.session.properties.iter().filter_map(|(name, program)| {
+            Some((name.strip_prefix(INTERPRETER_SETTINGS)?.to_owned(), program.clone()))
+        });
+        // As on Hadoop, the command finds programs in its folder, and the script's settings in its environment.
+        let path = format!("{}:.", std::env::var("PATH").unwrap_or_default());
+        let variable = |name: &String| name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let settings =
+            self.session.properties.iter().map(|(name, value)| (variable(name), value.clone()));
+        Ok(Program {
+            words: words.into_iter().map(str::to_owned).collect(),
+            folder: self.command_folder(command)?,
+            environment: settings.chain([("PATH".to_owned(), path)]).collect(),
+            interpreters: interpreters.collect(),
+        })
+    }
+
+    /// A folder with copies of what the command ships and caches. One that names a shipped file by its whole path
+    /// was written for Pig's local mode, and runs where skep was started.
+    fn command_folder(&self, command: &StreamCommand) -> Result<PathBuf> {
+        let mut resources = Resources::default();
+        let is_local =
+            command.ship.iter().any(|path| path.contains('/') && command.text.contains(path));
+        for written in
+            command.ship.iter().chain(&command.cache).filter(|_| !self.is_dry && !is_local)
+        {
+            let (path, name) = written
+                .split_once('#')
+                .map_or((&**written, None), |(path, name)| (path, Some(name)));
+            resources.add(ResourceKind::File, &skep_storage::resolve(path)?, name)?;
+        }
+        let folder = resources.working_folder();
+        self.session.shipped.borrow_mut().push(resources);
+        folder
+    }
+}

@@ -1,0 +1,99 @@
+//! Java functions and loaders as parts of a plan.
+
+use serde::{Deserialize, Serialize};
+use skep_base::{Context, Result};
+use skep_kernel::{ScalarKernel, ScalarRecipe, StreamKernel, StreamRecipe};
+use skep_pig_functions::data::{Builder, Column, Datum};
+use skep_pig_functions::time::Zone;
+use skep_piglatin::{Field, Type};
+use skep_values::column;
+
+use super::{Bridge, Class, Request, schema_datum};
+
+/// Takes one column, of the tuples of arguments.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Evaluated {
+    pub class: Class,
+    /// The arguments as the script gave them, by which the class is chosen among its overloads.
+    pub given: Vec<Field>,
+    pub arguments: Type,
+    pub returns: Type,
+}
+
+/// Lets the function finish when its stream ends.
+struct Started(Bridge, Context);
+
+impl Drop for Started {
+    fn drop(&mut self) {
+        if let Err(error) = self.0.call(Request::Finish, Vec::new()) {
+            self.1.console.warn(&format!("Warning: {error}"));
+        }
+    }
+}
+
+#[typetag::serde(name = "PigJavaFunction")]
+impl ScalarRecipe for Evaluated {
+    fn name(&self) -> &str {
+        &self.class.name
+    }
+
+    fn start(&self, context: &Context, stream: usize) -> Result<ScalarKernel> {
+        let mut bridge = self.class.connect(context, stream)?;
+        bridge.call(Request::Describe, vec![self.class.datum(), schema_datum(&self.given)])?;
+        let (function, mut started) = (self.clone(), Started(bridge, context.clone()));
+        let zone = Zone::named(&self.class.launch.time_zone)?;
+        Ok(Box::new(move |args, rows| {
+            let (tuples, started) = (Column::of(&args[0], &function.arguments), &mut started);
+            let results = started
+                .0
+                .call(Request::Evaluate, (0..rows).map(|row| tuples.get(row)).collect())?;
+            let mut builder = Builder::new(&function.returns, zone);
+            results.items().iter().try_for_each(|result| builder.push(result))?;
+            builder.finish()
+        }))
+    }
+}
+
+/// Gives one column, of the loader's tuples, from all its splits in turn.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Loaded {
+    pub class: Class,
+    pub location: String,
+    pub folder: String,
+    pub declared: Vec<Field>,
+    pub row: Type,
+}
+
+impl Loaded {
+    /// Also gives the loader's own schema.
+    pub fn open(&self, context: &Context) -> Result<(Bridge, Datum<'static>)> {
+        let mut bridge = self.class.connect(context, 0)?;
+        let arguments = vec![
+            self.class.datum(),
+            Datum::text(&self.location),
+            Datum::text(&self.folder),
+            schema_datum(&self.declared),
+        ];
+        bridge.call(Request::OpenLoader, arguments).map(|schema| (bridge, schema))
+    }
+}
+
+#[typetag::serde(name = "PigJavaLoader")]
+impl StreamRecipe for Loaded {
+    fn name(&self) -> &str {
+        &self.class.name
+    }
+
+    fn start(&self, context: &Context, _: usize) -> Result<StreamKernel> {
+        let ((mut bridge, _), row) = (self.open(context)?, self.row.clone());
+        let zone = Zone::named(&self.class.launch.time_zone)?;
+        Ok(Box::new(move |_, output| {
+            while let tuples @ [_, ..] = bridge.call(Request::Read, Vec::new())?.items() {
+                let mut builder = Builder::new(&row, zone);
+                tuples.iter().try_for_each(|tuple| builder.push(tuple))?;
+                output(column::batch(vec![builder.finish()?], tuples.len()))?;
+            }
+            Ok(())
+        }))
+    }
+}

@@ -1,0 +1,235 @@
+//! Grunt's commands.
+
+use std::process::{Command, Stdio};
+
+use skep_base::{Error, ErrorKind, Result, mask_setting};
+use skep_formats::Codec;
+use skep_piglatin::{Grunt, Verb, numbered};
+use skep_storage::shell::Shell;
+use skep_storage::{Attempt, Disposal};
+
+use super::Session;
+use super::machine::read_text;
+use crate::bind::invalid;
+
+/// Scripts that run each other stop at this depth.
+const MOST_NESTING: usize = 100;
+
+const HELP: &str = "\
+Pig Latin statements end in a semicolon. These commands end with their line:
+  dump ALIAS, describe ALIAS, explain ALIAS, illustrate ALIAS, aliases
+  set NAME VALUE, register JAR, register SCRIPT using ENGINE [as NAMESPACE]
+  run SCRIPT, exec [SCRIPT]     both take -param NAME=VALUE and -param_file FILE
+  fs -COMMAND ..., cat, cd, cp, copyFromLocal, copyToLocal, ls, mkdir, mv, pwd, rm, rmf
+  sh COMMAND, help, quit";
+
+impl Session {
+    pub(super) fn command(&mut self, command: &Grunt) -> Result<()> {
+        let words = &command.words[..];
+        match command.verb {
+            Verb::Set => return self.set(words),
+            Verb::Register => return self.register(words),
+            Verb::Run | Verb::Exec => return self.run_other(words, command.verb == Verb::Exec),
+            Verb::Describe => return self.describe(words),
+            Verb::Quit => self.has_quit = true,
+            _ => {}
+        }
+        if self.only_checks || self.has_quit {
+            return Ok(());
+        }
+        if command.verb != Verb::Cd {
+            self.run_pending()?;
+        }
+        match (command.verb, words) {
+            (Verb::Dump, _) => self.dump(words),
+            (Verb::Explain, _) => self.explain(words),
+            (Verb::Illustrate, _) => self.illustrate(words),
+            (Verb::Aliases, _) => self.list_aliases(),
+            (Verb::Help, _) => self.print(HELP),
+            (Verb::Pwd, _) => self.print(&skep_storage::uri(&self.folder)),
+            (Verb::Cd, _) => self.change_folder(words.first()),
+            (Verb::Shell, [_, ..]) => self.shell(&words.join(" ")),
+            (Verb::Fs, _) => self.file_shell(&[], words),
+            (Verb::List, _) => self.list(words.first().map_or(".", String::as_str)),
+            (Verb::Cat, [_, ..]) => words.iter().try_for_each(|path| self.concatenate(path)),
+            (Verb::Copy, [_, _]) => self.file_shell(&["-cp"], words),
+            (Verb::Move, [_, _]) => self.file_shell(&["-mv"], words),
+            (Verb::MakeDirectory, [_]) => self.file_shell(&["-mkdir", "-p"], words),
+            (Verb::Remove | Verb::RemoveIfExists, [_, ..]) => {
+                words.iter().try_for_each(|path| self.remove(path, command.verb == Verb::Remove))
+            }
+            (Verb::Clear, _) => Ok(()),
+            (Verb::History | Verb::Kill | Verb::Sql, _) => {
+                Err(Error::unsupported(format!("Grunt's command {:?}", command.verb)))
+            }
+            _ => Err(invalid(
+                1000,
+                "This command has too few or too many arguments; help lists the commands",
+            )),
+        }
+    }
+
+    pub(super) fn print(&self, line: &str) -> Result<()> {
+        self.context.console.print(format!("{line}\n").as_bytes())
+    }
+
+    fn set(&mut self, words: &[String]) -> Result<()> {
+        let shown = |(name, value): (&String, &String)| {
+            self.print(&format!("{name}={}", mask_setting(name, value)))
+        };
+        match words {
+            [] => self.properties.iter().try_for_each(shown),
+            [name] => self
+                .properties
+                .get_key_value(name)
+                .map_or_else(|| self.print(&format!("{name} is not defined")), shown),
+            [name, value] if name == "default_parallel" && value.parse::<i32>().is_err() => {
+                Err(invalid(1000, "Invalid value for default_parallel"))
+            }
+            [name, value] => {
+                self.properties.insert(name.clone(), value.clone());
+                Ok(())
+            }
+            _ => Err(invalid(
+                1000,
+                "SET takes a name and one value; put a value with spaces in single quotes",
+            )),
+        }
+    }
+
+    /// `run` reads a script as if it stood here. `exec` gives it aliases of its own, and with no script runs the STOREs so far.
+    fn run_other(&mut self, mut words: &[String], is_apart: bool) -> Result<()> {
+        let outer_parameters = self.reader.parameters.clone();
+        while let [option, value, rest @ ..] = words {
+            match option.as_str() {
+                "-param" => self.add_parameters(value)?,
+                "-param_file" => {
+                    self.add_parameters(&read_text(&skep_storage::resolve(value)?)?)?
+                }
+                _ => {
+                    return Err(invalid(
+                        1000,
+                        format!("Expected -param, -param_file or one script, but found {option}"),
+                    ));
+                }
+            }
+            words = rest;
+        }
+        if is_apart {
+            self.run_pending()?;
+        }
+        let [path] = words else { return Ok(()) };
+        if self.nesting == MOST_NESTING {
+            return Err(invalid(
+                1000,
+                format!("Scripts run each other deeper than the limit of {MOST_NESTING}"),
+            ));
+        }
+        let text = read_text(&skep_storage::resolve(path)?)?;
+        let outer =
+            is_apart.then(|| (self.script.start_apart(), std::mem::take(&mut self.reader.macros)));
+        self.nesting += 1;
+        let outcome = self
+            .read_script(path, &text)
+            .and_then(|()| if is_apart { self.run_pending() } else { Ok(()) });
+        self.nesting -= 1;
+        if let Some(outer) = outer {
+            (self.script, self.reader.macros) = outer;
+        }
+        self.reader.parameters = outer_parameters;
+        outcome
+    }
+
+    fn change_folder(&mut self, path: Option<&String>) -> Result<()> {
+        let folder = path.map_or_else(skep_storage::working_folder, |path| {
+            skep_storage::resolve_from(&self.folder, path)
+        })?;
+        if !folder.is_dir() {
+            self.run_pending()?;
+        }
+        self.folder = Some(folder.clone())
+            .filter(|folder| folder.is_dir())
+            .ok_or_else(|| missing(&folder.to_string_lossy()))?;
+        Ok(())
+    }
+
+    fn shell(&self, command: &str) -> Result<()> {
+        let failure = |why: String| {
+            numbered(ErrorKind::Execution, 2997, format!("sh command '{command}' failed: {why}"))
+        };
+        let status = Command::new("sh")
+            .args(["-c", command])
+            .stdin(Stdio::null())
+            .status()
+            .map_err(|error| failure(error.to_string()))?;
+        if status.success() { Ok(()) } else { Err(failure(status.to_string())) }
+    }
+
+    fn file_shell(&self, command: &[&str], words: &[String]) -> Result<()> {
+        let words: Vec<String> =
+            command.iter().map(|&word| word.to_owned()).chain(words.iter().cloned()).collect();
+        Shell {
+            storage: &self.storage,
+            console: &*self.context.console,
+            folder: &self.folder,
+            decompress: Codec::open,
+        }
+        .run(&words)
+    }
+
+    fn existing(&self, path: &str) -> Result<std::path::PathBuf> {
+        Some(skep_storage::resolve_from(&self.folder, path)?)
+            .filter(|path| path.exists())
+            .ok_or_else(|| missing(path))
+    }
+
+    /// The file itself, or what is directly in the folder.
+    fn entries(&self, path: &str) -> Result<Vec<std::path::PathBuf>> {
+        let path = self.existing(path)?;
+        if path.is_dir() { skep_storage::children(&path) } else { Ok(vec![path]) }
+    }
+
+    fn list(&self, path: &str) -> Result<()> {
+        self.entries(path)?.iter().try_for_each(|entry| {
+            let facts = entry.metadata().attempt("read", entry)?;
+            let size = if facts.is_dir() {
+                "\t<dir>".to_owned()
+            } else {
+                format!("<r 1>\t{}", facts.len())
+            };
+            self.print(&format!("{}{size}", skep_storage::uri(entry)))
+        })
+    }
+
+    fn concatenate(&self, path: &str) -> Result<()> {
+        let files = self.entries(path)?.into_iter().filter(|entry| {
+            entry.is_file() && entry.extension().is_none_or(|extension| extension != "crc")
+        });
+        files.into_iter().try_for_each(|file| {
+            let mut input =
+                std::io::BufReader::new(std::fs::File::open(&file).attempt("read", &file)?);
+            while let block @ [_, ..] =
+                std::io::BufRead::fill_buf(&mut input).attempt("read", &file)?
+            {
+                let length = block.len();
+                self.context.console.print(block)?;
+                std::io::BufRead::consume(&mut input, length);
+            }
+            Ok(())
+        })
+    }
+
+    /// As in Pig, the path is no pattern.
+    fn remove(&self, path: &str, must_exist: bool) -> Result<()> {
+        let path = if must_exist {
+            self.existing(path)?
+        } else {
+            skep_storage::resolve_from(&self.folder, path)?
+        };
+        self.storage.remove(&path, Disposal::Trash).map(drop)
+    }
+}
+
+fn missing(path: &str) -> Error {
+    numbered(ErrorKind::Execution, 2997, format!("File or directory {path} does not exist"))
+}

@@ -1,0 +1,158 @@
+//! DUMP, DESCRIBE, EXPLAIN and ILLUSTRATE.
+
+use arrow::array::RecordBatch;
+use skep_base::{Error, Result};
+use skep_engine::plan::{Column, Plan};
+use skep_pig_functions::data::{self, write_column};
+use skep_piglatin::{Type, describe};
+
+use super::Session;
+use crate::bind::{Binder, invalid};
+use crate::script::PREVIOUS;
+
+/// How many rows of each relation ILLUSTRATE shows.
+const EXAMPLES: u64 = 2;
+
+impl Session {
+    /// The relation that a command ends with, or else the last one.
+    fn subject(&self, words: &[String]) -> Result<usize> {
+        if let Some(option) = words.iter().find(|word| word.starts_with('-') && *word != "-brief") {
+            return Err(Error::unsupported(format!("The option {option} of this command")));
+        }
+        self.alias(
+            words.last().filter(|word| *word != "-brief").map_or(PREVIOUS, String::as_str),
+            usize::MAX,
+        )
+    }
+
+    /// The plan of a relation in the order that Pig gives it, its columns, and their types.
+    fn shown(&self, number: usize) -> Result<(Plan, Vec<Column>, Vec<Type>)> {
+        let mut binder = Binder::new(self, &[number]);
+        binder.shows_order = true;
+        let (relation, mut columns) = binder.defined(number)?.into_columns();
+        let types: Vec<Type> = relation.row.whole().into_iter().map(|value| value.ty).collect();
+        columns.truncate(types.len());
+        Ok((relation.plan, columns, types))
+    }
+
+    pub(super) fn dump(&self, words: &[String]) -> Result<()> {
+        let number = self.subject(words)?;
+        let (plan, columns, types) = self.shown(number)?;
+        // A row with no schema is one tuple, which brings its own parentheses.
+        let (open, close): (&[u8], &[u8]) = if self.script.relations[number].fields.is_empty() {
+            (b"", b"\n")
+        } else {
+            (b"(", b")\n")
+        };
+        let mut text = Vec::new();
+        self.engine.query(plan, &columns, &mut |batch| {
+            let writers: Vec<_> = batch
+                .columns()
+                .iter()
+                .zip(&types)
+                .map(|(column, ty)| write_column(column, ty))
+                .collect();
+            text.clear();
+            for row in 0..batch.num_rows() {
+                for (index, write) in writers.iter().enumerate() {
+                    text.extend_from_slice(if index == 0 { open } else { b"," });
+                    write(row, &mut text);
+                }
+                text.extend_from_slice(close);
+            }
+            self.context.console.print(&text)
+        })?;
+        self.summarise();
+        Ok(())
+    }
+
+    pub(super) fn describe(&self, words: &[String]) -> Result<()> {
+        let (name, nested) = match words.first().and_then(|word| word.split_once("::")) {
+            Some((name, nested)) => (Some(name), Some(nested)),
+            None => (words.first().map(String::as_str).filter(|&name| name != PREVIOUS), None),
+        };
+        let definition = self.script.checked(self.alias(name.unwrap_or(PREVIOUS), usize::MAX)?)?;
+        let mut name = name.or(definition.alias.as_deref()).unwrap_or(PREVIOUS).to_owned();
+        let mut fields = &definition.fields[..];
+        if let Some(nested) = nested {
+            let found =
+                definition.nested.iter().rfind(|field| field.name.as_deref() == Some(nested));
+            fields = found
+                .ok_or_else(|| invalid(1113, format!("The block of {name} has no alias {nested}")))?
+                .ty
+                .fields();
+            name = format!("{name}::{nested}");
+        }
+        self.print(&if fields.is_empty() {
+            format!("Schema for {name} unknown.")
+        } else {
+            format!("{name}: {{{}}}", describe(fields))
+        })
+    }
+
+    pub(super) fn explain(&self, words: &[String]) -> Result<()> {
+        let (plan, columns, _) = self.shown(self.subject(words)?)?;
+        self.print(self.engine.explain(plan, &columns)?.trim_end())
+    }
+
+    pub(super) fn list_aliases(&self) -> Result<()> {
+        let mut names: Vec<&str> = self
+            .script
+            .relations
+            .iter()
+            .filter_map(|definition| definition.alias.as_deref())
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        self.print(&format!("aliases: [{}]", names.join(", ")))
+    }
+
+    /// The first rows of the relation and of each that it comes from. Pig instead makes up rows that pass every step.
+    pub(super) fn illustrate(&self, words: &[String]) -> Result<()> {
+        let mut numbers = std::collections::BTreeSet::new();
+        let mut pending = vec![self.subject(words)?];
+        while let Some(number) = pending.pop() {
+            if numbers.insert(number) {
+                pending.extend(&self.script.relations[number].inputs);
+            }
+        }
+        numbers.into_iter().try_for_each(|number| self.print(&self.example_table(number)?))
+    }
+
+    fn example_table(&self, number: usize) -> Result<String> {
+        let (definition, (plan, columns, types)) =
+            (&self.script.relations[number], self.shown(number)?);
+        let titles = (0..types.len())
+            .map(|index| definition.fields.get(index).map(ToString::to_string).unwrap_or_default());
+        let mut rows: Vec<Vec<String>> =
+            vec![definition.alias.iter().cloned().chain(titles).collect()];
+        self.engine.query(
+            Plan::Limit { input: plan.into(), offset: 0, count: EXAMPLES },
+            &columns,
+            &mut |batch: RecordBatch| {
+                for row in 0..batch.num_rows() {
+                    let cells = batch.columns().iter().zip(&types).map(|(column, ty)| {
+                        data::Column::new(column, ty).get(row).to_text().into_owned()
+                    });
+                    rows.push(
+                        definition.alias.iter().map(|_| String::new()).chain(cells).collect(),
+                    );
+                }
+                Ok(())
+            },
+        )?;
+        let widths: Vec<usize> = (0..rows[0].len())
+            .map(|index| rows.iter().map(|row| row[index].chars().count()).max().unwrap_or(0))
+            .collect();
+        let line = |row: &Vec<String>| {
+            row.iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("| {cell:width$} "))
+                .collect::<String>()
+                + "|\n"
+        };
+        let rule = "-".repeat(widths.iter().map(|width| width + 3).sum::<usize>() + 1) + "\n";
+        Ok([rule.clone(), line(&rows[0]), rule.clone(), rows[1..].iter().map(line).collect(), rule]
+            .concat())
+    }
+}

@@ -1,0 +1,266 @@
+//! A session: its settings and definitions, and the loop that runs a script's commands.
+
+mod commands;
+mod diagnostics;
+mod machine;
+mod statements;
+mod store;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skep_base::{Console, Context, Error, ErrorKind, Result, mask_text};
+use skep_engine::Engine;
+use skep_engine::plan::{Column, Expr, Plan};
+use skep_formats::Summary;
+use skep_pig_functions::builtins::BUILTIN;
+use skep_pig_functions::{Settings, Warnings};
+use skep_piglatin::ast::Function;
+use skep_piglatin::{Command, Reader, parse_function};
+use skep_storage::Storage;
+use skep_usercode::Resources;
+
+use self::machine::Machine;
+pub use self::machine::{decode, read_text};
+use self::store::Job;
+use crate::script::Script;
+
+/// Hive's tables, for HCatLoader and HCatStorer. Pig knows nothing else of Hive.
+pub trait Tables {
+    /// The rows of `[database.]table`, and its columns with their names.
+    fn read(&self, table: &str) -> Result<(Plan, Vec<(String, Column)>)>;
+    /// Adds rows to a table. There is a value for each column that `read` gives.
+    fn append(&self, table: &str, rows: Plan, values: Vec<Expr>) -> Result<()>;
+    /// Lets go of the tables that were read.
+    fn release(&self);
+}
+
+/// How a script ended. The numbers are the exit statuses of the `pig` command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Finished = 0,
+    /// No STORE succeeded.
+    JobsFailed = 2,
+    SomeJobsFailed = 3,
+    BadArguments = 4,
+    /// A parameter, a file command or a shell command failed.
+    CommandFailed = 5,
+    Error = 6,
+    /// Text that is no command, or a command in backticks that failed.
+    Unexpected = 8,
+}
+
+pub struct Session {
+    pub properties: BTreeMap<String, String>,
+    /// Whether STOREs wait to run together.
+    pub shares_passes: bool,
+    pub stops_on_failure: bool,
+    /// Whether to find mistakes and run nothing.
+    pub only_checks: bool,
+    pub has_quit: bool,
+    pub tables: Option<Box<dyn Tables>>,
+    pub(crate) context: Context,
+    pub(crate) engine: Engine,
+    pub(crate) script: Script,
+    pub(crate) folder: PathBuf,
+    pub(crate) jars: Vec<PathBuf>,
+    /// The files that Java code asked to have in its working folder.
+    pub(crate) cached: RefCell<Resources>,
+    /// The folders of streaming commands, which must outlive the run.
+    pub(crate) shipped: RefCell<Vec<Resources>>,
+    storage: Storage,
+    reader: Reader,
+    pending: Vec<Job>,
+    stored: usize,
+    failed: usize,
+    nesting: usize,
+    system_zone: String,
+    started: i64,
+}
+
+impl Session {
+    pub fn new(console: Arc<dyn Console>) -> Result<Self> {
+        let context = Context::new(console.clone());
+        Ok(Self {
+            properties: BTreeMap::new(),
+            shares_passes: true,
+            stops_on_failure: false,
+            only_checks: false,
+            has_quit: false,
+            tables: None,
+            engine: Engine::new(context.clone()),
+            context,
+            script: Script::default(),
+            folder: skep_storage::working_folder()?,
+            jars: Vec::new(),
+            cached: RefCell::default(),
+            shipped: RefCell::default(),
+            storage: Storage::new(&skep_storage::home()?, console),
+            reader: Reader::default(),
+            pending: Vec::new(),
+            stored: 0,
+            failed: 0,
+            nesting: 0,
+            system_zone: skep_values::Zone::system_name(),
+            started: std::time::UNIX_EPOCH
+                .elapsed()
+                .map_or(0, |elapsed| elapsed.as_millis() as i64),
+        })
+    }
+
+    /// Reads a file in the form of Java's properties.
+    pub fn read_properties(&mut self, file: &Path) -> Result<()> {
+        let text = read_text(file)?;
+        let mut entries =
+            java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8);
+        let read = entries.read_into(|name, value| drop(self.properties.insert(name, value)));
+        read.map_err(|error| Error::execution(format!("cannot read {}: {error}", file.display())))
+    }
+
+    /// Takes `name=value`, or the lines of a parameter file.
+    pub fn add_parameters(&mut self, text: &str) -> Result<()> {
+        let machine = Machine::of(self);
+        self.reader.parameters.load(text, &machine)
+    }
+
+    /// The script with its parameters replaced.
+    pub fn substitute(&mut self, name: &str, script: &str) -> Option<String> {
+        let machine = Machine::of(self);
+        let mark =
+            self.reader.open(name, script, &machine).map_err(|error| self.report(&error)).ok()?;
+        let text = self.reader.text(mark).to_owned();
+        self.reader.close(mark);
+        Some(text)
+    }
+
+    /// `name` stands for the script in messages. Errors are reported as they happen.
+    pub fn run_script(&mut self, name: &str, script: &str) -> Ending {
+        (self.stored, self.failed) = (0, 0);
+        let first = self.script.relations.len();
+        let outcome = self.read_script(name, script).and_then(|()| self.run_pending());
+        self.pending.clear();
+        self.summarise();
+        match outcome {
+            Err(error) if error.kind == ErrorKind::ClosedPipe => Ending::Finished,
+            Err(error) => {
+                self.report(&error);
+                match error.message.get(..10) {
+                    Some("ERROR 2997") => Ending::CommandFailed,
+                    Some("ERROR 1000" | "ERROR 2999") if error.kind != ErrorKind::Semantic => {
+                        Ending::Unexpected
+                    }
+                    _ => Ending::Error,
+                }
+            }
+            Ok(()) if self.failed > 0 && self.stored > 0 => Ending::SomeJobsFailed,
+            Ok(()) if self.failed > 0 => Ending::JobsFailed,
+            Ok(()) => self.report_unused(first),
+        }
+    }
+
+    /// Tells of the mistakes in relations from number `first` on, which nothing has used. Only `-check` fails on them.
+    fn report_unused(&self, first: usize) -> Ending {
+        let mut mistakes: Vec<&Error> = self
+            .script
+            .relations
+            .iter()
+            .skip(first)
+            .filter_map(|definition| definition.mistake.as_ref())
+            .collect();
+        mistakes.dedup();
+        for mistake in &mistakes {
+            if !self.only_checks {
+                self.context
+                    .console
+                    .warn("Warning: nothing has used the relation that has this mistake:");
+            }
+            self.report(mistake);
+        }
+        if self.only_checks && !mistakes.is_empty() { Ending::Error } else { Ending::Finished }
+    }
+
+    fn read_script(&mut self, name: &str, script: &str) -> Result<()> {
+        let machine = Machine::of(self);
+        let mark = self.reader.open(name, script, &machine)?;
+        let outcome = self.read_commands(mark);
+        self.reader.close(mark);
+        outcome
+    }
+
+    fn read_commands(&mut self, mark: usize) -> Result<()> {
+        while !self.has_quit {
+            let machine = Machine::of(self);
+            match self.reader.next(mark, &machine)? {
+                Some(Command::Statement(statement)) => self.statement(statement)?,
+                Some(Command::Grunt(command)) => {
+                    self.command(&command).map_err(|error| error.at(command.span))?
+                }
+                None => break,
+            }
+        }
+        Ok(())
+    }
+
+    fn report(&self, error: &Error) {
+        let lead = if error.message.starts_with("ERROR") { "" } else { "ERROR: " };
+        let place = error
+            .span
+            .map(|span| format!("\n{}", self.reader.sources.point_at(span)))
+            .unwrap_or_default();
+        self.context.console.warn(&mask_text(&format!("{lead}{error}{place}")));
+    }
+
+    /// Says what was lost on the way, and lets go of what the last run held.
+    fn summarise(&self) {
+        self.context.service::<Summary>().report(&*self.context.console);
+        self.context
+            .service::<Warnings>()
+            .take()
+            .iter()
+            .for_each(|line| self.context.console.warn(line));
+        self.shipped.borrow_mut().clear();
+        self.tables.iter().for_each(|tables| tables.release());
+    }
+
+    pub(crate) fn property(&self, name: &str) -> Option<&str> {
+        self.properties.get(name).map(String::as_str)
+    }
+
+    pub(crate) fn zone(&self) -> String {
+        self.property("pig.datetime.default.tz").unwrap_or(&self.system_zone).to_owned()
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        Settings { zone: self.zone(), now: self.started }
+    }
+
+    /// What may go before the name of a class.
+    pub(crate) fn packages(&self) -> Vec<String> {
+        let listed = self
+            .property("udf.import.list")
+            .unwrap_or_default()
+            .split(':')
+            .filter(|package| !package.is_empty());
+        let listed = listed.map(|package| format!("{}.", package.trim_end_matches('.')));
+        [String::new()].into_iter().chain(listed).chain([BUILTIN.to_owned()]).collect()
+    }
+
+    /// What follows USING, or else what `setting` names, or else PigStorage.
+    pub(crate) fn storage_function(
+        &self,
+        using: Option<&Function>,
+        setting: &str,
+    ) -> Result<Function> {
+        using
+            .cloned()
+            .map_or_else(|| parse_function(self.property(setting).unwrap_or("PigStorage")), Ok)
+    }
+
+    pub(crate) fn tables(&self) -> Result<&dyn Tables> {
+        self.tables
+            .as_deref()
+            .ok_or_else(|| Error::unsupported("HCatalog outside the skep command"))
+    }
+}

@@ -1,0 +1,314 @@
+//! STORE and ASSERT. They wait until the script needs them done, and then run together so as to share their inputs.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use skep_base::{ErrorKind, Result, Span};
+use skep_engine::Written;
+use skep_engine::plan::{Column, Expr, Write};
+use skep_formats::Codec;
+use skep_piglatin::ast::{self, Function, Operator};
+use skep_piglatin::numbered;
+use skep_storage::{Attempt, Disposal, Staging};
+
+use super::Session;
+use crate::bind::{Binder, invalid, resolve};
+use crate::storage::{self, Storer};
+
+pub enum Job {
+    Assert {
+        relation: usize,
+        span: Span,
+    },
+    Store(Store),
+    /// A storer that writes by itself: HCatStorer, or one in Java.
+    Foreign {
+        relation: usize,
+        location: String,
+        function: Function,
+        span: Span,
+    },
+}
+
+pub struct Store {
+    relation: usize,
+    target: PathBuf,
+    storer: Storer,
+    span: Span,
+}
+
+impl Session {
+    pub(super) fn queue_store(
+        &mut self,
+        relation: usize,
+        location: &str,
+        using: Option<&Function>,
+        span: Span,
+    ) -> Result<()> {
+        let function = self.storage_function(using, "pig.default.store.func")?;
+        let function =
+            resolve(self, &function, usize::MAX, |class| storage::native(class).is_some());
+        let Some(name) = storage::native(&function.name.text).filter(|&name| name != "HCatStorer")
+        else {
+            return self.queue(Job::Foreign {
+                relation,
+                location: location.to_owned(),
+                function,
+                span,
+            });
+        };
+        let target = skep_storage::resolve_from(&self.folder, location)?;
+        let storer = Storer::of(
+            name,
+            &function,
+            &self.stored_fields(relation),
+            self.compression(location)?,
+        )?;
+        if self.pending.iter().any(|job| matches!(job, Job::Store(store) if store.target.starts_with(&target) || target.starts_with(&store.target))) {
+            self.run_pending()?;
+        }
+        if storer.overwrites {
+            self.storage.check_removable(&target)?;
+        } else if target.symlink_metadata().is_ok() && !self.only_checks {
+            let message = format!(
+                "Output Location Validation Failed: {} already exists; rmf removes it",
+                skep_storage::uri(&target)
+            );
+            return Err(invalid(6000, message));
+        }
+        self.queue(Job::Store(Store { relation, target, storer, span }))
+    }
+
+    fn stored_fields(&self, relation: usize) -> Vec<skep_piglatin::Field> {
+        let mut fields = self.script.relations[relation].fields.clone();
+        if self.property("pig.store.schema.disambiguate") == Some("false") {
+            for name in fields.iter_mut().filter_map(|field| field.name.as_mut()) {
+                *name = name.rsplit("::").next().unwrap_or_default().to_owned();
+            }
+        }
+        fields
+    }
+
+    fn compression(&self, location: &str) -> Result<Option<Codec>> {
+        match (
+            self.property("output.compression.enabled"),
+            self.property("output.compression.codec"),
+        ) {
+            (Some("true"), Some(class)) => Codec::named(class).map(Some),
+            _ => Ok(storage::compression_of(location.trim_end_matches('/'))),
+        }
+    }
+
+    pub(super) fn queue(&mut self, job: Job) -> Result<()> {
+        self.pending.push(job);
+        if self.shares_passes && self.property("opt.multiquery") != Some("false") {
+            Ok(())
+        } else {
+            self.run_pending()
+        }
+    }
+
+    /// Whether `relation` may load what a waiting STORE is going to write.
+    pub(super) fn awaits(&self, relation: &ast::Relation) -> bool {
+        let Operator::Load { path, .. } = &*relation.operator else {
+            return relation.operator.inputs().into_iter().any(|input| self.awaits(input));
+        };
+        let overlaps = |pattern: &str, target: &Path| {
+            let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
+            let start = skep_storage::resolve_from(
+                &self.folder,
+                if fixed.is_empty() { "." } else { fixed },
+            );
+            start.is_ok_and(|start| {
+                start.starts_with(target)
+                    || target.to_string_lossy().starts_with(&*start.to_string_lossy())
+            })
+        };
+        self.pending.iter().any(|job| match job {
+            Job::Store(store) => skep_storage::split_commas(path)
+                .into_iter()
+                .any(|pattern| overlaps(pattern, &store.target)),
+            Job::Foreign { .. } => true,
+            Job::Assert { .. } => false,
+        })
+    }
+
+    /// Where stores that ran together fail, each gets a run of its own, so that those that can succeed do, as in Pig.
+    pub(super) fn run_pending(&mut self) -> Result<()> {
+        let mut jobs = std::mem::take(&mut self.pending);
+        jobs.retain(|_| !self.only_checks);
+        let (mut stores, mut others) = (Vec::new(), Vec::new());
+        for job in jobs {
+            match job {
+                Job::Assert { relation, span } => {
+                    if let Err(error) = self.assert(relation) {
+                        return self.settle(Err(error.at(span)));
+                    }
+                }
+                Job::Store(store) => stores.push(store),
+                foreign => others.push(foreign),
+            }
+        }
+        match self.store(&stores) {
+            Ok(outcomes) => outcomes.into_iter().try_for_each(|outcome| self.settle(outcome))?,
+            Err(error) if stores.len() == 1 || self.stops_on_failure => self.settle(Err(error))?,
+            Err(_) => {
+                for store in stores.chunks(1) {
+                    let outcome = self.store(store).and_then(|mut outcomes| outcomes.remove(0));
+                    self.settle(outcome)?;
+                }
+            }
+        }
+        for job in others {
+            if let Job::Foreign { relation, location, function, span } = job {
+                let outcome =
+                    Binder::new(self, &[relation]).store_foreign(relation, &location, &function);
+                self.settle(outcome.map_err(|error| error.at(span)))?;
+            }
+        }
+        self.summarise();
+        Ok(())
+    }
+
+    /// Counts a job. As in Pig, the script goes on after one that failed, unless it was told to stop.
+    fn settle(&mut self, outcome: Result<()>) -> Result<()> {
+        let Err(error) = outcome else {
+            self.stored += 1;
+            return Ok(());
+        };
+        self.failed += 1;
+        if self.stops_on_failure || self.property("stop.on.failure") == Some("true") {
+            return Err(error);
+        }
+        self.report(&error);
+        Ok(())
+    }
+
+    fn assert(&self, relation: usize) -> Result<()> {
+        self.engine
+            .query(Binder::new(self, &[relation]).defined(relation)?.plan, &[], &mut |_| Ok(()))
+    }
+
+    /// An error means that nothing was stored. Otherwise there is an outcome for each.
+    fn store(&self, stores: &[Store]) -> Result<Vec<Result<()>>> {
+        let Some(first) = stores.first() else { return Ok(Vec::new()) };
+        let mut binder =
+            Binder::new(self, &stores.iter().map(|store| store.relation).collect::<Vec<_>>());
+        let (mut writes, mut staged) = (Vec::new(), Vec::new());
+        for store in stores {
+            let relation = binder.defined(store.relation)?;
+            let kind = if relation.is_reduced { 'r' } else { 'm' };
+            let (values, keys) = binder.stored_values(
+                &relation.row,
+                &store.storer,
+                &self.stored_fields(store.relation),
+            )?;
+            let staging = self.storage.stage(&store.target)?;
+            let (names, values): (Vec<String>, Vec<Expr>) = values.into_iter().unzip();
+            let entries: Vec<_> = values.into_iter().chain(keys).map(Expr::into_column).collect();
+            let mut columns: Vec<Column> =
+                entries.iter().map(|(column, _)| column.clone()).collect();
+            writes.push(Write {
+                input: relation.plan.project(entries),
+                folder: staging.folder(),
+                format: store.storer.format.clone(),
+                partition_by: columns.split_off(names.len()),
+                columns: columns.into_iter().zip(names).collect(),
+                buckets: None,
+            });
+            staged.push((staging, kind));
+        }
+        let written = self.engine.write(writes).map_err(|error| error.at(first.span))?;
+        let outcomes =
+            stores.iter().zip(staged).zip(written).map(|((store, (staging, kind)), folders)| {
+                self.publish(store, staging, kind, &folders).map_err(|error| error.at(store.span))
+            });
+        Ok(outcomes.collect())
+    }
+
+    /// Gives the files Pig's names, and only then moves their folder into place.
+    fn publish(
+        &self,
+        store: &Store,
+        staging: Staging,
+        kind: char,
+        folders: &[Written],
+    ) -> Result<()> {
+        let (root, extension) = (staging.folder(), store.storer.format.extension());
+        let write = |name: &str, content: &str| {
+            fs::write(root.join(name), content).attempt("write", &store.target)
+        };
+        let part = |number: usize| format!("part-{kind}-{number:05}{extension}");
+        if store.storer.split_by.is_empty() {
+            let files: Vec<&PathBuf> = folders.iter().flat_map(|folder| &folder.files).collect();
+            files.iter().enumerate().try_for_each(|(number, file)| {
+                skep_storage::rename(file, &root.join(part(number)))
+            })?;
+            if files.is_empty() {
+                write(part(0).trim_end_matches(extension), "")?;
+            }
+        } else {
+            split_by_keys(&root, folders, extension)?;
+        }
+        store.storer.extras.iter().try_for_each(|(name, content)| write(name, content))?;
+        write("_SUCCESS", "")?;
+        if store.storer.overwrites && store.target.exists() {
+            let mut commit = self.storage.commit(&[&store.target], vec![staging])?;
+            commit.replace(&root, &store.target, false, Disposal::Trash)?;
+            commit.finish(|| Ok(()))?;
+        } else {
+            self.storage.publish(staging, &store.target)?;
+        }
+        let rows: u64 = folders.iter().map(|folder| folder.rows).sum();
+        self.context.console.inform(&format!(
+            "Successfully stored {rows} records in: \"{}\"",
+            skep_storage::uri(&store.target)
+        ));
+        Ok(())
+    }
+}
+
+/// MultiStorage's layout: `key/key-0,000`. A key is data, so it must not lead out of the folder.
+fn split_by_keys(root: &Path, folders: &[Written], extension: &str) -> Result<()> {
+    let unsorted = root.join("_unsorted");
+    let engine_folders = folders.iter().filter_map(|folder| folder.files.first()?.parent());
+    engine_folders.enumerate().try_for_each(|(index, folder)| {
+        skep_storage::rename(folder, &unsorted.join(index.to_string()))
+    })?;
+    for (index, folder) in folders.iter().filter(|folder| !folder.files.is_empty()).enumerate() {
+        let keys: Vec<_> = folder
+            .keys
+            .iter()
+            .map(|key| String::from_utf8_lossy(key.as_deref().unwrap_or(b"null")))
+            .collect();
+        let (path, name) = (keys.join("/"), keys.join("-"));
+        if path.is_empty()
+            || !Path::new(&path)
+                .components()
+                .all(|part| matches!(part, Component::Normal(name) if name != "_unsorted"))
+        {
+            return Err(numbered(
+                ErrorKind::Execution,
+                2078,
+                format!("MultiStorage cannot name a folder '{path}'"),
+            ));
+        }
+        for (number, file) in folder.files.iter().enumerate() {
+            let source =
+                unsorted.join(index.to_string()).join(file.file_name().unwrap_or_default());
+            skep_storage::rename(
+                &source,
+                &root.join(&path).join(format!(
+                    "{name}-{},{:03}{extension}",
+                    number / 1000,
+                    number % 1000
+                )),
+            )?;
+        }
+    }
+    if unsorted.exists() {
+        fs::remove_dir_all(&unsorted).attempt("remove", &unsorted)
+    } else {
+        Ok(())
+    }
+}

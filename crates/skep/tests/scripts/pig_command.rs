@@ -1,0 +1,174 @@
+//! The `pig` command: its options, its exit statuses, and what a STORE leaves behind.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::process::Stdio;
+
+use crate::sandbox::{Outcome, SKEP, Sandbox};
+
+crate::tests![
+    a_script_comes_from_an_argument_or_standard_input,
+    parameters_and_properties_come_from_options_and_files,
+    a_check_or_a_dry_run_runs_nothing,
+    each_kind_of_failure_has_pigs_status,
+    a_script_goes_on_after_a_failed_store_unless_told_to_stop,
+    a_mistake_is_placed_also_inside_a_macro,
+    a_mistake_that_nothing_uses_is_a_warning,
+    lost_values_get_one_summary,
+    a_failed_or_killed_store_leaves_no_folder,
+    scripts_and_data_saved_on_windows_give_the_same_rows,
+];
+
+const LOAD: &str = "a = LOAD 'in' AS (n:int, s:chararray);";
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", "1\tone\n2\ttwo\n");
+    sandbox
+}
+
+fn pig(sandbox: &Sandbox, options: &[&str], script: &str) -> Outcome {
+    sandbox.write("script.pig", script);
+    sandbox.run(&[&["pig"], options, &["script.pig"]].concat())
+}
+
+#[track_caller]
+fn assert_ends(outcome: Outcome, status: i32, words: &str) {
+    assert!(outcome.status == Some(status) && outcome.stderr.contains(words), "{outcome:?}");
+}
+
+fn a_script_comes_from_an_argument_or_standard_input() {
+    let (sandbox, rows) = (sandbox(), "(1,one)\n(2,two)\n");
+    assert_eq!(pig(&sandbox, &["-x", "tez", "-f"], &format!("{LOAD} DUMP a;")).rows(), rows);
+    assert_eq!(sandbox.run(&["pig", "-e", LOAD, "DUMP", "a"]).rows(), rows);
+    symlink(SKEP, sandbox.path("pig")).unwrap();
+    let script = fs::File::open(sandbox.path("script.pig")).unwrap();
+    assert_eq!(sandbox.finish(sandbox.command(sandbox.path("pig")).stdin(script)).rows(), rows);
+}
+
+fn parameters_and_properties_come_from_options_and_files() {
+    let sandbox = sandbox();
+    sandbox.write("../user/.pigbootup", LOAD);
+    sandbox.write("values", "# comment\nN = 1\nWORD = file\n");
+    sandbox.write("settings", "from.file: a b\n");
+    let options = ["-Dfrom.option=c", "-P", "settings", "-p", "N=2", "-m", "values"];
+    let script = "b = FOREACH (FILTER a BY n == $N) GENERATE s, '$WORD'; DUMP b;\nset from.file\nset from.option\n";
+    assert_eq!(
+        pig(&sandbox, &options, script).rows(),
+        "(two,file)\nfrom.file=a b\nfrom.option=c\n"
+    );
+}
+
+fn a_check_or_a_dry_run_runs_nothing() {
+    let sandbox = sandbox();
+    let script = format!("{LOAD} STORE a INTO '$OUT';\nrmf in\n");
+    assert_ends(pig(&sandbox, &["-c", "-p", "OUT=out"], &script), 0, "script.pig syntax OK");
+    assert_ends(pig(&sandbox, &["-r", "-p", "OUT=out"], &script), 0, "script.pig.substituted");
+    assert_eq!(
+        fs::read_to_string(sandbox.path("script.pig.substituted")).unwrap(),
+        script.replace("$OUT", "out")
+    );
+    assert!(sandbox.path("in").exists() && !sandbox.path("out").exists());
+    assert_ends(pig(&sandbox, &["-c"], &format!("{LOAD} b = FILTER a BY m > 1;")), 6, "ERROR 1025");
+}
+
+fn each_kind_of_failure_has_pigs_status() {
+    let sandbox = sandbox();
+    assert_ends(pig(&sandbox, &["-parm", "a=1"], ""), 4, "did you mean '-param'");
+    assert_ends(sandbox.run(&["pig", "absent.pig"]), 5, "absent.pig");
+    for (script, status, words) in [
+        ("b = LOAD 'none'; STORE b INTO 'out';", 2, "Input path does not exist"),
+        (
+            "b = LOAD 'none'; STORE b INTO 'out'; STORE a INTO 'other';",
+            3,
+            "Input path does not exist",
+        ),
+        ("b = LOAD '$UNSET';", 5, "Undefined parameter : UNSET"),
+        ("rm none", 5, "does not exist"),
+        ("sh false", 5, "ERROR 2997"),
+        ("STORE a INTO 'fresh'; STORE a INTO 'in';", 6, "ERROR 6000"),
+        ("b = LOAD 'none'; DUMP b;", 6, "Input path does not exist"),
+        ("REGISTER absent.jar;", 6, "ERROR 101"),
+        ("%declare A `false`", 8, "ERROR 2999"),
+    ] {
+        assert_ends(pig(&sandbox, &[], &format!("{LOAD}\n{script}\n")), status, words);
+    }
+    assert!(!sandbox.path("out").exists() && !sandbox.path("fresh").exists());
+    assert_eq!(fs::read(sandbox.path("other/part-m-00000")).unwrap(), b"1\tone\n2\ttwo\n");
+    assert!(sandbox.path("other/_SUCCESS").exists());
+}
+
+fn a_script_goes_on_after_a_failed_store_unless_told_to_stop() {
+    let sandbox = sandbox();
+    let script =
+        format!("{LOAD} b = LOAD 'none'; STORE b INTO 'out';\nexec\nSTORE a INTO 'later';");
+    assert_ne!(pig(&sandbox, &["-F"], &script).status, Some(0));
+    assert!(!sandbox.path("later").exists());
+    assert_ends(pig(&sandbox, &[], &script), 3, "none");
+    assert!(sandbox.path("later/_SUCCESS").exists());
+}
+
+fn a_mistake_is_placed_also_inside_a_macro() {
+    let sandbox = sandbox();
+    sandbox
+        .write("library.pig", "DEFINE pick(r) RETURNS o {\n  $o = FOREACH $r GENERATE ss;\n};\n");
+    let outcome =
+        pig(&sandbox, &[], &format!("IMPORT 'library.pig';\n{LOAD}\nb = pick(a);\nDUMP b;"));
+    assert!(
+        outcome.stderr.contains("library.pig:2:") && outcome.stderr.contains("script.pig:3:"),
+        "{outcome:?}"
+    );
+    assert_ends(outcome, 6, "did you mean 's'");
+}
+
+fn a_mistake_that_nothing_uses_is_a_warning() {
+    let outcome =
+        pig(&sandbox(), &[], &format!("{LOAD} b = FOREACH a GENERATE m; c = LIMIT a 1; DUMP c;"));
+    assert_eq!(outcome.stdout, "(1,one)\n");
+    assert_ends(outcome, 0, "Projected field [m] does not exist");
+}
+
+fn lost_values_get_one_summary() {
+    let sandbox = sandbox();
+    sandbox.write("prices", "1,5\n2,5\n3\n");
+    let outcome =
+        pig(&sandbox, &[], "a = LOAD 'prices'; b = FOREACH a GENERATE (double)$0; DUMP b;");
+    assert_eq!((&*outcome.stdout, outcome.stderr.lines().count()), ("()\n()\n(3.0)\n", 1));
+    assert_ends(outcome, 0, "2 value(s) could not be cast to double");
+}
+
+fn a_failed_or_killed_store_leaves_no_folder() {
+    let sandbox = sandbox();
+    assert_ends(
+        pig(
+            &sandbox,
+            &[],
+            &format!("{LOAD} b = STREAM a THROUGH `cat; exit 3`; STORE b INTO 'out';"),
+        ),
+        2,
+        "ERROR",
+    );
+    assert!(!sandbox.path("out").exists());
+
+    // The command tells that the STORE is under way, and then waits on a pipe that nothing writes to.
+    let waits = "cat; echo >started; read line <never";
+    assert!(sandbox.command("mkfifo").args(["started", "never"]).status().unwrap().success());
+    sandbox
+        .write("script.pig", format!("{LOAD} b = STREAM a THROUGH `{waits}`; STORE b INTO 'out';"));
+    let mut running = sandbox.skep(&["pig", "script.pig"]).stderr(Stdio::null()).spawn().unwrap();
+    fs::read(sandbox.path("started")).unwrap();
+    running.kill().unwrap();
+    running.wait().unwrap();
+    drop(fs::File::options().read(true).write(true).open(sandbox.path("never")));
+    assert!(!sandbox.path("out").exists());
+    assert_ends(pig(&sandbox, &[], &format!("{LOAD} STORE a INTO 'out';")), 0, "stored 2 records");
+}
+
+fn scripts_and_data_saved_on_windows_give_the_same_rows() {
+    let sandbox = sandbox();
+    sandbox.write("in", "\u{feff}1\tone\r\n2\ttwo\r\n");
+    let script = format!(
+        "\u{feff}%default N 1\r\n{LOAD} -- it's; fine\r\nb = FILTER a BY\u{a0}n >= $N;\r\nDUMP b\r\n"
+    );
+    assert_eq!(pig(&sandbox, &[], &script).rows(), "(1,one)\n(2,two)\n");
+}

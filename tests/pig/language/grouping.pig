@@ -1,0 +1,38 @@
+o = LOAD 'data/orders.tsv' AS (id:int, name:chararray, land:chararray, price:double, count:int);
+l = LOAD 'data/lands.tsv' AS (land:chararray, name:chararray);
+g = GROUP o BY land;
+DESCRIBE g;
+r = FOREACH g GENERATE group, COUNT(o), COUNT(o.price), COUNT_STAR(o.price), SUM(o.count), AVG(o.count), MIN(o.name), MAX(o.price);
+DESCRIBE r;
+DUMP r;
+many = FILTER g BY COUNT(o) > 1;
+r = FOREACH many {
+    dear = FILTER o BY price > 7;
+    prices = DISTINCT o.price;
+    sorted = ORDER o BY count DESC, id;
+    first = LIMIT sorted 1;
+    doubled = FOREACH sorted GENERATE id * 2 AS twice, UPPER(name);
+    GENERATE group, COUNT(dear), SUM(dear.price), COUNT(prices), prices, FLATTEN(first.(id, name)), doubled, SUM(doubled.twice);
+};
+DESCRIBE r;
+DESCRIBE r::doubled;
+DUMP r;
+c = COGROUP o BY land, l BY land;
+r = FOREACH c {
+    pairs = CROSS o, l;
+    GENERATE group, COUNT_STAR(o), SIZE(l), IsEmpty(o), COUNT_STAR(pairs), SUM(o.id), FLATTEN((IsEmpty(l) ? {('?')} : l.name));
+};
+DUMP r;
+c = COGROUP o BY (land, id % 2) INNER, l BY (land, 1);
+r = FOREACH c GENERATE FLATTEN(group), COUNT_STAR(o), l;
+r = ORDER r BY $0, $1;
+DUMP r;
+none = FILTER o BY id > 9;
+r = FOREACH (GROUP none ALL) GENERATE COUNT(none);
+DUMP r;
+k = CUBE o BY CUBE(land), ROLLUP(name);
+DESCRIBE k;
+r = FOREACH k GENERATE FLATTEN(group), SUM(cube.id);
+DUMP r;
+r = DISTINCT (FOREACH o GENERATE price, land);
+DUMP r;

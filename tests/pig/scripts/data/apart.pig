@@ -1,0 +1,2 @@
+lands = LOAD 'data/lands.tsv' AS (code);
+STORE lands INTO '$OUT';

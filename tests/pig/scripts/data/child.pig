@@ -1,0 +1,1 @@
+picked = FILTER lands BY code == '$CODE';

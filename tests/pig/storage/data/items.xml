@@ -1,0 +1,4 @@
+<all><item id="1">one</item><items/>
+<item>
+  <item>inner</item>
+</item><item id="3"/></all>
