@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::process::Stdio;
 
-use crate::sandbox::{SKEP, Sandbox};
+use crate::sandbox::{Sandbox, binary};
 
 crate::tests![
     progress_goes_to_standard_error_unless_silent,
@@ -56,7 +56,7 @@ fn a_script_may_come_on_standard_input() {
 
 fn a_link_named_hive_is_the_hive_command() {
     let sandbox = Sandbox::new();
-    std::os::unix::fs::symlink(SKEP, sandbox.path("hive")).unwrap();
+    std::os::unix::fs::symlink(binary(), sandbox.path("hive")).unwrap();
     assert_eq!(
         sandbox.finish(sandbox.command(sandbox.path("hive")).args(["-e", "select 7"])).rows(),
         "7\n"

@@ -7,10 +7,14 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-pub const SKEP: &str = env!("CARGO_BIN_EXE_skep");
+/// The one that cargo built for the tests, unless `SKEP_TEST_BINARY` names another, such as a release.
+pub fn binary() -> PathBuf {
+    std::env::var_os("SKEP_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_skep").into()).into()
+}
 
 pub fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+    let package = std::env::var_os("CARGO_MANIFEST_DIR").expect("cargo starts the tests");
+    Path::new(&package).join("../..")
 }
 
 /// Holds `work` (the working folder), `user` (`HOME`), `tmp` (`TMPDIR`) and `home` (`SKEP_HOME`).
@@ -76,7 +80,7 @@ impl Sandbox {
     }
 
     pub fn skep(&self, arguments: &[&str]) -> Command {
-        let mut command = self.command(SKEP);
+        let mut command = self.command(binary());
         command.args(arguments);
         command
     }
