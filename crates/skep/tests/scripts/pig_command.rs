@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
-use crate::sandbox::{Outcome, SKEP, Sandbox};
+use crate::sandbox::{Outcome, Sandbox, binary};
 
 crate::tests![
     a_script_comes_from_an_argument_or_standard_input,
@@ -41,7 +41,7 @@ fn a_script_comes_from_an_argument_or_standard_input() {
     let (sandbox, rows) = (sandbox(), "(1,one)\n(2,two)\n");
     assert_eq!(pig(&sandbox, &["-x", "tez", "-f"], &format!("{LOAD} DUMP a;")).rows(), rows);
     assert_eq!(sandbox.run(&["pig", "-e", LOAD, "DUMP", "a"]).rows(), rows);
-    symlink(SKEP, sandbox.path("pig")).unwrap();
+    symlink(binary(), sandbox.path("pig")).unwrap();
     let script = fs::File::open(sandbox.path("script.pig")).unwrap();
     assert_eq!(sandbox.finish(sandbox.command(sandbox.path("pig")).stdin(script)).rows(), rows);
 }
