@@ -2,6 +2,7 @@
 
 mod codec;
 mod delimited;
+mod feature_files;
 mod format;
 mod hadoop;
 mod primitive;
@@ -15,10 +16,11 @@ pub mod text;
 
 pub use codec::Codec;
 pub use delimited::Delimited;
+pub use feature_files::FeatureFiles;
 pub use format::{Batches, Format, ReadRequest, RowFilter, RowWriter, Split};
 pub use hadoop::{RcFile, SequenceFile};
 pub use properties::Properties;
 pub use selection::LazyRows;
-pub use serdes::{Json, JsonDialect, LazyBinary, MultiDelimited, OpenCsv, RegexRows};
+pub use serdes::{Features, Json, JsonDialect, LazyBinary, MultiDelimited, OpenCsv, RegexRows};
 pub use summary::Summary;
 pub use text::{ALLOW_DELIMITERS_SETTING, TextFormat, TextOptions};

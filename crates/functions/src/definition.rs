@@ -13,7 +13,8 @@
 use arrow::array::ArrayRef;
 use skep_base::Result;
 use skep_kernel::{
-    Accumulator, Fold, Folded, Generated, GeneratorKernel, Operand, Purity, ScalarKernel, map,
+    Accumulator, Fold, Folded, Generated, GeneratorKernel, Indexer, Operand, Purity, ScalarKernel,
+    map,
 };
 use skep_values::{Field, Type, Value};
 
@@ -90,6 +91,7 @@ pub(crate) struct Scalar {
     pub purity: Purity,
     /// May give plain `i32` or `i128` columns: they are relabelled as `returns`.
     pub kernel: ScalarKernel,
+    pub indexer: Option<Indexer>,
 }
 
 impl Scalar {
@@ -98,7 +100,7 @@ impl Scalar {
         returns: Type,
         kernel: impl FnMut(&[Operand], usize) -> Result<ArrayRef> + Send + 'static,
     ) -> Self {
-        Self { args, returns, purity: Purity::Pure, kernel: Box::new(kernel) }
+        Self { args, returns, purity: Purity::Pure, kernel: Box::new(kernel), indexer: None }
     }
 
     /// Row by row and slowly, for rare functions. `function` sees NULL arguments too.
@@ -108,7 +110,7 @@ impl Scalar {
         function: impl FnMut(Vec<Value>) -> Result<Value> + Send + 'static,
     ) -> Self {
         let kernel = map::values(args.clone(), returns.clone(), Box::new(function));
-        Self { args, returns, purity: Purity::Pure, kernel }
+        Self { args, returns, purity: Purity::Pure, kernel, indexer: None }
     }
 
     /// The same value for every row, whatever the arguments are.

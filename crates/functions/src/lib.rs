@@ -20,6 +20,7 @@ mod order;
 mod reference;
 mod registry;
 mod session;
+mod spatial;
 mod special;
 mod strings;
 mod url;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
 use skep_kernel::{
-    Accumulator, AggregateRecipe, GeneratorKernel, GeneratorRecipe, Recipe, ScalarKernel,
+    Accumulator, AggregateRecipe, GeneratorKernel, GeneratorRecipe, Indexer, Recipe, ScalarKernel,
     ScalarRecipe, relabel,
 };
 use skep_values::Type;
@@ -14,8 +14,8 @@ use skep_values::Type;
 use crate::definition::{Aggregate, Bind, Function, Generator, Scalar};
 use crate::{
     BoundAggregate, BoundGenerator, BoundScalar, Call, aggregates, binary, casts, choices,
-    collections, dates, formatting, generators, internal, json, math, operators, session, special,
-    strings, url, xpath,
+    collections, dates, formatting, generators, internal, json, math, operators, session, spatial,
+    special, strings, url, xpath,
 };
 
 /// Each with its heading in the reference.
@@ -81,6 +81,18 @@ pub(crate) static FAMILIES: &[(&str, &[&[Function]])] = &[
             aggregates::histogram::FUNCTIONS,
             aggregates::ngrams::FUNCTIONS,
             aggregates::hypothetical::FUNCTIONS,
+        ],
+    ),
+    (
+        "Geometry",
+        &[
+            spatial::constructors::FUNCTIONS,
+            spatial::conversions::FUNCTIONS,
+            spatial::properties::FUNCTIONS,
+            spatial::derived::FUNCTIONS,
+            spatial::relations::FUNCTIONS,
+            spatial::bins::FUNCTIONS,
+            spatial::aggregates::FUNCTIONS,
         ],
     ),
     ("Table functions", &[generators::FUNCTIONS]),
@@ -211,6 +223,10 @@ impl ScalarRecipe for Builtin {
     fn start(&self, _: &Context, _: usize) -> Result<ScalarKernel> {
         let Scalar { returns, mut kernel, .. } = self.0.scalar()?;
         Ok(Box::new(move |args, rows| Ok(relabel(kernel(args, rows)?, &returns))))
+    }
+
+    fn indexer(&self) -> Option<Indexer> {
+        self.0.scalar().ok()?.indexer
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod aggregate;
 mod fold;
+mod index;
 pub mod lists;
 pub mod map;
 mod read;
@@ -13,6 +14,7 @@ mod stream;
 
 pub use aggregate::{Accumulator, AggregateRecipe};
 pub use fold::{Fold, Folded, take_first};
+pub use index::{Indexer, PairIndex, PairSearch};
 pub use read::{Number, Output, Reader, relabel};
 pub use recipe::Recipe;
 pub use scalar::{Operand, Purity, ScalarKernel, ScalarRecipe};

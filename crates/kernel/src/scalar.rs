@@ -6,6 +6,8 @@ use arrow::array::ArrayRef;
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Result};
 
+use crate::Indexer;
+
 /// An argument or a result, for a whole batch.
 #[derive(Clone, Debug)]
 pub enum Operand {
@@ -33,4 +35,8 @@ pub trait ScalarRecipe: Debug + Send + Sync {
     fn name(&self) -> &str;
     /// Streams are numbered from 0, whatever the number of cores.
     fn start(&self, context: &Context, stream: usize) -> Result<ScalarKernel>;
+    /// For a test of two arguments that a join can answer from an index.
+    fn indexer(&self) -> Option<Indexer> {
+        None
+    }
 }

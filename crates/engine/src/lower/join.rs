@@ -1,5 +1,7 @@
 //! Lowers a join: finds its keys, and chooses the side to hold in memory.
 
+use skep_kernel::Indexer;
+
 use super::Demand;
 use super::flow::{Flow, Piece, Start, schema};
 use crate::eval::Program;
@@ -7,7 +9,7 @@ use crate::exec::join::{Gives, Join, Side};
 use crate::fault::Outcome;
 use crate::plan::{Column, Comparison, Expr, JoinKind};
 use crate::rewrite::estimate::Size;
-use crate::rewrite::{ids, reads_only, sides};
+use crate::rewrite::{ids, indexed_sides, reads_only, sides};
 
 /// A side that is kept whole is streamed, as in Hive's map joins, unless the other has more rows than this.
 const SMALL_TABLE_ROWS: f64 = 100_000.0;
@@ -40,18 +42,23 @@ pub(super) fn join(
     };
     let mut left = Input { flow: left, gives: left_gives, keys: Vec::new() };
     let mut right = Input { flow: right, gives: right_gives, keys: Vec::new() };
-    let (nulls_match, test) = split_condition(condition, &mut left, &mut right);
+    let (nulls_match, mut test) = split_condition(condition, &mut left, &mut right);
+    let indexed =
+        if nulls_match.is_empty() { take_indexed(&mut test, &mut left, &mut right) } else { None };
     let (left_rows, right_rows) = (left.flow.size.rows, right.flow.size.rows);
     let streams_right = match kind {
         JoinKind::Inner => right_rows > left_rows,
         JoinKind::Right => left_rows <= right_rows.max(SMALL_TABLE_ROWS),
         _ => right_rows > left_rows.max(SMALL_TABLE_ROWS),
     };
+    let index =
+        indexed.map(|(indexer, left)| (indexer, if streams_right { left } else { 1 - left }));
     let (mut probe, build) = if streams_right { (right, left) } else { (left, right) };
     probe.flow = probe.flow.ready_for([&test]);
 
     let growth = (size.rows / probe.flow.size.rows.max(1.0)).clamp(1.0, MOST_GROWTH);
-    let grown = |piece: &Piece| Piece { bytes: (piece.bytes as f64 * growth).min(1e12) as u64, ..*piece };
+    let grown =
+        |piece: &Piece| Piece { bytes: (piece.bytes as f64 * growth).min(1e12) as u64, ..*piece };
     let mut pieces: Vec<Piece> = probe.flow.pieces.iter().map(grown).collect();
     let remainder = Piece { bytes: build.flow.bytes(), start: Start::Never };
 
@@ -62,7 +69,7 @@ pub(super) fn join(
         columns.push(mark.clone());
     }
     let test = (!test.is_true()).then(|| Program::compile(&[test], &tested)).transpose()?;
-    let node = Join { probe, build, nulls_match, test }.node(schema(&columns));
+    let node = Join { probe, build, nulls_match, index, test }.node(schema(&columns));
     pieces.resize(node.pieces(), remainder);
     Ok(Flow { node, columns, pieces, size })
 }
@@ -72,7 +79,10 @@ fn split_condition(condition: &Expr, left: &mut Input, right: &mut Input) -> (Ve
     let (left_ids, right_ids) = (ids(&left.flow.columns), ids(&right.flow.columns));
     let (mut nulls_match, mut rest) = (Vec::new(), Vec::new());
     for term in condition.clone().conjuncts() {
-        let key = sides(&term).into_iter().flat_map(|[one, two]| [(one, two), (two, one)]).find(|(one, two)| reads_only(one, &left_ids) && reads_only(two, &right_ids));
+        let key = sides(&term)
+            .into_iter()
+            .flat_map(|[one, two]| [(one, two), (two, one)])
+            .find(|(one, two)| reads_only(one, &left_ids) && reads_only(two, &right_ids));
         match key {
             Some((left_key, right_key)) => {
                 left.keys.push(left_key.clone());
@@ -85,11 +95,38 @@ fn split_condition(condition: &Expr, left: &mut Input, right: &mut Input) -> (Ve
     (nulls_match, Expr::all(rest))
 }
 
+/// Takes a term that an index can answer out of `test`, and gives each side its argument as its key. Returns which
+/// argument the left side has, too.
+fn take_indexed(test: &mut Expr, left: &mut Input, right: &mut Input) -> Option<(Indexer, usize)> {
+    let (left_ids, right_ids) = (ids(&left.flow.columns), ids(&right.flow.columns));
+    let mut terms = test.clone().conjuncts();
+    let (place, indexed) = terms.iter().enumerate().find_map(|(place, term)| {
+        let (args, indexer) = indexed_sides(term)?;
+        let fits = |&arg: &usize| {
+            reads_only(args[arg], &left_ids) && reads_only(args[1 - arg], &right_ids)
+        };
+        let arg = (0..2).find(fits)?;
+        left.keys.push(args[arg].clone());
+        right.keys.push(args[1 - arg].clone());
+        Some((place, (indexer, arg)))
+    })?;
+    terms.remove(place);
+    *test = Expr::all(terms);
+    Some(indexed)
+}
+
 impl Input {
     /// Adds its columns to those that the join gives, and to those that it tests.
-    fn into_side(self, test: &Expr, demand: Demand, given: &mut Vec<Column>, all_tested: &mut Vec<Column>) -> Outcome<Side> {
+    fn into_side(
+        self,
+        test: &Expr,
+        demand: Demand,
+        given: &mut Vec<Column>,
+        all_tested: &mut Vec<Column>,
+    ) -> Outcome<Side> {
         let own = &self.flow.columns;
-        let (output, columns) = if self.gives == Gives::Nothing { Default::default() } else { demand.among(own) };
+        let (output, columns) =
+            if self.gives == Gives::Nothing { Default::default() } else { demand.among(own) };
         given.extend(columns);
         let (tested, columns) = Demand { columns: Some(&ids(test.columns())), ..demand }.among(own);
         all_tested.extend(columns);

@@ -1,7 +1,7 @@
 //! Guesses at numbers of rows, from the sizes of files and the forms of filters. They choose between plans that give
 //! the same rows, so a bad guess costs only time.
 
-use super::{ids, reads_only, sides};
+use super::{ids, matched_sides, reads_only};
 use crate::plan::{Comparison, Expr, JoinKind, Plan, Scan};
 use crate::scan::Splits;
 
@@ -68,8 +68,8 @@ pub fn of_step(plan: &Plan, inputs: &[Size]) -> Size {
 
 fn of_join(kind: &JoinKind, condition: &Expr, left: Size, right: Size) -> Size {
     let has_key = match condition {
-        Expr::And(terms) => terms.iter().any(|term| sides(term).is_some()),
-        term => sides(term).is_some(),
+        Expr::And(terms) => terms.iter().any(|term| matched_sides(term).is_some()),
+        term => matched_sides(term).is_some(),
     };
     let share = match has_key {
         true => 1.0 / left.unfiltered.min(right.unfiltered).max(1.0),

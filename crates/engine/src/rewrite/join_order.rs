@@ -2,7 +2,7 @@
 //! those that leave the fewest rows. Inputs with no equality between them are crossed only when nothing else is left.
 
 use skep_base::Result;
-use skep_kernel::Purity;
+use skep_kernel::{Indexer, Purity};
 
 use super::estimate::{self, Size};
 use super::filters::{extract, inferred, weakened};
@@ -43,11 +43,14 @@ impl Rewriter<'_> {
         let mut columns = first.columns.clone();
         let mut joined = vec![Joined { columns: first.columns, unfiltered: first.size.unfiltered }];
         while !inputs.is_empty() {
-            let next = inputs.remove(least(inputs.iter().map(|input| cost(input, &joined, &columns, &terms))));
+            let next = inputs
+                .remove(least(inputs.iter().map(|input| cost(input, &joined, &columns, &terms))));
             columns.extend(&next.columns);
             // A term that can fail waits for the last join, unless it is a key.
             let is_due = |term: &mut Expr| {
-                let may_move = inputs.is_empty() || term.purity() == Purity::Pure || sides(term).is_some();
+                let may_move = inputs.is_empty()
+                    || term.purity() == Purity::Pure
+                    || matched_sides(term).is_some();
                 may_move && reads_only(term, &columns)
             };
             let condition = Expr::all(terms.extract_if(.., is_due));
@@ -69,7 +72,8 @@ impl Rewriter<'_> {
                     return Ok(*size);
                 }
                 let shared = self.shared.iter().find(|(other, _)| other == id);
-                let size = shared.map_or(Ok(Size::exactly(1.0)), |(_, plan)| self.size(&mut plan.clone()))?;
+                let size = shared
+                    .map_or(Ok(Size::exactly(1.0)), |(_, plan)| self.size(&mut plan.clone()))?;
                 self.shared_sizes.borrow_mut().insert(*id, size);
                 Ok(size)
             }
@@ -84,7 +88,9 @@ impl Rewriter<'_> {
 
 fn flatten(plan: Plan, inputs: &mut Vec<Plan>, terms: &mut Vec<Expr>) {
     match plan {
-        Plan::Join { left, right, kind: JoinKind::Inner, condition } if condition.purity() < Purity::Stateful => {
+        Plan::Join { left, right, kind: JoinKind::Inner, condition }
+            if condition.purity() < Purity::Stateful =>
+        {
             flatten(*left, inputs, terms);
             flatten(*right, inputs, terms);
             terms.extend(condition.conjuncts());
@@ -100,18 +106,36 @@ fn least(costs: impl Iterator<Item = f64>) -> usize {
 
 /// The two sides of an equality, if each reads some column.
 pub fn sides(term: &Expr) -> Option<[&Expr; 2]> {
-    let Expr::Compare(Comparison::Equal | Comparison::Same, left, right) = term else { return None };
+    let Expr::Compare(Comparison::Equal | Comparison::Same, left, right) = term else {
+        return None;
+    };
     Some([&**left, &**right]).filter(|sides| sides.iter().all(|side| !side.columns().is_empty()))
+}
+
+/// The two arguments of a test that an index can answer, if each reads some column.
+pub fn indexed_sides(term: &Expr) -> Option<([&Expr; 2], Indexer)> {
+    let Expr::Call(call) = term else { return None };
+    let [one, two] = &call.args[..] else { return None };
+    let fits = |side: &Expr| !side.columns().is_empty() && side.purity() < Purity::Stateful;
+    Some(([one, two], (fits(one) && fits(two)).then(|| call.recipe.indexer())??))
+}
+
+/// The two sides of a term whose pairs a join finds without trying them all.
+pub fn matched_sides(term: &Expr) -> Option<[&Expr; 2]> {
+    sides(term).or_else(|| Some(indexed_sides(term)?.0))
 }
 
 /// The factor by which joining `input` changes the number of rows, or far more if that is a cross join.
 fn cost(input: &Input, joined: &[Joined], columns: &Ids, terms: &[Expr]) -> f64 {
     const CROSS_JOIN_PENALTY: f64 = 1e30;
-    let pairs = terms.iter().filter_map(sides).flat_map(|[one, two]| [(one, two), (two, one)]);
-    let partners = pairs.filter(|(own, other)| reads_only(own, &input.columns) && reads_only(other, columns));
+    let pairs =
+        terms.iter().filter_map(matched_sides).flat_map(|[one, two]| [(one, two), (two, one)]);
+    let partners =
+        pairs.filter(|(own, other)| reads_only(own, &input.columns) && reads_only(other, columns));
     // Each equality is taken to be on a key of the smaller of its two tables.
     let distinct_keys = partners.filter_map(|(_, other)| {
-        let partner = joined.iter().find(|partner| partner.columns.contains(&other.columns()[0].id))?;
+        let partner =
+            joined.iter().find(|partner| partner.columns.contains(&other.columns()[0].id))?;
         Some(partner.unfiltered.min(input.size.unfiltered).max(1.0))
     });
     match distinct_keys.reduce(f64::max) {

@@ -14,7 +14,7 @@ use foldhash::{HashMap, HashSet};
 use skep_base::{Context, Result};
 
 use self::estimate::Size;
-pub use self::join_order::sides;
+pub use self::join_order::{indexed_sides, matched_sides, sides};
 use crate::plan::{Column, Expr, Plan};
 
 /// The ids of some columns.

@@ -6,8 +6,8 @@ use skep_base::{Error, Result};
 use skep_catalog::{FileFormat, Storage, Table, property};
 use skep_formats::text::RowSyntax;
 use skep_formats::{
-    ALLOW_DELIMITERS_SETTING, Codec, Format, Properties, RcFile, SequenceFile, TextFormat,
-    TextOptions,
+    ALLOW_DELIMITERS_SETTING, Codec, FeatureFiles, Format, Properties, RcFile, SequenceFile,
+    TextFormat, TextOptions,
 };
 use skep_kernel::Recipe;
 
@@ -55,6 +55,22 @@ const CONTAINERS: &[Container] = &[
         make: sequence_file,
     },
     Container { classes: &["RCFileInputFormat", "RCFileOutputFormat"], make: rc_file },
+    Container {
+        classes: &[
+            "EnclosedEsriJsonInputFormat",
+            "EnclosedGeoJsonInputFormat",
+            "EnclosedJsonInputFormat",
+        ],
+        make: |request| Ok(Arc::new(FeatureFiles { rows: request.rows()?, is_enclosed: true })),
+    },
+    Container {
+        classes: &[
+            "UnenclosedEsriJsonInputFormat",
+            "UnenclosedGeoJsonInputFormat",
+            "UnenclosedJsonInputFormat",
+        ],
+        make: |request| Ok(Arc::new(FeatureFiles { rows: request.rows()?, is_enclosed: false })),
+    },
 ];
 
 /// The format of a table's files, or of a partition's if `storage` is the partition's.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use skep_base::{Error, Result};
 use skep_formats::text::RowSyntax;
 use skep_formats::{
-    Delimited, Json, JsonDialect, LazyBinary, MultiDelimited, OpenCsv, Properties, RegexRows,
+    Delimited, Features, Json, JsonDialect, LazyBinary, MultiDelimited, OpenCsv, Properties,
+    RegexRows,
 };
 
 use super::format::last_name;
@@ -36,6 +37,9 @@ pub(crate) fn rows(
         "JsonSerDe" if class.starts_with("org.apache.") => {
             Arc::new(Json::from_properties(properties, JsonDialect::Hive))
         }
+        "EsriJsonSerDe" => Arc::new(Features::EsriJson),
+        "JsonSerde" if class.contains(".esri.") => Arc::new(Features::EsriJson),
+        "GeoJsonSerDe" => Arc::new(Features::GeoJson),
         "LazyBinarySerDe" => Arc::new(LazyBinary::Rows),
         "ColumnarSerDe" | "LazyBinaryColumnarSerDe" => {
             return Err(Error::semantic(format!("The SerDe {class} needs STORED AS RCFILE")));

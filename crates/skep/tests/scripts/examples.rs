@@ -2,7 +2,7 @@
 
 use crate::sandbox::{Sandbox, repository};
 
-crate::tests![busiest_routes, edits_in_period, revisions_in_period];
+crate::tests![busiest_routes, edits_in_period, revisions_in_period, trip_lengths];
 
 /// Runs the example twice, since users do.
 fn check(name: &str, command_line: &str) {
@@ -18,6 +18,10 @@ fn check(name: &str, command_line: &str) {
 fn revisions_in_period() {
     let command_line = "pig -param_file examples/revisions-in-period/march.params examples/revisions-in-period/revisions.pig";
     check("revisions-in-period", command_line);
+}
+
+fn trip_lengths() {
+    check("trip-lengths", "hive -f examples/trip-lengths/trips.hql");
 }
 
 fn busiest_routes() {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use arrow::datatypes::SchemaRef;
 use skep_base::Error;
+use skep_kernel::Indexer;
 use tokio::sync::Semaphore;
 
 use self::table::Table;
@@ -48,6 +49,8 @@ pub struct Join {
     pub build: Side,
     /// For each key, whether NULL matches NULL.
     pub nulls_match: Vec<bool>,
+    /// Pairs the one key of each side in place of equality. With the argument that the build side's key is.
+    pub index: Option<(Indexer, usize)>,
     /// What a pair with equal keys must also pass. It reads the tested columns of the probe side, then of the other.
     pub test: Option<Arc<Program>>,
 }
@@ -94,12 +97,14 @@ impl Join {
         let bytes = Table::bytes_for(total_bytes(&chunks), total_rows(&chunks));
         let count = bucket_count(bytes, resources);
         // Only asks whether it would fit: the table makes its own reservation.
-        if count == 1 || self.build.keys.is_empty() || resources.spare(bytes).is_some() {
+        let is_hashed = !self.nulls_match.is_empty();
+        if count == 1 || !is_hashed || resources.spare(bytes).is_some() {
             return Ok(Prepared::Whole(Arc::new(Table::new(&self, &spool, chunks)?)));
         }
         let built = scatter(&spool, chunks, count, by_hash(self.build.keys.clone(), count)).await?;
         let (probe_spool, chunks) = collect(&self.probe.node).await?;
-        let probes = scatter(&probe_spool, chunks, count, by_hash(self.probe.keys.clone(), count)).await?;
+        let probes =
+            scatter(&probe_spool, chunks, count, by_hash(self.probe.keys.clone(), count)).await?;
         Ok(Prepared::Buckets(spool, Shares::new(built.into_iter().zip(probes))))
     }
 

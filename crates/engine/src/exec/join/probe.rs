@@ -3,6 +3,7 @@
 use arrow::array::{BooleanArray, UInt32Array};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use futures::TryStreamExt;
+use skep_kernel::PairSearch;
 
 use super::table::{Table, by_match};
 use super::{Gives, Join};
@@ -46,7 +47,13 @@ fn indices(mut rows: Vec<u32>) -> UInt32Array {
 }
 
 impl Table {
-    pub async fn probe(&self, join: &Join, mut pipe: Pipe, piece: usize, out: &mut Out) -> Outcome<()> {
+    pub async fn probe(
+        &self,
+        join: &Join,
+        mut pipe: Pipe,
+        piece: usize,
+        out: &mut Out,
+    ) -> Outcome<()> {
         let gives = join.probe.gives;
         if self.output.len == 0 && matches!(gives, Gives::Nothing | Gives::Pairs | Gives::Matched) {
             return Ok(());
@@ -55,15 +62,21 @@ impl Table {
         let mut test = join.test.as_ref().map(|test| test.start(context, piece)).transpose()?;
         let gives_pairs = matches!(gives, Gives::Pairs | Gives::PairsOrNulls);
         while let Some(rows) = pipe.try_next().await? {
-            let numbers = self.find(join, &rows)?;
-            if test.is_none() && !(gives_pairs && self.duplicates.is_some()) {
-                if let Some(rows) = self.at_once(join, &rows, numbers)? {
-                    out.emit(rows).await;
+            let partners = if let Some(index) = &self.index {
+                let search = index.search(&rows.columns[join.probe.keys[0]]);
+                Partners::Indexed { search, row: None, found: Vec::new() }
+            } else {
+                let numbers = self.find(join, &rows)?;
+                if test.is_none() && !(gives_pairs && self.duplicates.is_some()) {
+                    if let Some(rows) = self.at_once(join, &rows, numbers)? {
+                        out.emit(rows).await;
+                    }
+                    continue;
                 }
-                continue;
-            }
+                Partners::Keyed(numbers)
+            };
             let output = rows.select(&join.probe.output);
-            let mut search = Search::new(self, join, &rows, &numbers);
+            let mut search = Search::new(self, join, &rows, partners);
             while search.row < rows.len {
                 let pairs = search.next_pairs(test.as_mut())?;
                 if gives_pairs {
@@ -104,12 +117,35 @@ impl Table {
     }
 }
 
-/// The way through all pairs with equal keys for one batch, a bounded number at a time.
+/// Finds the build rows that the keys of each probe row of a batch pair it with.
+enum Partners<'a> {
+    /// The number of each row's key.
+    Keyed(Vec<u32>),
+    /// `found` belongs to `row`.
+    Indexed { search: PairSearch<'a>, row: Option<usize>, found: Vec<u32> },
+}
+
+impl Partners<'_> {
+    fn of<'a>(&'a mut self, table: &'a Table, wanted: usize) -> Outcome<&'a [u32]> {
+        match self {
+            Partners::Keyed(numbers) => Ok(table.rows_of(&numbers[wanted])),
+            Partners::Indexed { search, row, found } => {
+                if row.replace(wanted) != Some(wanted) {
+                    found.clear();
+                    search(wanted, found)?;
+                }
+                Ok(found)
+            }
+        }
+    }
+}
+
+/// The way through all pairs with matching keys for one batch, a bounded number at a time.
 struct Search<'a> {
     table: &'a Table,
     gives: Gives,
     tested: Rows,
-    numbers: &'a [u32],
+    partners: Partners<'a>,
     matched: Vec<bool>,
     row: usize,
     /// How many partners of `row` have been tried.
@@ -117,31 +153,35 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(table: &'a Table, join: &Join, rows: &Rows, numbers: &'a [u32]) -> Self {
+    fn new(table: &'a Table, join: &Join, rows: &Rows, partners: Partners<'a>) -> Self {
         let tested = rows.select(&join.probe.tested);
         let matched = vec![false; rows.len];
-        Search { table, gives: join.probe.gives, tested, numbers, matched, row: 0, tried: 0 }
+        Search { table, gives: join.probe.gives, tested, partners, matched, row: 0, tried: 0 }
     }
 
     fn next_pairs(&mut self, test: Option<&mut Evaluator>) -> Outcome<Pairs> {
         let first = self.row;
-        let mut pairs = self.candidates();
+        let mut pairs = self.candidates()?;
         if let Some(test) = test {
             let tested = pairs.rows(&self.tested, &self.table.tested)?;
             pairs = passing(&pairs, &test.test(&tested.columns, tested.len)?);
         }
         pairs.probe.iter().for_each(|&row| self.matched[row as usize] = true);
         self.table.note_matches(&pairs.build);
-        Ok(if self.gives == Gives::PairsOrNulls { self.with_unmatched(pairs, first) } else { pairs })
+        Ok(if self.gives == Gives::PairsOrNulls {
+            self.with_unmatched(pairs, first)
+        } else {
+            pairs
+        })
     }
 
-    fn candidates(&mut self) -> Pairs {
+    fn candidates(&mut self) -> Outcome<Pairs> {
         let needs_one = matches!(self.gives, Gives::Matched | Gives::Unmatched | Gives::Marked);
         let mut pairs = Pairs::default();
-        while self.row < self.numbers.len() && pairs.build.len() < BATCH_ROWS {
+        while self.row < self.matched.len() && pairs.build.len() < BATCH_ROWS {
             let left = match needs_one && self.matched[self.row] {
                 true => &[],
-                false => &self.table.rows_of(&self.numbers[self.row])[self.tried..],
+                false => &self.partners.of(self.table, self.row)?[self.tried..],
             };
             let taken = left.len().min(BATCH_ROWS - pairs.build.len());
             left[..taken].iter().for_each(|&partner| pairs.push(self.row as u32, partner));
@@ -150,13 +190,14 @@ impl<'a> Search<'a> {
                 false => (self.row, self.tried + taken),
             };
         }
-        pairs
+        Ok(pairs)
     }
 
     /// Puts in their places the rows from `first` on whose search has ended with no match.
     fn with_unmatched(&self, pairs: Pairs, first: usize) -> Pairs {
         let mut all = Pairs::default();
-        let mut lonely = (first as u32..self.row as u32).filter(|&row| !self.matched[row as usize]).peekable();
+        let mut lonely =
+            (first as u32..self.row as u32).filter(|&row| !self.matched[row as usize]).peekable();
         for (probe, build) in pairs.probe.into_iter().zip(pairs.build) {
             while let Some(row) = lonely.next_if(|&row| row < probe) {
                 all.push(row, ABSENT);

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use arrow::array::BooleanArray;
 use arrow::buffer::BooleanBuffer;
+use skep_kernel::PairIndex;
 
 use super::{Gives, Join};
 use crate::exec::Out;
@@ -19,6 +20,8 @@ pub struct Table {
     pub output: Rows,
     pub tested: Rows,
     keys: KeyTable,
+    /// Stands in for `keys` in a join that has an indexer.
+    pub index: Option<Box<dyn PairIndex>>,
     /// The rows of each key. Where every key has one row, the key's number is the row's.
     pub duplicates: Option<Grouped>,
     /// Empty unless the join has a remainder.
@@ -36,14 +39,20 @@ impl Table {
         room.resize(Table::bytes_for(total_bytes(&chunks), total_rows(&chunks)))?;
         let rows = spool.load(chunks)?;
         let mut keys = KeyTable::default();
-        let numbers = keys.intern(&rows.select(&join.build.keys).columns, rows.len)?;
-        room.resize(rows.bytes() + keys.bytes() + 8 * rows.len)?;
+        let columns = rows.select(&join.build.keys).columns;
+        let (numbers, index) = match &join.index {
+            Some((indexer, argument)) => (Vec::new(), Some(indexer(*argument, &columns[0])?)),
+            None => (keys.intern(&columns, rows.len)?, None),
+        };
+        let index_bytes = index.as_ref().map_or(0, |index| index.bytes());
+        room.resize(rows.bytes() + keys.bytes() + index_bytes + 8 * rows.len)?;
         let flags = if join.has_remainder() { rows.len } else { 0 };
         Ok(Table {
             output: rows.select(&join.build.output),
             tested: rows.select(&join.build.tested),
-            duplicates: (keys.len() < rows.len).then(|| Grouped::new(&numbers, keys.len())),
+            duplicates: (keys.len() < numbers.len()).then(|| Grouped::new(&numbers, keys.len())),
             keys,
+            index,
             matched: (0..flags).map(|_| AtomicBool::new(false)).collect(),
             _room: room,
         })
@@ -86,9 +95,11 @@ impl Table {
     pub async fn remainder(&self, join: &Join, out: &mut Out) -> Outcome<()> {
         for start in (0..self.matched.len()).step_by(BATCH_ROWS) {
             let rows = self.output.slice(start, BATCH_ROWS.min(self.matched.len() - start));
-            let matched = BooleanBuffer::collect_bool(rows.len, |row| self.is_matched((start + row) as u32));
+            let matched =
+                BooleanBuffer::collect_bool(rows.len, |row| self.is_matched((start + row) as u32));
             let rows = by_match(join.build.gives, rows, matched)?;
-            let nulls = Rows::nulls(&join.probe.node.schema().project(&join.probe.output)?, rows.len);
+            let nulls =
+                Rows::nulls(&join.probe.node.schema().project(&join.probe.output)?, rows.len);
             out.emit(nulls.beside(rows.columns)).await;
         }
         Ok(())
