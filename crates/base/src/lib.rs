@@ -7,5 +7,5 @@ mod source;
 
 pub use context::{Console, Context};
 pub use error::{Error, ErrorKind, Result};
-pub use secret::{mask_setting, mask_text};
+pub use secret::{mask_script, mask_setting, mask_text};
 pub use source::{Source, Span, did_you_mean};

@@ -31,13 +31,49 @@ pub fn mask_text(text: &str) -> String {
     PARAMETER.replace_all(&text, format!("${{1}}{MASK}")).into_owned()
 }
 
+/// A piece of a script without the secrets that it gives as properties, settings or parts of URIs, and where the byte
+/// at `position` is in that.
+pub fn mask_script(text: &str, position: usize) -> (String, usize) {
+    static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
+        let name = format!("(?i-u:{SECRET_NAME})");
+        let property = format!(r#"{name}['"]\s*=\s*(?:'((?:[^'\\]|\\.)*)|"((?:[^"\\]|\\.)*))"#);
+        let setting = format!(r"(?i-u:\bset)\s+[^\s=]*{name}['\x22]?[ \t=]+([^;\n]*)");
+        let in_uri = format!(r#"://[^/:@\s]*:([^/\s]*)@|[?&;][\w.-]*{name}=([^&;\s'"]*)"#);
+        pattern(&[property, setting, in_uri].join("|"))
+    });
+    let (mut masked, mut done, mut moved) = (String::new(), 0, position);
+    for secret in
+        SECRETS.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next())
+    {
+        masked.extend([&text[done..secret.start()], MASK]);
+        if position > secret.start() {
+            moved = masked.len() + position.saturating_sub(secret.end());
+        }
+        done = secret.end();
+    }
+    (masked + &text[done..], moved)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
+    fn a_script_keeps_all_but_its_secrets() {
+        let script = r#"set a.token = t1; x ('db.Password'='it\'s', "pwd" = "p", 'u'='s3://k:longsecret@b') here"#;
+        let (masked, position) = mask_script(script, script.find("here").unwrap());
+        let expected = r#"set a.token = ******; x ('db.Password'='******', "pwd" = "******", 'u'='s3://k:******@b') here"#;
+        assert_eq!((masked.as_str(), &masked[position..]), (expected, "here"));
+    }
+
+    #[test]
     fn secrets_are_known_by_their_names() {
-        for name in ["mongo.passwd", "javax.jdo.option.ConnectionPassword", "fs.s3a.secret.key", "api_token"] {
+        for name in [
+            "mongo.passwd",
+            "javax.jdo.option.ConnectionPassword",
+            "fs.s3a.secret.key",
+            "api_token",
+        ] {
             assert_eq!(mask_setting(name, "x"), MASK, "{name}");
         }
         for name in ["mapkey.delim", "fs.s3a.aws.credentials.provider", "token.delim"] {
@@ -47,8 +83,14 @@ mod tests {
 
     #[test]
     fn a_uri_keeps_all_but_its_password() {
-        assert_eq!(mask_text("mongodb://ann:p@ss:1@host:27017/db"), "mongodb://ann:******@host:27017/db");
-        assert_eq!(mask_text("jdbc:mysql://h/db?user=a&Password=b&x=1"), "jdbc:mysql://h/db?user=a&Password=******&x=1");
+        assert_eq!(
+            mask_text("mongodb://ann:p@ss:1@host:27017/db"),
+            "mongodb://ann:******@host:27017/db"
+        );
+        assert_eq!(
+            mask_text("jdbc:mysql://h/db?user=a&Password=b&x=1"),
+            "jdbc:mysql://h/db?user=a&Password=******&x=1"
+        );
         assert_eq!(mask_text("hdfs://host:8020/a@b"), "hdfs://host:8020/a@b");
     }
 }

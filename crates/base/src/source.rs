@@ -32,10 +32,15 @@ const SHOWN: usize = 100;
 impl Source<'_> {
     /// `name:line:column`, then the line itself with a caret under the start of `span`.
     pub fn point_at(&self, span: Span) -> String {
-        let (before, after) = self.text.split_at(self.text.floor_char_boundary(span.start));
+        let last_line = |text: &str| -> Vec<char> {
+            text.rsplit('\n').next().unwrap_or_default().chars().collect()
+        };
+        let before = &self.text[..self.text.floor_char_boundary(span.start)];
         let line = self.first_line + before.matches('\n').count();
-        let lead: Vec<char> = before.rsplit('\n').next().unwrap_or_default().chars().collect();
-        let column = lead.len() + 1;
+        let column = last_line(before).len() + 1;
+        let (masked, position) = crate::mask_script(self.text, before.len());
+        let (before, after) = masked.split_at(position);
+        let lead = last_line(before);
         let lead = &lead[lead.len().saturating_sub(SHOWN)..];
         let rest = after.lines().next().unwrap_or_default().chars().take(SHOWN);
         let shown: String = lead.iter().copied().chain(rest).collect();
@@ -48,9 +53,12 @@ impl Source<'_> {
 pub fn did_you_mean(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let name = name.to_lowercase();
     let distance = |other: &str| strsim::damerau_levenshtein(&name, &other.to_lowercase());
-    let nearest = known.into_iter().map(|other| (distance(other.as_ref()), other.as_ref().to_owned())).min();
+    let nearest =
+        known.into_iter().map(|other| (distance(other.as_ref()), other.as_ref().to_owned())).min();
     match nearest {
-        Some((edits, other)) if edits <= name.len().div_ceil(3) => format!("; did you mean '{other}'?"),
+        Some((edits, other)) if edits <= name.len().div_ceil(3) => {
+            format!("; did you mean '{other}'?")
+        }
         _ => String::new(),
     }
 }

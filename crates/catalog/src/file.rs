@@ -1,6 +1,6 @@
 //! Making and opening `catalog.db`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
@@ -17,8 +17,12 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 type Failure = Box<dyn std::error::Error>;
 
+pub fn path(home: &Path) -> PathBuf {
+    home.join("catalog.db")
+}
+
 pub fn open(home: &Path, console: &dyn Console) -> Result<Sql> {
-    let path = home.join("catalog.db");
+    let path = path(home);
     let name = format!("the catalog {}", path.display());
     let open = || -> Result<Connection, Failure> {
         if !path.try_exists()? && create(home, &path)? {
@@ -26,7 +30,8 @@ pub fn open(home: &Path, console: &dyn Console) -> Result<Sql> {
         }
         connect(&path)
     };
-    let connection = open().map_err(|error| Error::execution(format!("cannot open {name}: {error}")))?;
+    let connection =
+        open().map_err(|error| Error::execution(format!("cannot open {name}: {error}")))?;
     Ok(Sql::new(connection, name))
 }
 
@@ -75,6 +80,8 @@ fn connect(path: &Path) -> Result<Connection, Failure> {
 
 pub fn in_memory() -> Result<Sql> {
     let connection = Connection::open_in_memory().map_err(Error::internal)?;
-    connection.execute_batch(&format!("{SCHEMA} PRAGMA foreign_keys = ON;")).map_err(Error::internal)?;
+    connection
+        .execute_batch(&format!("{SCHEMA} PRAGMA foreign_keys = ON;"))
+        .map_err(Error::internal)?;
     Ok(Sql::new(connection, "the catalog of temporary tables".to_owned()))
 }

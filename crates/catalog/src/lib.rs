@@ -1,5 +1,6 @@
 //! Databases, tables, partitions and functions, kept in one SQLite file that many processes share.
 
+mod commits;
 mod databases;
 mod file;
 mod functions;
@@ -18,6 +19,7 @@ use std::time::SystemTime;
 
 use skep_base::{Console, Result};
 
+pub use commits::witness;
 pub use model::*;
 use sql::Sql;
 pub use storage::*;

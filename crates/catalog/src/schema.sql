@@ -46,5 +46,8 @@ CREATE TABLE functions (
   PRIMARY KEY (database, name)
 ) WITHOUT ROWID;
 
+-- The commits of files whose staging folders may not have been cleared yet.
+CREATE TABLE commits (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
 INSERT INTO databases VALUES
   ('default', '{"comment":"Default Hive database","owner":{"kind":"ROLE","name":"public"}}');

@@ -48,6 +48,8 @@ CREATE TABLE functions (
   PRIMARY KEY (database, name)
 ) WITHOUT ROWID;
 
+CREATE TABLE commits (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
 INSERT INTO databases VALUES
   ('default', '{"comment":"Default Hive database","owner":{"kind":"ROLE","name":"public"}}'),
   ('shop', '{"comment":null,"location":"file:/w/shop.db","managed_location":"file:/m","owner":{"kind":"USER","name":"etl"},"properties":{"a":"b"}}');

@@ -13,6 +13,6 @@ mod statement;
 mod tables;
 mod write;
 
-pub use script::{Ending, decode, is_complete};
+pub use script::{Ending, is_complete};
 pub use session::Session;
 pub use settings::Settings;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use skep_base::{Error, Result, did_you_mean};
 use skep_catalog::{Partition, Table};
 use skep_hiveql::ast::ObjectName;
+use skep_storage::Commit;
 
 use crate::Session;
 
@@ -35,14 +36,22 @@ impl Session {
         Ok(partitions)
     }
 
+    /// Moves the files of a commit and changes the catalog through `record`: both or neither, even if the run dies.
+    pub(crate) fn finish(&self, commit: Commit, record: impl FnOnce() -> Result<()>) -> Result<()> {
+        commit.finish_with(|name| {
+            self.catalog.atomically(|| {
+                record()?;
+                self.catalog.record_commit(name, |earlier| self.storage.is_unsettled(earlier))
+            })
+        })
+    }
+
     pub(crate) fn warehouse(&self) -> Result<PathBuf> {
-        let setting = self.settings.get("hive.metastore.warehouse.dir");
-        let warehouse = match setting.filter(|location| !location.is_empty()) {
-            Some(location) => skep_storage::resolve(location)?,
-            None => skep_storage::home()?.join("warehouse"),
-        };
-        self.storage.protect_warehouse(&warehouse);
-        Ok(warehouse)
+        let setting = self.settings.expanded("hive.metastore.warehouse.dir");
+        match setting.filter(|location| !location.is_empty()) {
+            Some(location) => skep_storage::resolve(&location),
+            None => Ok(skep_storage::home()?.join("warehouse")),
+        }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Runs a script one statement at a time, and reports how each went.
 
 use std::borrow::Cow;
-use std::path::Path;
+
 use std::time::Instant;
 
-use skep_base::{Error, ErrorKind, Result, Source, Span, mask_text};
+use skep_base::{Error, ErrorKind, Result, Source, Span, mask_script, mask_text};
 use skep_hiveql::script::{Command, Piece, double_quotes_as_names, split};
+
+use skep_storage::Attempt;
 
 use crate::{Session, commands, statement};
 
@@ -13,7 +15,7 @@ use crate::{Session, commands, statement};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Finished,
-    /// By `QUIT` or `EXIT`, or because nobody reads its output any more.
+    /// By `QUIT` or `EXIT`.
     Quit,
     /// The cause has been reported.
     Failed,
@@ -24,22 +26,27 @@ pub fn is_complete(text: &str) -> bool {
     split(text).last().is_none_or(|piece| piece.terminated)
 }
 
-/// UTF-8, unless the file starts with a byte order mark that says otherwise.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path)
-        .map_err(|error| Error::execution(format!("cannot read {}: {error}", path.display())))?;
-    Ok(decode(&bytes).into_owned())
-}
-
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
 impl Session {
     /// An error means that the file could not be read. Those of its statements are reported as they happen.
     pub fn run_file(&mut self, path: &str) -> Result<Ending> {
-        let script = read_text(&skep_storage::resolve(path)?)?;
-        Ok(self.run_script(path, &script))
+        let file = skep_storage::resolve(path)?;
+        Ok(self.run_bytes(path, &std::fs::read(&file).attempt("read", &file)?))
+    }
+
+    /// The script is UTF-8, unless it starts with a byte order mark that says otherwise.
+    pub fn run_bytes(&mut self, name: &str, bytes: &[u8]) -> Ending {
+        let (script, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+        let damage =
+            |piece: &Piece| Some(piece.offset + piece.text.find(char::REPLACEMENT_CHARACTER)?);
+        if is_damaged
+            && let Some(offset) = split(&script).into_iter().find_map(|piece| damage(&piece))
+        {
+            let line = 1 + script[..offset].matches('\n').count();
+            self.context.console.warn(&format!(
+                "Warning: {name}:{line} has bytes that are not UTF-8. As in Hive they read as U+FFFD; save the script as UTF-8"
+            ));
+        }
+        self.run_script(name, &script)
     }
 
     /// `name` stands for the script in error messages.
@@ -79,7 +86,8 @@ impl Session {
         let started = Instant::now();
         self.begin_statement()?;
         if self.verbose {
-            self.context.console.print(format!("{text}\n").as_bytes())?;
+            // Whether anyone still reads it shows when the statement prints.
+            _ = self.context.console.print(format!("{}\n", mask_script(text, 0).0).as_bytes());
         }
         if let Some((command, rest)) = Command::of(text) {
             return commands::run(self, command, &command.arguments(rest));
@@ -104,7 +112,8 @@ impl Session {
     fn report(&self, error: &Error, place: &str) -> Ending {
         // Hive's words, which wrapper scripts search for.
         let label = match error.kind {
-            ErrorKind::ClosedPipe => return Ending::Quit,
+            // As in Hive, the statements after it still run: they may write tables.
+            ErrorKind::ClosedPipe => return Ending::Finished,
             ErrorKind::Syntax => "ParseException",
             ErrorKind::Semantic | ErrorKind::Unsupported => "SemanticException",
             ErrorKind::Execution | ErrorKind::Internal => "Execution Error,",

@@ -10,6 +10,7 @@ use skep_functions::Environment;
 use skep_hiveql::ast;
 use skep_storage::Storage;
 use skep_values::Zone;
+use skep_values::cast::CastOptions;
 
 use crate::Settings;
 
@@ -40,7 +41,8 @@ impl Session {
         Ok(Self {
             zone: settings.zone()?,
             settings,
-            storage: Storage::new(&home, console.clone()),
+            storage: Storage::new(&home, console.clone())
+                .with_witness(skep_catalog::witness(&home, console.clone())),
             catalog: Catalog::new(home, console),
             engine: Engine::new(context.clone()),
             context,
@@ -56,12 +58,20 @@ impl Session {
     /// Fixes the time and the zone that the next statement sees.
     pub(crate) fn begin_statement(&mut self) -> Result<()> {
         self.zone = self.settings.zone()?;
+        // One that is not on this machine needs no protection, and is reported where it is used.
+        if let Ok(warehouse) = self.warehouse() {
+            self.storage.protect_warehouse(&warehouse);
+        }
         self.started = jiff::Timestamp::now().as_nanosecond() / 1_000_000 * 1_000_000;
         Ok(())
     }
 
     pub(crate) fn zone(&self) -> &Zone {
         &self.zone
+    }
+
+    pub(crate) fn cast_options(&self) -> CastOptions {
+        CastOptions::in_zone(self.zone.clone())
     }
 
     pub(crate) fn environment(&self) -> Arc<Environment> {

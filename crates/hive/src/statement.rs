@@ -28,9 +28,7 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize>
 fn explain(session: &Session, statement: &Statement) -> Result<()> {
     let relations = match &statement.kind {
         StatementKind::Query(query) => vec![bind::query(session, query)?],
-        StatementKind::Insert(insert) => {
-            bind::insert_sources(session, insert, vec![Vec::new(); insert.branches.len()])?
-        }
+        StatementKind::Insert(insert) => write::insert_queries(session, insert)?,
         StatementKind::CreateView(view) => vec![bind::query(session, &view.query.node)?],
         StatementKind::CreateTable(table) if let TableSource::Query(query) = &table.source => {
             vec![bind::query(session, query)?]

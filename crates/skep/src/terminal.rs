@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use skep_base::{Console, Error, ErrorKind, Result};
+use skep_base::{Console, Error, ErrorKind, Result, mask_text};
 
 #[derive(Default)]
 pub struct Terminal {
@@ -39,7 +39,7 @@ impl Console for Terminal {
 
 /// Unlike `eprintln!`, does not panic when nobody reads standard error.
 pub fn complain(line: &str) {
-    _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+    _ = io::stderr().write_all(format!("{}\n", mask_text(line)).as_bytes());
 }
 
 /// Prints help or a version, as a command's whole work.

@@ -10,7 +10,7 @@ use skep_base::{Error, Result};
 
 use crate::files::{exchange, status};
 use crate::journal::{self, Step};
-use crate::staging::PREFIX;
+use crate::staging::{PREFIX, can_move, nearest_folder};
 use crate::{
     Attempt, Disposal, Lock, Staging, Storage, children, is_hidden, make_folder, real_path,
 };
@@ -116,11 +116,41 @@ impl Commit<'_> {
         Ok(())
     }
 
-    /// Moves the files and then calls `record`, which is for the catalog. If either fails, the files move back.
-    pub fn finish(self, record: impl FnOnce() -> Result<()>) -> Result<()> {
-        let Some(keeper) = self.stagings.first() else { return record() };
-        // One rename happens whole or not at all, and must not be undone once others may have seen it.
+    /// Plans to move a folder that is in use to a path that is free.
+    pub fn relocate(&mut self, from: &Path, to: &Path) -> Result<()> {
+        self.storage.check_removable(from)?;
+        if !self.is_free(to) {
+            let to = crate::uri(to);
+            return Err(Error::execution(format!("The new location already exists: {to}")));
+        }
+        let is_near = |staging| [from, to].iter().all(|end| can_move(staging, nearest_folder(end)));
+        if self.stagings.iter().any(is_near) {
+            return self.plan_move(from, to);
+        }
+        let (leaving, arriving) = (self.storage.stage(from)?, self.storage.stage(to)?);
+        crate::copy(from, &arriving.folder())?;
+        self.plan_move(from, &leaving.root.join("old"))?;
+        self.plan_move(&arriving.folder(), to)?;
+        self.stagings.extend([leaving, arriving]);
+        Ok(())
+    }
+
+    /// Makes the moves. If one fails, the files move back.
+    pub fn finish(self) -> Result<()> {
+        // One rename happens whole or not at all.
         let needs_journal = self.steps.len() > 1;
+        self.make(needs_journal, || Ok(()))
+    }
+
+    /// Makes the moves and then calls `record`, which gives the catalog the commit's name along with its own change.
+    /// That decides the outcome: before it, a failure or a kill moves the files back.
+    pub fn finish_with(self, record: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+        let name = self.stagings.first().map(|keeper| keeper.name.clone()).unwrap_or_default();
+        self.make(true, || record(&name))
+    }
+
+    fn make(self, needs_journal: bool, record: impl FnOnce() -> Result<()>) -> Result<()> {
+        let Some(keeper) = self.stagings.first() else { return record() };
         if needs_journal {
             self.open_journal(keeper)?;
         }
@@ -181,8 +211,7 @@ impl Commit<'_> {
 
     /// A partition may lie on another file system than its table. Its files are then staged again, there.
     fn bring_near(&mut self, new: &Path, target: &Path) -> Result<PathBuf> {
-        let nearest = target.ancestors().find(|folder| folder.is_dir()).unwrap_or(target);
-        if crate::staging::can_move(self.staging_of(new)?, nearest) {
+        if can_move(self.staging_of(new)?, nearest_folder(target)) {
             return Ok(new.to_owned());
         }
         let staging = self.storage.stage(target)?;
@@ -294,6 +323,16 @@ mod tests {
                 break;
             }
         }
+    }
+
+    #[test]
+    fn a_commit_that_the_catalog_recorded_stands_though_its_run_died() {
+        let scratch = Scratch::with(&["data/one/k=a/0", "data/two/0"]);
+        die_after(&scratch, usize::MAX);
+        let reader = scratch.storage().with_witness(Box::new(|_| Ok(true)));
+        reader.begin_read(&scratch.path("data/two")).unwrap();
+        assert_eq!(scratch.tree("data/two")["0"], "new");
+        assert_eq!(children(&scratch.path("data")).unwrap().len(), 2);
     }
 
     #[test]

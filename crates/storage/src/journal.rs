@@ -67,7 +67,11 @@ pub(crate) fn involve(staging: &Path, keeper: &Path) -> Result<()> {
 
 /// Whether another folder's journal has yet to fetch old files from this one.
 pub(crate) fn is_involved(staging: &Path) -> bool {
-    path(&staging.join("keeper")).exists()
+    is_open(&staging.join("keeper"))
+}
+
+pub(crate) fn is_open(staging: &Path) -> bool {
+    path(staging).exists()
 }
 
 pub(crate) fn close(staging: &Path) -> Result<()> {

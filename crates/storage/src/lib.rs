@@ -37,7 +37,11 @@ pub struct Storage {
     warehouses: Mutex<Vec<PathBuf>>,
     reads: Mutex<HashMap<PathBuf, Lock>>,
     tidied: Once,
+    witness: Witness,
 }
+
+/// Tells whether the catalog recorded the commit of that name, which then stands though its run died.
+pub type Witness = Box<dyn Fn(&str) -> Result<bool> + Send + Sync>;
 
 impl Storage {
     /// Touches no file. `home` is absolute.
@@ -48,7 +52,12 @@ impl Storage {
             warehouses: Mutex::new(vec![home.join("warehouse")]),
             reads: Mutex::default(),
             tidied: Once::new(),
+            witness: Box::new(|_| Ok(false)),
         }
+    }
+
+    pub fn with_witness(self, witness: Witness) -> Self {
+        Self { witness, ..self }
     }
 
     /// Clears what dead runs staged, and the trash that is past its day. Once for each session is enough.

@@ -50,7 +50,7 @@ impl Storage {
     pub fn stage(&self, target: &Path) -> Result<Staging> {
         self.tidy();
         let target = real_path(target);
-        let nearest = target.ancestors().find(|folder| folder.is_dir()).unwrap_or(&target);
+        let nearest = nearest_folder(&target);
         // Only from beside a folder can it be swapped whole. That fails at the top of a mount, or under
         // a folder that is someone else's.
         if nearest == target
@@ -83,7 +83,7 @@ impl Storage {
         // Twice, since a folder may have had to wait for the journal of a later one.
         for path in records.iter().chain(&records).filter(|path| path.exists()) {
             if let Some(record) = LockFile::try_take(path, Mode::Alone)? {
-                clear_recorded(&record)?;
+                self.clear_recorded(&record)?;
             }
         }
         Ok(())
@@ -91,20 +91,27 @@ impl Storage {
 
     /// Undoes the commit of a run that is known to be dead, or waits for whoever is doing so.
     pub(crate) fn recover(&self, name: &str) -> Result<()> {
-        clear_recorded(&LockFile::take(&self.records().join(name), Mode::Alone)?)
+        self.clear_recorded(&LockFile::take(&self.records().join(name), Mode::Alone)?)
     }
-}
 
-fn clear_recorded(record: &LockFile) -> Result<()> {
-    let mut root = Vec::new();
-    (&record.file).read_to_end(&mut root).attempt("read", &record.path)?;
-    let root = Path::new(OsStr::from_bytes(&root));
-    match root.file_name() {
-        None => Ok(()),
-        Some(name) if name.as_bytes().starts_with(PREFIX.as_bytes()) => clear(record, root),
-        Some(_) => {
-            Err(Error::execution(format!("{} names no staging folder", record.path.display())))
+    /// Whether the witness may yet be asked about the commit of that name.
+    pub fn is_unsettled(&self, name: &str) -> bool {
+        self.records().join(name).exists()
+    }
+
+    fn clear_recorded(&self, record: &LockFile) -> Result<()> {
+        let mut root = Vec::new();
+        (&record.file).read_to_end(&mut root).attempt("read", &record.path)?;
+        let root = Path::new(OsStr::from_bytes(&root));
+        let Some(name) = root.file_name() else { return Ok(()) };
+        let Some(name) = name.to_str().and_then(|name| name.strip_prefix(PREFIX)) else {
+            let record = record.path.display();
+            return Err(Error::execution(format!("{record} names no staging folder")));
+        };
+        if journal::is_open(root) && (self.witness)(name)? {
+            journal::close(root)?;
         }
+        clear(record, root)
     }
 }
 
@@ -115,6 +122,11 @@ fn clear(record: &LockFile, root: &Path) -> Result<()> {
     journal::undo(root)?;
     erase(root)?;
     record.file.set_len(0).attempt("write", &record.path)
+}
+
+/// The path itself, or the first folder above it that exists.
+pub(crate) fn nearest_folder(path: &Path) -> &Path {
+    path.ancestors().find(|folder| folder.is_dir()).unwrap_or(path)
 }
 
 fn device(path: &Path) -> Option<u64> {

@@ -141,7 +141,7 @@ fn appended_files_get_free_names() {
     let mut commit = storage.commit(&[&table], vec![staging]).unwrap();
     commit.append(&new.join("1"), &table).unwrap();
     commit.append(&new.join("2"), &table).unwrap();
-    commit.finish(|| Ok(())).unwrap();
+    commit.finish().unwrap();
     assert_eq!(
         scratch.names("data"),
         "t/000000_0 t/000000_0_copy_1 t/000000_0_copy_2 t/a.txt.gz t/a.txt_copy_1.gz"
@@ -156,7 +156,7 @@ fn replaced_files_go_to_the_trash_and_hidden_ones_stay() {
     let (staging, new) = staged(&scratch, &storage, &["000000_0"]);
     let mut commit = storage.commit(&[&table], vec![staging]).unwrap();
     commit.replace(&new, &table, true, Disposal::Trash).unwrap();
-    commit.finish(|| Ok(())).unwrap();
+    commit.finish().unwrap();
     assert_eq!(scratch.names("data"), "t/000000_0 t/_README");
     assert!(
         scratch
@@ -175,7 +175,7 @@ fn a_failure_in_the_catalog_takes_the_files_back() {
     let mut commit = storage.commit(&[&table], vec![staging]).unwrap();
     commit.replace(&new.join("1"), &table.join("k=1"), true, Disposal::Purge).unwrap();
     commit.append(&new.join("2"), &table.join("k=2")).unwrap();
-    assert!(commit.finish(|| Err(Error::execution("the catalog is full"))).is_err());
+    assert!(commit.finish_with(|_| Err(Error::execution("the catalog is full"))).is_err());
     assert_eq!(scratch.tree("data"), before);
 }
 

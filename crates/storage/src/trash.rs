@@ -57,7 +57,7 @@ impl Storage {
             make_folder(&nothing)?;
             commit.replace(&nothing, folder, true, disposal)?;
         }
-        commit.finish(|| Ok(()))
+        commit.finish()
     }
 
     fn trash(&self) -> PathBuf {

@@ -307,8 +307,12 @@ fn change_storage(
                 .ok_or_else(|| Error::semantic(format!("Table {name} is not skewed")))?
                 .as_directories = false;
         }
-        AlterAction::SetSkewedLocations(_) => {
-            return Err(Error::unsupported("SET SKEWED LOCATION"));
+        // Hive 4 reads all the folders under a partition, whatever values they are said to hold.
+        AlterAction::SetSkewedLocations(locations) => {
+            require!(storage.skew.is_some(), "Table {name} is not skewed");
+            for (_, location) in locations {
+                validate::absolute(location)?;
+            }
         }
         _ => return Err(Error::internal("an ALTER was taken for one that changes storage")),
     }

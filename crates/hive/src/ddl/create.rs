@@ -3,10 +3,10 @@
 use skep_base::{Error, Result};
 use skep_catalog::{Column, Owner, Table, TableKind, property};
 use skep_hiveql::ast::{ColumnDef, CreateTable, Ident, Layout, ObjectName, Principal, TableSource};
-use skep_storage::{make_folder, resolve};
+use skep_storage::{children, is_hidden, make_folder, resolve};
 use skep_values::Type;
 
-use super::{avro, constraints, folders, layout, require, statistics, validate};
+use super::{avro, constraints, defaults, folders, layout, require, statistics, validate};
 use crate::bind::{self, Relation};
 use crate::{Session, write};
 
@@ -21,31 +21,30 @@ pub fn table(session: &mut Session, create: &CreateTable) -> Result<()> {
     table.columns = columns(&create.columns)?;
     table.partition_keys = columns(&create.layout.partition_columns)?;
     if !matches!(create.source, TableSource::Like(_)) {
-        table.storage = layout::storage(session, &create.layout)?;
+        table.storage =
+            layout::storage(session, &create.layout, defaults::format_setting(session, create))?;
     }
     let rows = take_source(session, &mut table, create)?;
     if let Some(skew) = &create.skew {
         table.storage.skew = Some(layout::skew(skew));
     }
     describe(&mut table, create.comment.as_deref(), &create.layout);
-    if create.external {
-        table.properties.insert(property::EXTERNAL.into(), "TRUE".into());
-    }
-    if create.transactional || (create.managed && has_transactions(session) && !create.temporary) {
-        table.properties.entry(property::TRANSACTIONAL.into()).or_insert("true".into());
-        if !validate::holds_full_transactions(&table.storage) {
-            table
-                .properties
-                .entry(validate::TRANSACTION_KIND.into())
-                .or_insert("insert_only".into());
-        }
-    }
+    defaults::add_properties(session, &mut table, create)?;
     avro::take_columns(&mut table)?;
     validate::settle(session, &mut table)?;
     constraints::add(session, &mut table, &create.constraints)?;
     table.location = folders::new_location(session, &table, create.layout.location.as_deref())?;
     match rows {
-        Some(rows) => write::into_new_table(session, table, rows),
+        Some(rows) => {
+            // What is in a folder that the statement chose is not left over from a table, and not ours to replace.
+            require!(
+                create.layout.location.is_none()
+                    || children(&resolve(&table.location)?)?.iter().all(|child| is_hidden(child)),
+                "CREATE-TABLE-AS-SELECT cannot create table with location to a non-empty directory: {}",
+                table.location
+            );
+            write::into_new_table(session, table, rows)
+        }
         None => register(session, table, create.if_not_exists),
     }
 }
@@ -146,7 +145,7 @@ fn copy_definition(
     table.columns = original.columns.clone();
     table.partition_keys = original.partition_keys.clone();
     if original.kind == TableKind::View {
-        table.storage = layout::storage(session, layout)?;
+        table.storage = layout::storage(session, layout, "hive.default.fileformat")?;
         table.storage.serde_properties.retain(|_, value| value != layout::DEFAULT_SEPARATOR);
         return Ok(());
     }
@@ -211,13 +210,6 @@ pub fn column(definition: &ColumnDef) -> Result<Column> {
     };
     let ty = checked().map_err(|error| error.at(name.span))?;
     Ok(Column { name: name.name.clone(), ty, comment: definition.comment.clone() })
-}
-
-pub fn has_transactions(session: &Session) -> bool {
-    session
-        .settings
-        .get("hive.txn.manager")
-        .is_some_and(|manager| manager.ends_with("DbTxnManager"))
 }
 
 pub fn current_owner(session: &Session) -> Owner {

@@ -86,7 +86,23 @@ pub fn claim(session: &Session, tables: &mut [&mut Table]) -> Result<Lock> {
     }
 }
 
-/// Waits for the readers of claimed tables, whose files are about to move.
+/// Moves folders of claimed tables and changes the catalog through `record`, or does neither.
+pub fn relocate(
+    session: &Session,
+    tables: &[&Table],
+    moves: &[(PathBuf, PathBuf)],
+    record: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let moves: Vec<_> = moves.iter().filter(|(from, to)| from != to && from.exists()).collect();
+    let staging = moves.first().map(|(_, to)| session.storage.stage(to)).transpose()?;
+    let folders = folders_of(tables)?;
+    let folders: Vec<_> = folders.iter().map(PathBuf::as_path).collect();
+    let mut commit = session.storage.commit(&folders, staging.into_iter().collect())?;
+    moves.iter().try_for_each(|(from, to)| commit.relocate(from, to))?;
+    session.finish(commit, record)
+}
+
+/// Waits for the readers of claimed tables, whose files are about to go.
 pub fn exclude_readers(session: &Session, tables: &[&Table]) -> Result<Lock> {
     let folders = folders_of(tables)?;
     session.storage.exclude_readers(&folders.iter().map(PathBuf::as_path).collect::<Vec<_>>())
@@ -106,7 +122,6 @@ pub fn disposal(table: &Table, purge: bool) -> Disposal {
 
 /// Refuses, before anything has changed, to delete a folder that must stay.
 pub fn check_removable(session: &Session, folders: &[PathBuf]) -> Result<()> {
-    session.warehouse()?;
     folders.iter().try_for_each(|folder| session.storage.check_removable(folder))
 }
 

@@ -10,7 +10,8 @@ use crate::Session;
 /// The `serialization.format` of a table that names no delimiter: the code of Control-A.
 pub const DEFAULT_SEPARATOR: &str = "1";
 
-pub fn storage(session: &Session, layout: &Layout) -> Result<Storage> {
+/// `default_format` is the setting that names the format where the statement does not.
+pub fn storage(session: &Session, layout: &Layout, default_format: &str) -> Result<Storage> {
     let mut storage = Storage {
         serde_properties: [("serialization.format".to_owned(), DEFAULT_SEPARATOR.to_owned())]
             .into(),
@@ -24,7 +25,7 @@ pub fn storage(session: &Session, layout: &Layout) -> Result<Storage> {
         }
         (None, Some(stored_as)) => set_format(session, &mut storage, stored_as)?,
         (None, None) => {
-            let name = session.settings.get("hive.default.fileformat").unwrap_or("textfile");
+            let name = session.settings.get(default_format).unwrap_or("textfile");
             set_named_format(session, &mut storage, name)?;
         }
     }
@@ -49,7 +50,8 @@ pub(crate) fn directory_storage(
         serde: None,
     };
     let stored_as = Some(stored_as.cloned().unwrap_or(text));
-    storage(session, &Layout { row_format: row_format.cloned(), stored_as, ..Layout::default() })
+    let layout = Layout { row_format: row_format.cloned(), stored_as, ..Layout::default() };
+    storage(session, &layout, "hive.default.fileformat")
 }
 
 pub fn set_format(session: &Session, storage: &mut Storage, stored_as: &StoredAs) -> Result<()> {

@@ -14,10 +14,8 @@ pub fn create(session: &mut Session, create: &CreateView) -> Result<()> {
         return Ok(());
     }
     table.kind = TableKind::MaterializedView;
-    table.storage = layout::storage(session, &create.layout)?;
+    table.storage = layout::storage(session, &create.layout, "hive.materializedview.fileformat")?;
     if create.layout.stored_as.is_none() && create.layout.row_format.is_none() {
-        let format = session.settings.get("hive.materializedview.fileformat").unwrap_or("orc");
-        layout::set_named_format(session, &mut table.storage, format)?;
         table.storage.serde_properties.clear();
     }
     let (rows, mut definition, mut sources) =

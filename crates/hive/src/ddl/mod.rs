@@ -7,6 +7,7 @@ mod columns;
 mod constraints;
 mod create;
 mod database;
+mod defaults;
 mod drop;
 mod expand;
 mod folders;

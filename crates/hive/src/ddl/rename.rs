@@ -1,7 +1,5 @@
 //! Renaming tables and partitions, and moving partitions between tables. Folders move with them.
 
-use std::path::PathBuf;
-
 use skep_base::Result;
 use skep_catalog::{Column, Partition, Table, TableKind, property};
 use skep_hiveql::ast::{ObjectName, PartitionSpec};
@@ -32,8 +30,7 @@ pub fn table(session: &Session, old: &Table, name: &ObjectName) -> Result<()> {
         }
         moves.push((from, to));
     }
-    let _alone = folders::exclude_readers(session, &[old])?;
-    move_folders(session, &moves, || {
+    folders::relocate(session, &[old], &moves, || {
         session.catalog.change_table(old, |table| {
             *table = new.clone();
             Ok(())
@@ -65,8 +62,7 @@ pub fn partition(
         new.location = folders::usual_partition_location(table, &new.values);
         moves.push((resolve(&old.location)?, resolve(&new.location)?));
     }
-    let _alone = folders::exclude_readers(session, &[table])?;
-    move_folders(session, &moves, || {
+    folders::relocate(session, &[table], &moves, || {
         session.catalog.drop_partitions(table, &[old])?;
         session.catalog.put_partitions(table, &[new])
     })?;
@@ -120,8 +116,7 @@ pub fn exchange(
         moves.push((resolve(&partition.location)?, resolve(&location)?));
         partition.location = location;
     }
-    let _alone = folders::exclude_readers(session, &[&target, &source])?;
-    move_folders(session, &moves, || {
+    folders::relocate(session, &[&target, &source], &moves, || {
         session.catalog.drop_partitions(&source, &leaving)?;
         session.catalog.put_partitions(&target, &arriving)
     })?;
@@ -136,31 +131,4 @@ fn check_absent(session: &Session, table: &Table, values: &[String]) -> Result<(
         partition_name(table, values)
     );
     Ok(())
-}
-
-/// Changes the catalog through `record` and moves the folders, or does neither.
-fn move_folders(
-    session: &Session,
-    moves: &[(PathBuf, PathBuf)],
-    record: impl FnOnce() -> Result<()>,
-) -> Result<()> {
-    let moves: Vec<_> = moves.iter().filter(|(from, to)| from != to && from.exists()).collect();
-    folders::check_removable(
-        session,
-        &moves.iter().map(|(from, _)| from.clone()).collect::<Vec<_>>(),
-    )?;
-    let mut done = Vec::new();
-    let result = session.catalog.atomically(|| {
-        record()?;
-        for (from, to) in moves {
-            require!(!to.exists(), "The new location already exists: {}", uri(to));
-            skep_storage::rename(from, to)?;
-            done.push((from, to));
-        }
-        Ok(())
-    });
-    if result.is_err() {
-        done.into_iter().rev().try_for_each(|(from, to)| skep_storage::rename(to, from))?;
-    }
-    result
 }

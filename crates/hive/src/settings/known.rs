@@ -57,6 +57,7 @@ const SETTINGS: &[(&str, Option<&str>, Values)] = &[
     ("hive.insert.into.external.tables", Some("true"), Any),
     ("hive.int.timestamp.conversion.in.seconds", Some("false"), Any),
     ("hive.local.time.zone", Some("LOCAL"), TimeZone),
+    ("hive.materializedview.fileformat", Some("ORC"), Any),
     ("hive.merge.cardinality.check", Some("true"), Any),
     ("hive.metastore.disallow.incompatible.col.type.changes", Some("true"), Any),
     ("hive.msck.path.validation", Some("throw"), OneOf(&["throw", "skip", "ignore"])),

@@ -3,23 +3,28 @@
 use std::path::Path;
 
 use skep_base::{Error, Result};
+use skep_storage::Attempt;
 
 use super::{Settings, known};
-use crate::script::read_text;
 
 impl Settings {
     pub fn read_site_file(&mut self, path: &Path) -> Result<()> {
         let in_file = |problem: &dyn std::fmt::Display| {
             Error::execution(format!("{}: {problem}", path.display()))
         };
-        let text = read_text(path)?;
+        let bytes = std::fs::read(path).attempt("read", path)?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
         let document = roxmltree::Document::parse_with_options(&text, options)
             .map_err(|error| in_file(&error))?;
+        if document.descendants().any(|node| node.has_tag_name("include")) {
+            return Err(in_file(&Error::unsupported("XInclude")));
+        }
         let mut names = Vec::new();
         for property in document.descendants().filter(|node| node.has_tag_name("property")) {
             let text_of = |tag| {
-                property.children().find(|node| node.has_tag_name(tag)).and_then(|node| node.text())
+                let element = property.children().find(|node| node.has_tag_name(tag));
+                element.and_then(|node| node.text()).or(property.attribute(tag))
             };
             if let (Some(name), Some(value)) = (text_of("name"), text_of("value")) {
                 let name = known::current_name(name.trim());

@@ -41,7 +41,8 @@ pub fn table(session: &Session, target: &TableOrPartition, detail: Detail) -> Re
         (shown::partition(session, table, &partition)?, Some(partition.values))
     };
     let mut report = Report::new(HEADINGS);
-    let heading = ["# col_name", "data_type", "comment"];
+    // Hive pads the name before it adds the sign.
+    let heading = ["# col_name            ", "data_type", "comment"];
     if detail == Detail::Formatted {
         report.row(&heading);
         columns(&mut report, &table.columns);

@@ -1,5 +1,6 @@
 //! From a table in the catalog to the files and formats that the engine reads and writes.
 
+mod evolution;
 pub(crate) mod format;
 pub(crate) mod partition;
 mod sample;

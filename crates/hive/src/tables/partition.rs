@@ -2,9 +2,9 @@
 
 use skep_base::{Error, Result};
 use skep_catalog::Column;
-use skep_engine::plan::Expr;
+
 use skep_hiveql::ast;
-use skep_values::{Type, Value};
+use skep_values::{Type, Value, cast};
 
 use crate::{Session, bind};
 
@@ -45,6 +45,7 @@ pub(crate) fn canonical(cast_to_string: &[u8], ty: &Type) -> String {
         Type::Decimal(..) if text.contains('.') => {
             text.trim_end_matches('0').trim_end_matches('.').to_owned()
         }
+        Type::Boolean => text.to_lowercase(),
         _ => text.into_owned(),
     }
 }
@@ -58,10 +59,7 @@ fn convert(session: &Session, value: Value, from: &Type, to: &Type) -> Result<Va
     if from == to {
         return Ok(value);
     }
-    skep_engine::constant(
-        &bind::cast(session, Expr::Literal(value, from.clone()), to)?,
-        &session.context,
-    )
+    cast::value(&value, from, to, &session.cast_options())
 }
 
 /// Refuses the values of a new partition that the metastore would refuse.

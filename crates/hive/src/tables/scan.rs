@@ -11,9 +11,9 @@ use skep_kernel::Recipe;
 use skep_values::{Field, Type};
 
 use super::format::{self, Purpose};
-use super::{Sample, fields, partition};
+use super::{Sample, evolution, fields, partition};
 use crate::Session;
-use crate::bind::{self, Output, Relation};
+use crate::bind::{Output, Relation};
 
 #[derive(Clone, Debug, Default)]
 pub struct ScanOptions {
@@ -35,23 +35,31 @@ struct Group {
 /// Gives the table's columns, its partition keys, and then the virtual columns that were asked for.
 /// No other process changes the table's files until the statement ends.
 pub fn scan(session: &Session, table: &Table, options: &ScanOptions) -> Result<Relation> {
-    let mut table = table.clone();
+    let mut table = begin_read(session, table)?;
     table.properties.extend(options.properties.clone());
-    let folder = || skep_storage::resolve(&table.location);
-    if table.property(property::STORAGE_HANDLER).is_none() {
-        session.storage.begin_read(&folder()?)?;
-    }
     let groups = if table.is_partitioned() {
         partition_groups(session, &table, options.sample)?
     } else {
         let format = format::of_table(session, &table, &table.storage, Purpose::Read)?;
-        let part = ScanPart { path: folder()?, format, keys: Vec::new() };
+        let part =
+            ScanPart { path: skep_storage::resolve(&table.location)?, format, keys: Vec::new() };
         vec![Group {
             fields: fields(&table.columns),
             parts: sampled(part, &table.storage, options.sample)?,
         }]
     };
     relation(session, &table, groups, options)
+}
+
+/// Keeps commits away, and gives the table as it is then: this run may have waited for one that changed it.
+fn begin_read(session: &Session, table: &Table) -> Result<Table> {
+    if table.property(property::STORAGE_HANDLER).is_some() {
+        return Ok(table.clone());
+    }
+    session.storage.begin_read(&skep_storage::resolve(&table.location)?)?;
+    let mut current = session.catalog.reload(table)?;
+    crate::ddl::follow_schema_file(&mut current)?;
+    if current.location == table.location { Ok(current) } else { begin_read(session, &current) }
 }
 
 /// Reads files as if they were those of `table`, which has no partitions.
@@ -95,11 +103,14 @@ fn partition_groups(
             .collect::<Result<_>>()?;
         let part = ScanPart { path: skep_storage::resolve(&partition.location)?, format, keys };
         let parts = sampled(part, &partition.storage, sample)?;
-        let fields = fields(&partition.columns);
+        let group = |parts| Group { fields: fields(&partition.columns), parts };
+        let stored = partition.columns.iter().map(|column| (&column.name, &column.ty));
         match groups.last_mut() {
-            Some(group) if group.fields == fields => group.parts.extend(parts),
-            Some(group) if group.parts.is_empty() => *group = Group { fields, parts },
-            _ => groups.push(Group { fields, parts }),
+            Some(last) if stored.eq(last.fields.iter().map(|field| (&field.name, &field.ty))) => {
+                last.parts.extend(parts)
+            }
+            Some(last) if last.parts.is_empty() => *last = group(parts),
+            _ => groups.push(group(parts)),
         }
     }
     Ok(groups)
@@ -165,7 +176,7 @@ fn read_group(
                 columns.push(column.clone());
                 continue;
             }
-            Some((column, _)) => bind::cast(session, column.expr(), &wanted.ty)?,
+            Some((column, _)) => evolution::convert(session, column.expr(), &wanted.ty),
             None => Expr::null(wanted.ty.clone()),
         };
         let (column, expr) = expr.into_column();

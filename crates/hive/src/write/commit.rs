@@ -1,6 +1,7 @@
 //! Putting staged files in place, and telling the catalog.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use skep_base::{Error, Result};
 use skep_catalog::{Partition, Storage};
@@ -49,27 +50,24 @@ pub(super) fn commit(
                 commit.replace(staged, folder, false, Disposal::Trash)?
             }
             Change::Table { target, storage, pieces } => {
-                for piece in pieces {
-                    placed.push((
-                        &**target,
-                        storage,
-                        piece,
-                        place(session, &mut commit, target, storage, piece)?,
-                    ));
-                }
+                let locate =
+                    |piece| Ok((piece, place(session, &mut commit, target, storage, piece)?));
+                placed.push((
+                    target,
+                    storage,
+                    pieces.iter().map(locate).collect::<Result<Vec<_>>>()?,
+                ));
             }
         }
     }
-    commit.finish(|| {
-        if changes.iter().all(|change| matches!(change, Change::Directory { .. })) {
-            return Ok(());
-        }
-        session.catalog.atomically(|| {
-            first()?;
-            placed.iter().try_for_each(|(target, storage, piece, location)| {
-                record(session, target, storage, piece, location)
-            })
-        })
+    if placed.is_empty() {
+        return commit.finish();
+    }
+    session.finish(commit, || {
+        first()?;
+        placed
+            .iter()
+            .try_for_each(|(target, storage, pieces)| record(session, target, storage, pieces))
     })
 }
 
@@ -97,7 +95,9 @@ fn place(
     let table = &target.table;
     let location = if !table.is_partitioned() {
         table.location.clone()
-    } else if let Some(old) = session.catalog.find_partition(table, &piece.values)? {
+    } else if !target.is_new
+        && let Some(old) = session.catalog.find_partition(table, &piece.values)?
+    {
         if !target.overwrite && !same_files(&old.storage, storage) && has_files(&old.location)? {
             return Err(Error::execution(format!(
                 "the partition {} of {} is stored in another format than the table: name it in a PARTITION clause, or overwrite it",
@@ -130,29 +130,34 @@ fn same_files(old: &Storage, new: &Storage) -> bool {
             .all(|(key, value)| new.serde_properties.get(key) == Some(value))
 }
 
+/// `pieces` are in place, each at its location.
 fn record(
     session: &Session,
     target: &Target,
     storage: &Storage,
-    piece: &Piece,
-    location: &str,
+    pieces: &[(&Piece, String)],
 ) -> Result<()> {
     let (catalog, table) = (&session.catalog, &target.table);
-    let files = skep_storage::data_files(&resolve(location)?)?;
-    let rows = piece.rows.filter(|_| session.settings.flag("hive.stats.autogather"));
-    if !table.is_partitioned() {
-        let change = |table: &mut skep_catalog::Table| {
-            statistics::after_write(&mut table.properties, &files, rows, target.overwrite);
-            Ok(())
-        };
-        return catalog.change_table(table, change).map(drop);
+    let storage = Arc::new(storage.clone());
+    let mut partitions = Vec::new();
+    for (piece, location) in pieces {
+        let files = skep_storage::data_files(&resolve(location)?)?;
+        let rows = piece.rows.filter(|_| session.settings.flag("hive.stats.autogather"));
+        if !table.is_partitioned() {
+            let change = |table: &mut skep_catalog::Table| {
+                statistics::after_write(&mut table.properties, &files, rows, target.overwrite);
+                Ok(())
+            };
+            return catalog.change_table(table, change).map(drop);
+        }
+        let old = catalog.find_partition(table, &piece.values)?;
+        let is_whole = target.overwrite || old.is_none();
+        // As in Hive, a partition that is written again takes the table's format but keeps its own columns.
+        let mut partition =
+            old.unwrap_or_else(|| Partition::new(table, piece.values.clone(), location.clone()));
+        partition.storage = storage.clone();
+        statistics::after_write(&mut partition.properties, &files, rows, is_whole);
+        partitions.push(partition);
     }
-    let old = catalog.find_partition(table, &piece.values)?;
-    let is_whole = target.overwrite || old.is_none();
-    // As in Hive, a partition that is written again takes the table's format but keeps its own columns.
-    let mut partition =
-        old.unwrap_or_else(|| Partition::new(table, piece.values.clone(), location.to_owned()));
-    partition.storage = storage.clone().into();
-    statistics::after_write(&mut partition.properties, &files, rows, is_whole);
-    catalog.put_partitions(table, &[partition])
+    catalog.put_partitions(table, &partitions)
 }

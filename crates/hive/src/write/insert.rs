@@ -22,6 +22,34 @@ enum Destination<'a> {
 
 pub fn insert(session: &mut Session, statement: &ast::Insert) -> Result<()> {
     let session = &*session;
+    let destinations = destinations(session, statement)?;
+    // Before anything is read, so that a statement that rewrites its own table loses no other writer's rows.
+    let _turns = session
+        .storage
+        .take_turns(&destinations.iter().map(Destination::turn).collect::<Vec<_>>())?;
+    let sources = sources(session, statement, &destinations)?;
+    let mut jobs = Vec::new();
+    for ((destination, source), branch) in
+        destinations.into_iter().zip(sources).zip(&statement.branches)
+    {
+        jobs.extend(destination.job(session, source).map_err(|error| error.at(branch.span))?);
+    }
+    commit(session, rows::run(session, jobs)?, || Ok(()))
+}
+
+/// The query of each branch, once it is known to fit its destination. Nothing is written.
+pub fn insert_queries(session: &Session, statement: &ast::Insert) -> Result<Vec<Relation>> {
+    let destinations = destinations(session, statement)?;
+    let sources = sources(session, statement, &destinations)?;
+    for (destination, source) in destinations.iter().zip(&sources) {
+        if let Destination::Table { target, columns, .. } = destination {
+            columns::arrange(session, target, columns, &source.columns)?;
+        }
+    }
+    Ok(sources)
+}
+
+fn destinations<'a>(session: &Session, statement: &'a ast::Insert) -> Result<Vec<Destination<'a>>> {
     let mut destinations: Vec<Destination> = Vec::new();
     for branch in &statement.branches {
         let destination = Destination::new(session, &branch.destination)
@@ -35,28 +63,25 @@ pub fn insert(session: &mut Session, statement: &ast::Insert) -> Result<()> {
         }
         destinations.push(destination);
     }
-    // Before anything is read, so that a statement that rewrites its own table loses no other writer's rows.
-    let _turns = session
-        .storage
-        .take_turns(&destinations.iter().map(Destination::turn).collect::<Vec<_>>())?;
+    Ok(destinations)
+}
+
+fn sources(
+    session: &Session,
+    statement: &ast::Insert,
+    destinations: &[Destination],
+) -> Result<Vec<Relation>> {
     let defaults = destinations
         .iter()
         .map(|destination| destination.defaults(session))
         .collect::<Result<_>>()?;
-    let sources = bind::insert_sources(session, statement, defaults)?;
-    let mut jobs = Vec::new();
-    for ((destination, source), branch) in
-        destinations.into_iter().zip(sources).zip(&statement.branches)
-    {
-        jobs.extend(destination.job(session, source).map_err(|error| error.at(branch.span))?);
-    }
-    commit(session, rows::run(session, jobs)?, || Ok(()))
+    bind::insert_sources(session, statement, defaults)
 }
 
 /// Fills a table that is not in the catalog yet, and adds it. `source` has all its columns, the partition keys last.
 pub fn into_new_table(session: &mut Session, table: Table, source: Relation) -> Result<()> {
     let session = &*session;
-    let target = Target::whole(table.clone(), true)?;
+    let target = Target { is_new: true, ..Target::whole(table.clone(), true)? };
     let changes = rows::run(session, vec![Job::into_table(session, target.clone(), &[], source)?])?;
     // Only now, since the query was bound, and its tables locked, before this was called.
     let _turn = session.storage.take_turns(&[target.turn()])?;
@@ -78,11 +103,10 @@ pub fn into_new_table(session: &mut Session, table: Table, source: Relation) -> 
     })
 }
 
-/// Replaces a table's rows, and gives the values of the partitions that got some.
+/// Replaces the rows of a table whose turn the caller has, and gives the values of the partitions that got some.
 pub fn overwrite(session: &Session, table: &Table, source: Relation) -> Result<Vec<Vec<String>>> {
     let target = Target::whole(table.clone(), true)?;
-    let changes = rows::run(session, vec![Job::into_table(session, target.clone(), &[], source)?])?;
-    let _turn = session.storage.take_turns(&[target.turn()])?;
+    let changes = rows::run(session, vec![Job::into_table(session, target, &[], source)?])?;
     let written = changes
         .iter()
         .flat_map(|(_, change)| change.pieces())

@@ -18,6 +18,8 @@ pub(super) struct Target {
     /// The values of the leading partition keys. The rows give those of the others.
     pub fixed: Vec<String>,
     pub overwrite: bool,
+    /// Whether the table enters the catalog only with this write.
+    pub is_new: bool,
 }
 
 impl Target {
@@ -32,6 +34,7 @@ impl Target {
             table,
             fixed: Vec::new(),
             overwrite,
+            is_new: false,
         })
     }
 

@@ -97,7 +97,11 @@ impl Session {
             jars: Vec::new(),
             cached: RefCell::default(),
             shipped: RefCell::default(),
-            storage: Storage::new(&skep_storage::home()?, console),
+            storage: {
+                let home = skep_storage::home()?;
+                Storage::new(&home, console.clone())
+                    .with_witness(skep_catalog::witness(&home, console))
+            },
             reader: Reader::default(),
             pending: Vec::new(),
             stored: 0,

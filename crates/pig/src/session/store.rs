@@ -255,7 +255,7 @@ impl Session {
         if store.storer.overwrites && store.target.exists() {
             let mut commit = self.storage.commit(&[&store.target], vec![staging])?;
             commit.replace(&root, &store.target, false, Disposal::Trash)?;
-            commit.finish(|| Ok(()))?;
+            commit.finish()?;
         } else {
             self.storage.publish(staging, &store.target)?;
         }

@@ -98,7 +98,7 @@ fn run_input(session: &mut Session) -> io::Result<Ending> {
     }
     let mut script = Vec::new();
     io::stdin().read_to_end(&mut script)?;
-    Ok(session.run_script("stdin", &skep_hive::decode(&script)))
+    Ok(session.run_bytes("stdin", &script))
 }
 
 /// Runs each statement as it is typed, and goes on after one that fails.

@@ -72,8 +72,7 @@ impl Options {
                     "unexpected argument '{argument}'; a script follows -f, and statements -e"
                 )));
             };
-            let (name, attached) =
-                option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
+            let (name, attached) = name_and_value(option, argument.starts_with("--"));
             let mut value = || {
                 let value = attached.map(str::to_owned).or_else(|| arguments.next());
                 value.ok_or_else(|| UsageError(format!("{argument} needs a value")))
@@ -109,6 +108,17 @@ impl Options {
             }
         }
         Ok(options)
+    }
+}
+
+/// Takes apart `hiveconf=a=1`, and also `fscript.hql`, which is what a shell makes of `-f"script.hql"`.
+fn name_and_value(option: &str, is_long: bool) -> (&str, Option<&str>) {
+    let (name, value) =
+        option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
+    let is_whole = is_long || name.len() == 1 || LONG_OPTIONS.iter().any(|long| long[2..] == *name);
+    match option.split_at_checked(1) {
+        Some((letter @ ("e" | "f" | "i" | "d"), rest)) if !is_whole => (letter, Some(rest)),
+        _ => (name, value),
     }
 }
 

@@ -16,6 +16,8 @@ crate::tests![
     init_files_replace_hiverc,
     a_session_may_start_in_a_database,
     scripts_run_however_they_were_saved,
+    a_script_in_another_encoding_is_named,
+    a_value_may_touch_its_option,
     a_failure_stops_the_script_unless_ignored,
     bad_arguments_are_named,
     a_closed_pipe_is_no_failure,
@@ -123,6 +125,21 @@ fn scripts_run_however_they_were_saved() {
     }
 }
 
+fn a_script_in_another_encoding_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("latin.hql", b"-- caf\xe9\nselect 1;\nselect 'caf\xe9';");
+    let outcome = sandbox.run(&["hive", "-S", "-f", "latin.hql"]);
+    assert!(outcome.stderr.contains("latin.hql:3 has bytes that are not UTF-8"), "{outcome:?}");
+    assert_eq!(outcome.rows(), "1\ncaf\u{fffd}\n");
+}
+
+fn a_value_may_touch_its_option() {
+    assert_eq!(
+        Sandbox::new().run(&["hive", "-da=1", "-define", "b=2", "-eselect ${a}=${b}"]).rows(),
+        "false\n"
+    );
+}
+
 fn a_failure_stops_the_script_unless_ignored() {
     let sandbox = Sandbox::new();
     let stopped = sandbox.hive("select 1; !false; select 2");
@@ -156,12 +173,13 @@ fn a_closed_pipe_is_no_failure() {
         "hive",
         "-S",
         "-e",
-        "select explode(split(repeat('a line,', 200000), ','))",
+        "select explode(split(repeat('a line,', 200000), ',')); select 1; dfs -touchz reached",
     ]);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 7]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert!(sandbox.path("reached").exists());
 }
 
 fn secrets_are_not_listed() {

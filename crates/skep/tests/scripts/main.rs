@@ -5,6 +5,8 @@ mod command_line;
 mod examples;
 mod limits;
 mod pig_command;
+mod processes;
+mod safety;
 mod sandbox;
 mod script;
 
@@ -23,8 +25,14 @@ macro_rules! tests {
 }
 use tests;
 
-const MODULES: &[Tests] =
-    &[command_line::TESTS, examples::TESTS, limits::TESTS, pig_command::TESTS];
+const MODULES: &[Tests] = &[
+    command_line::TESTS,
+    examples::TESTS,
+    limits::TESTS,
+    processes::TESTS,
+    safety::TESTS,
+    pig_command::TESTS,
+];
 
 fn main() -> ExitCode {
     let functions = MODULES.iter().copied().flatten().map(|&(name, test)| {

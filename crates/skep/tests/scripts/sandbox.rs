@@ -66,6 +66,14 @@ impl Sandbox {
         }
     }
 
+    /// The files at any depth under a folder, each by its path from there, in order.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        let folder = self.path(folder);
+        let entries = WalkDir::new(&folder).sort_by_file_name().into_iter().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files.map(|file| file.path().strip_prefix(&folder).unwrap().display().to_string()).collect()
+    }
+
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.root.join("work")).stdin(Stdio::null());

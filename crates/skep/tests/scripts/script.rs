@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use libtest_mimic::{Failed, Trial};
+use regex::Regex;
 use similar::TextDiff;
 use walkdir::WalkDir;
 
@@ -38,6 +39,7 @@ struct Directives {
     fails: bool,
     arguments: Vec<String>,
     time_zone: Option<String>,
+    varying: Vec<Regex>,
 }
 
 impl Directives {
@@ -51,6 +53,7 @@ impl Directives {
                     .arguments
                     .extend(shlex::split(words).ok_or("unclosed quote in args")?),
                 ("timezone", zone) => directives.time_zone = Some(zone.to_owned()),
+                ("varies", pattern) => directives.varying.push(Regex::new(pattern)?),
                 ("unrecorded", reason) if !reason.is_empty() => {}
                 _ => return Err(format!("unknown directive: {line}").into()),
             }
@@ -64,6 +67,8 @@ fn check(script: &Path) -> Result<(), Failed> {
     let expected = fs::read(script.with_extension("out"))
         .map_err(|error| format!("its .out file: {error}"))?;
     let arranged = |text: &str| {
+        let mask = |text: String, pattern: &Regex| pattern.replace_all(&text, "*").into_owned();
+        let text = directives.varying.iter().fold(text.to_owned(), mask);
         let mut lines: Vec<_> = text.split_inclusive('\n').collect();
         if directives.unordered {
             lines.sort_unstable();

@@ -51,7 +51,7 @@ fn write_whole(
     write(&draft)?;
     let mut commit = shell.storage.commit(&[&target.path], vec![staging])?;
     commit.replace(&draft, &target.path, false, Disposal::Trash)?;
-    commit.finish(|| Ok(()))
+    commit.finish()
 }
 
 pub fn rename(shell: &Shell, call: &Call) -> Result<()> {

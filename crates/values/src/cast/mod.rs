@@ -30,6 +30,12 @@ impl CastOptions {
 
 /// Whether `cast` knows the pair. Nested types go member by member.
 pub fn is_possible(from: &Type, to: &Type) -> bool {
+    converts(from, to, false)
+}
+
+/// With `any_width`, a struct may gain or lose fields at its end.
+fn converts(from: &Type, to: &Type, any_width: bool) -> bool {
+    let is_possible = |from: &Type, to: &Type| converts(from, to, any_width);
     let is_number = |ty: &Type| ty.is_numeric() || *ty == Type::Boolean;
     match (from, to) {
         _ if from == to => true,
@@ -39,7 +45,7 @@ pub fn is_possible(from: &Type, to: &Type) -> bool {
             is_possible(from_key, to_key) && is_possible(from, to)
         }
         (Type::Struct(from), Type::Struct(to)) => {
-            from.len() == to.len()
+            (any_width || from.len() == to.len())
                 && from.iter().zip(to.iter()).all(|(from, to)| is_possible(&from.ty, &to.ty))
         }
         (Type::Union(from), Type::Union(to)) => {
@@ -59,6 +65,20 @@ pub fn cast(array: &ArrayRef, from: &Type, to: &Type, options: &CastOptions) -> 
         Ok(convert(array, from, to, options))
     } else {
         Err(Error::semantic(format!("cannot cast {from} to {to}")))
+    }
+}
+
+/// As Hive's `ObjectInspectorConverters` read a column whose type has changed since it was written.
+pub fn evolve(array: &ArrayRef, from: &Type, to: &Type, options: &CastOptions) -> Result<ArrayRef> {
+    match (from, to) {
+        // Seconds that do not fit wrap around, where CAST gives NULL.
+        (Type::Timestamp, Type::TinyInt | Type::SmallInt | Type::Int) => {
+            cast(&convert(array, from, &Type::BigInt, options), &Type::BigInt, to, options)
+        }
+        _ if converts(from, to, true) => Ok(convert(array, from, to, options)),
+        _ => Err(Error::execution(format!(
+            "a column that was written as {from} cannot be read as {to}"
+        ))),
     }
 }
 

@@ -84,7 +84,7 @@ fn copy_in(
     for (number, (_, place)) in moves.iter().enumerate() {
         commit.append(&staged.join(number.to_string()), place)?;
     }
-    commit.finish(record)
+    session.finish(commit, record)
 }
 
 fn record(

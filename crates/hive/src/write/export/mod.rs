@@ -52,7 +52,7 @@ pub fn export(session: &mut Session, source: &ast::TableOrPartition, path: &str)
     let mut commit = session.storage.commit(&[&folder], vec![staging])?;
     check_empty()?;
     commit.replace(&staged, &folder, true, Disposal::Trash)?;
-    commit.finish(|| Ok(()))
+    commit.finish()
 }
 
 /// Where an export keeps the files of a partition, or of a table that has none.

@@ -1,4 +1,5 @@
--- Output that holds the time of day, and so is compared by crates/skep/tests/scripts/catalog.rs.
+-- test: varies \w{3} \w{3} \d\d [\d:]{8} UTC \d{4}|\b1\d{9}\b
+-- test: varies (?m)(Owner:|owner:|last_modified_by).*|\w+\tUSER\t
 create database shop comment 'ours' with dbproperties ('b'='1', 'a'='2');
 describe database extended shop;
 describe database default;

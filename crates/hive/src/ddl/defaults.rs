@@ -1,0 +1,73 @@
+//! What the session's settings add to a new table that its statement does not say.
+
+use skep_base::Result;
+use skep_catalog::{Table, property};
+use skep_hiveql::ast::CreateTable;
+
+use super::require;
+use super::validate::{TRANSACTION_KIND, holds_full_transactions};
+use crate::Session;
+
+/// The setting that names the table's format.
+pub fn format_setting(session: &Session, create: &CreateTable) -> &'static str {
+    const OF_MANAGED: &str = "hive.default.fileformat.managed";
+    if create.external || session.settings.is(OF_MANAGED, "none") {
+        "hive.default.fileformat"
+    } else {
+        OF_MANAGED
+    }
+}
+
+/// Follows `SemanticAnalyzer.validateAndAddDefaultProperties`.
+pub fn add_properties(session: &Session, table: &mut Table, create: &CreateTable) -> Result<()> {
+    let settings = &session.settings;
+    let listed = settings.get("hive.table.parameters.default").unwrap_or_default();
+    for (key, value) in listed.split(',').filter_map(|pair| pair.split_once('=')) {
+        add(table, key, value);
+    }
+    require!(
+        table.property(property::TRANSACTIONAL).is_some()
+            || table.property(TRANSACTION_KIND).is_none(),
+        "Cannot specify {TRANSACTION_KIND} without {}",
+        property::TRANSACTIONAL
+    );
+    let is_legacy = settings.flag("hive.create.as.external.legacy")
+        && !(create.external || create.managed || create.transactional || create.temporary)
+        && !table.flag(property::TRANSACTIONAL);
+    if create.external || is_legacy {
+        table.properties.insert(property::EXTERNAL.into(), "TRUE".into());
+        if is_legacy || settings.flag("hive.external.table.purge.default") {
+            add(table, "external.table.purge", "true");
+        }
+    }
+    if !is_legacy && table.property(property::TRANSACTIONAL).is_none() {
+        add_transactions(session, table, create);
+    }
+    Ok(())
+}
+
+fn add_transactions(session: &Session, table: &mut Table, create: &CreateTable) {
+    let settings = &session.settings;
+    let has_manager =
+        settings.get("hive.txn.manager").is_some_and(|class| class.ends_with("DbTxnManager"));
+    let follows_settings = has_manager
+        && !table.temporary
+        && !table.flag(property::EXTERNAL)
+        && table.property(property::STORAGE_HANDLER).is_none();
+    let is_asked = |name| follows_settings && settings.flag(name);
+    let is_sorted =
+        table.storage.buckets.as_ref().is_some_and(|buckets| !buckets.sorted_by.is_empty());
+    let is_declared = create.transactional || (create.managed && follows_settings);
+    let wants_full =
+        is_declared || is_asked("metastore.create.as.acid") || is_asked("hive.create.as.acid");
+    if wants_full && holds_full_transactions(&table.storage) && !is_sorted {
+        add(table, property::TRANSACTIONAL, "true");
+    } else if is_declared || is_asked("hive.create.as.insert.only") {
+        add(table, property::TRANSACTIONAL, "true");
+        add(table, TRANSACTION_KIND, "insert_only");
+    }
+}
+
+fn add(table: &mut Table, key: &str, value: &str) {
+    table.properties.entry(key.to_owned()).or_insert_with(|| value.to_owned());
+}
