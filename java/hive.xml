@@ -4,12 +4,15 @@
   <groupId>skep</groupId>
   <artifactId>hive-api</artifactId>
   <version>1</version>
+  <properties><api.version>4.0.1</api.version></properties>
   <dependencies>
     <dependency>
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-exec</artifactId>
-      <version>4.0.1</version>
+      <version>${api.version}</version>
       <exclusions>
+        <!-- The planner of older versions asks for this, and Maven Central lacks it. -->
+        <exclusion><groupId>org.pentaho</groupId><artifactId>*</artifactId></exclusion>
         <!-- Log4j 2 takes a third of a second to start as the back end of SLF4J. -->
         <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-slf4j-impl</artifactId></exclusion>
         <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-reload4j</artifactId></exclusion>

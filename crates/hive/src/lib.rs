@@ -11,6 +11,7 @@ mod settings;
 mod show;
 mod statement;
 mod tables;
+mod user;
 mod write;
 
 pub use script::{Ending, is_complete};

@@ -1,5 +1,6 @@
 //! All that one run of `hive` remembers between statements.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use skep_engine::Engine;
 use skep_functions::Environment;
 use skep_hiveql::ast;
 use skep_storage::Storage;
+use skep_usercode::Resources;
 use skep_values::Zone;
 use skep_values::cast::CastOptions;
 
@@ -24,7 +26,9 @@ pub struct Session {
     /// The temporary ones.
     pub(crate) functions: HashMap<String, skep_catalog::Function>,
     pub(crate) macros: HashMap<String, ast::CreateMacro>,
-    /// Whether each statement is printed before it runs.
+    /// Binding a permanent function adds its jars, and the binder changes nothing else.
+pub(crate) resources: RefCell<Resources>,
+/// Whether each statement is printed before it runs.
     pub verbose: bool,
     /// How many `SOURCE` commands are running, one inside the other.
     pub(crate) source_depth: usize,
@@ -49,6 +53,7 @@ impl Session {
             database: "default".to_owned(),
             functions: HashMap::new(),
             macros: HashMap::new(),
+resources: RefCell::default(),
             verbose: false,
             source_depth: 0,
             started: 0,

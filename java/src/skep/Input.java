@@ -67,6 +67,10 @@ public final class Input {
 
   /** The next counted run of bytes, to be read at its own pace. */
   public Input readPart() {
-    return new Input(ByteBuffer.wrap(readBytes()));
+    int length = readInt();
+    ByteBuffer part = buffer.slice();
+    part.limit(length);
+    buffer.position(buffer.position() + length);
+    return new Input(part);
   }
 }

@@ -73,7 +73,7 @@ impl Compiler {
         let own = if let Expr::Call(call) = expr { Some(call.purity) } else { None };
         let calls = args.iter().map(|&arg| self.program.nodes[arg].calls).fold(own, Option::max);
         let number = self.program.nodes.len();
-        if own != Some(Purity::Stateful) {
+        if own < Some(Purity::Ordered) {
             let first = *self.known.entry((signature(expr)?, args.clone())).or_insert(number);
             if first != number {
                 self.program.nodes[first].is_repeated = true;

@@ -118,7 +118,7 @@ impl Flow {
 
     /// In the pieces that these expressions must see.
     pub fn ready_for<'a>(self, exprs: impl IntoIterator<Item = &'a Expr>) -> Flow {
-        let is_stateful = exprs.into_iter().any(|expr| expr.purity() == Purity::Stateful);
+        let is_stateful = exprs.into_iter().any(|expr| expr.purity() >= Purity::Ordered);
         if is_stateful { self.streams(STREAM_BYTES) } else { self }
     }
 

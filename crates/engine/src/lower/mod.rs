@@ -194,7 +194,7 @@ impl Lowering<'_> {
 
 /// `read` has the columns that the step's own expressions read.
 fn demand_on_inputs<'a>(plan: &mut Plan, demand: Demand, read: &'a Ids) -> Demand<'a> {
-    let is_stateful = plan.exprs_mut().iter().any(|expr| expr.purity() == Purity::Stateful);
+    let is_stateful = plan.exprs_mut().iter().any(|expr| expr.purity() >= Purity::Ordered);
     let order = match &*plan {
         _ if is_stateful => Order::Seen,
         Plan::Stream { .. } | Plan::Limit { .. } => Order::Seen,

@@ -39,7 +39,15 @@ impl Rewriter<'_> {
             *plan = take(plan).filter(Expr::all(terms));
             return Ok(());
         }
-        match plan {
+        let keeps_order = matches!(plan, Plan::Filter { .. } | Plan::Project { .. } | Plan::Join { .. });
+if !keeps_order && let Some(first) = terms.iter().position(|term| term.purity() == Purity::Ordered) {
+    let mut held = terms.split_off(first);
+    terms.extend(held.extract_if(.., |term| term.purity() == Purity::Pure));
+    self.push_into(plan, terms)?;
+    *plan = take(plan).filter(Expr::all(held));
+    return Ok(());
+}
+match plan {
             Plan::Scan(scan) => scan.filters.append(&mut terms),
             Plan::Filter { input, predicate } => {
                 let all = predicate.clone().conjuncts().into_iter().chain(terms).collect();
@@ -106,7 +114,9 @@ impl Rewriter<'_> {
             let mut below = term.clone();
             below.substitute(&|column| definitions.get(&column.id).map(|&expr| expr.clone()));
             let may_overtake = terms.is_empty() || below.purity() == Purity::Pure;
-            if may_overtake && size(&below) <= size(&term) + MOST_GROWTH {
+            let is_ordered = |column: &&Column| definitions.get(&column.id).is_some_and(|expr| expr.purity() == Purity::Ordered);
+let repeats_a_call = term.columns().iter().any(is_ordered);
+if may_overtake && !repeats_a_call && size(&below) <= size(&term) + MOST_GROWTH {
                 fold(&mut below, self.context);
                 translated.extend(below.conjuncts());
             } else {

@@ -6,6 +6,7 @@ use skep_hiveql::ast::{self, ExprKind};
 
 use super::window::needs_window;
 use super::{Binder, Clause};
+use crate::user::functions::Callee;
 
 impl Binder<'_> {
     pub(super) fn aggregate_call(&mut self, call: &ast::Call) -> Result<Expr> {
@@ -54,7 +55,17 @@ impl Binder<'_> {
                 call.name
             )));
         }
-        let mut name = call.name.clone();
+        let mut name = match self.callee(call)? {
+    Callee::BuiltIn(name) => name,
+    Callee::Java(_) if !call.within_group.is_empty() => {
+        return Err(Error::unsupported("WITHIN GROUP after a Java function"));
+    }
+    Callee::Java(class) => {
+        let function = class.aggregate(self.describe_call(&call.name, &args))?;
+        let (column, bound) = self.apply_aggregate(function, args)?;
+        return Ok((column, AggregateCall { distinct: call.distinct, ..bound }));
+    }
+};
         if !call.within_group.is_empty() {
             if needs_window(&name) {
                 name = format!("hypothetical_{name}");

@@ -9,18 +9,21 @@ use super::compare::comparison;
 use super::conditional::conversion;
 use super::window::needs_window;
 use super::{Binder, Block, Clause, Scope, data_type};
+use crate::user::{self, functions::Callee};
 
-impl Binder<'_> {
+impl<'s> Binder<'s> {
     pub(super) fn call(&mut self, call: &ast::Call) -> Result<Expr> {
         let name = call.name.as_str();
         if let Some(definition) = self.session.macros.get(name) {
             let args = self.args(&call.args)?;
             return self.expand_macro(definition, args);
         }
-        if call.over.is_some() || (needs_window(name) && call.within_group.is_empty()) {
+        let is_window = needs_window(name) && !self.session.functions.contains_key(name);
+if call.over.is_some() || (is_window && call.within_group.is_empty()) {
             return self.window_call(call);
         }
-        let kind = self.function_kind(call)?;
+        let callee = self.callee(call)?;
+let kind = self.kind_of(&callee, call)?;
         if kind == Kind::Aggregate || !call.within_group.is_empty() {
             return self.aggregate_call(call);
         }
@@ -39,11 +42,26 @@ impl Binder<'_> {
             return self.grouping_call(&call.args);
         }
         let args = self.args(&call.args)?;
-        self.scalar(name, args)
+        match callee {
+Callee::BuiltIn(name) => self.scalar(&name, args),
+Callee::Java(class) => self.apply(class.scalar(self.describe_call(name, &args))?, args),
+}
+    }
+
+    /// Only names that a script wrote come here: the binder's own calls cannot be hidden by a user's function.
+    pub(super) fn callee(&self, call: &ast::Call) -> Result<Callee<'s>> {
+        user::functions::resolve(self.session, &self.database, &call.name).map_err(|error| error.at(call.name_span))
     }
 
     pub(super) fn function_kind(&self, call: &ast::Call) -> Result<Kind> {
-        let name = call.name.as_str();
+        self.kind_of(&self.callee(call)?, call)
+    }
+
+    fn kind_of(&self, callee: &Callee, call: &ast::Call) -> Result<Kind> {
+        let name = match callee {
+            Callee::BuiltIn(name) => name.as_str(),
+            Callee::Java(class) => return class.kind().map_err(|error| error.at(call.name_span)),
+        };
         let is_syntax = || {
             comparison(name).is_some()
                 || conversion(name).is_some()

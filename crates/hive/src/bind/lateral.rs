@@ -8,6 +8,7 @@ use skep_kernel::{GeneratorRecipe, Recipe};
 
 use super::query::rename;
 use super::{Binder, Output, Scope};
+use crate::user::functions::Callee;
 
 pub struct Generator {
     recipe: Recipe<dyn GeneratorRecipe>,
@@ -48,8 +49,11 @@ impl Binder<'_> {
             }
         };
         let args = self.args(&call.args)?;
-        let function = skep_functions::generator(self.describe_call(&call.name, &args))
-            .map_err(|error| error.at(expr.span))?;
+        let function = match self.callee(call)? {
+    Callee::BuiltIn(name) => skep_functions::generator(self.describe_call(&name, &args)),
+    Callee::Java(class) => class.generator(self.describe_call(&call.name, &args)),
+};
+let function = function.map_err(|error| error.at(expr.span))?;
         let count = function.returns.len();
         if !aliases.is_empty() && aliases.len() != count {
             let message = format!(

@@ -23,6 +23,7 @@ mod set_operation;
 mod shared;
 mod subquery;
 mod trace;
+mod transform;
 mod types;
 mod unnest;
 mod values;

@@ -7,6 +7,7 @@ use skep_hiveql::ast::{self, ExprKind, Ident};
 use skep_values::regex::JavaRegex;
 
 use super::lateral::Generator;
+use super::transform::Transform;
 use super::{Binder, Output};
 
 pub struct SelectList {
@@ -17,6 +18,7 @@ pub struct SelectList {
 enum Source {
     Items(Vec<(Column, Expr)>),
     Generator(Generator),
+    Script(Transform),
 }
 
 impl SelectList {
@@ -24,7 +26,7 @@ impl SelectList {
     pub fn items(&self) -> &[(Column, Expr)] {
         match &self.source {
             Source::Items(items) => items,
-            Source::Generator(_) => &[],
+            Source::Generator(_) | Source::Script(_) => &[],
         }
     }
 
@@ -32,6 +34,7 @@ impl SelectList {
         let exprs: Vec<_> = match &mut self.source {
             Source::Items(items) => items.iter_mut().map(|(_, expr)| expr).collect(),
             Source::Generator(generator) => generator.args.iter_mut().collect(),
+Source::Script(transform) => transform.args.iter_mut().collect(),
         };
         exprs.into_iter()
     }
@@ -45,6 +48,7 @@ impl SelectList {
                 Err(Error::semantic("a table function cannot follow DISTINCT; use a LATERAL VIEW"))
             }
             Source::Generator(generator) => Ok(generator.over(input, false)),
+Source::Script(transform) => Ok(transform.over(input)),
         }
     }
 }
@@ -58,7 +62,8 @@ impl Binder<'_> {
         let written = match projection {
             ast::Projection::Items(written) => written,
             ast::Projection::Transform(transform) => {
-                return Err(Error::unsupported("TRANSFORM").at(transform.span));
+                let transform = self.transform(transform)?;
+return Ok(SelectList { outputs: transform.outputs.clone(), source: Source::Script(transform) });
             }
         };
         if let [item] = written.as_slice()

@@ -310,7 +310,7 @@ fn peel_projections(mut plan: Plan, mut value: Expr) -> (Plan, Expr) {
     loop {
         match plan {
             Plan::Project { input, columns }
-                if columns.iter().all(|(_, expr)| expr.purity() != Purity::Stateful) =>
+                if columns.iter().all(|(_, expr)| expr.purity() < Purity::Ordered) =>
             {
                 value.substitute(&|column| {
                     columns.iter().find(|(made, _)| made == column).map(|(_, expr)| expr.clone())

@@ -6,6 +6,7 @@ mod shell;
 use skep_base::{Error, Result};
 use skep_hiveql::script::Command;
 
+use crate::user::resources;
 use crate::{Ending, Session};
 
 /// A script that sources itself would otherwise run until the stack is gone.
@@ -26,9 +27,9 @@ pub(crate) fn run(session: &mut Session, command: Command, arguments: &str) -> R
             let path = expanded()?;
             return source(session, &path);
         }
-        Command::Add | Command::List | Command::Delete => {
-            return Err(Error::unsupported("managing jars, files and archives"));
-        }
+        Command::Add => resources::add_command(session, &expanded()?)?,
+Command::List => resources::list_command(session, &expanded()?)?,
+Command::Delete => resources::delete_command(session, &expanded()?)?,
         Command::Quit => return Ok(Ending::Quit),
     }
     Ok(Ending::Finished)

@@ -28,7 +28,8 @@ pub fn create(session: &mut Session, create: &CreateFunction) -> Result<()> {
         class: create.class.clone(),
         resources: create.resources.iter().map(resource).collect(),
     };
-    if create.temporary {
+    crate::user::functions::admit(session, &function)?;
+if create.temporary {
         require!(
             name.database.is_none(),
             "Temporary function cannot be created with a qualified name"

@@ -71,6 +71,15 @@ impl Parser<'_> {
 
     /// Literals that follow each other are one string, which is why `'it''s'` is `its` in Hive.
     pub(super) fn string(&mut self) -> Result<String> {
+    self.quoted(unescape)
+}
+
+/// Hive only takes the quotes off a script's command, so its backslashes reach the script.
+pub(super) fn raw_string(&mut self) -> Result<String> {
+    self.quoted(str::to_owned)
+}
+
+fn quoted(&mut self, read: fn(&str) -> String) -> Result<String> {
         if self.peek().kind != Kind::String {
             return Err(self.expected("a string in quotes"));
         }
@@ -78,7 +87,7 @@ impl Parser<'_> {
         while self.peek().kind == Kind::String {
             let text = self.advance().text;
             // Hive reads a script by lines, so a literal's line breaks never depend on how the file was saved.
-            value += &unescape(&text[1..text.len() - 1].replace("\r\n", "\n"));
+            value += &read(&text[1..text.len() - 1].replace("\r\n", "\n"));
         }
         Ok(value)
     }

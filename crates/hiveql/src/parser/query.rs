@@ -229,7 +229,7 @@ impl Parser<'_> {
     fn transform(&mut self, args: Vec<Expr>, start: Span) -> Result<Transform> {
         let input_format = self.row_format()?;
         let record_writer = self.after("recordwriter", Self::string)?;
-        let command = self.behind("using", Self::string)?;
+        let command = self.behind("using", Self::raw_string)?;
         let columns = match self.eat("as") {
             true if self.at("(") => self.parenthesized_list(Self::transform_column)?,
             true => self.list(Self::transform_column)?,

@@ -3,12 +3,14 @@
 
 mod command_line;
 mod examples;
+mod java;
 mod limits;
 mod pig_command;
 mod processes;
 mod safety;
 mod sandbox;
 mod script;
+mod transform;
 
 use std::process::ExitCode;
 
@@ -28,10 +30,12 @@ use tests;
 const MODULES: &[Tests] = &[
     command_line::TESTS,
     examples::TESTS,
+    java::TESTS,
     limits::TESTS,
     processes::TESTS,
     safety::TESTS,
     pig_command::TESTS,
+    transform::TESTS,
 ];
 
 fn main() -> ExitCode {

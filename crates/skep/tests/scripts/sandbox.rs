@@ -17,6 +17,17 @@ pub fn repository() -> PathBuf {
     Path::new(&package).join("../..")
 }
 
+pub fn cache() -> PathBuf {
+    let in_home = || std::env::home_dir().unwrap().join(".cache");
+    std::env::var_os("XDG_CACHE_HOME").map_or_else(in_home, PathBuf::from)
+}
+
+/// The one that `.ci/run` installs, or else the one on `PATH`.
+pub fn python2() -> String {
+    let installed = cache().join("skep/python2/bin/python2.7");
+    if installed.exists() { installed.display().to_string() } else { "python2.7".to_owned() }
+}
+
 /// Holds `work` (the working folder), `user` (`HOME`), `tmp` (`TMPDIR`) and `home` (`SKEP_HOME`).
 pub struct Sandbox {
     root: PathBuf,
@@ -83,7 +94,10 @@ impl Sandbox {
         for variable in ["HIVE_HOME", "HIVE_CONF_DIR", "PIG_HOME", "PIG_CONF_DIR", "SKEP_THREADS"] {
             command.env_remove(variable);
         }
-        command.env("TZ", "UTC").env("SKEP_ROUND_TRIP_PLANS", "1");
+        // Scripts call `skep classpath`, and the jars that Maven fetches are too many to fetch for each test.
+let own = Path::new(SKEP).parent().unwrap().display();
+command.env("PATH", format!("{own}:{}", std::env::var("PATH").unwrap())).env("XDG_CACHE_HOME", cache());
+command.env("TZ", "UTC").env("SKEP_ROUND_TRIP_PLANS", "1");
         command
     }
 

@@ -27,6 +27,8 @@ pub enum FunctionKind {
 /// What a class is, and the two texts of its `@Description`, which may be empty.
 pub struct Description {
     pub kind: FunctionKind,
+/// What its `@UDFType` tells Hive's planner.
+pub is_deterministic: bool,
     pub summary: String,
     pub extended: String,
 }
@@ -47,7 +49,7 @@ pub fn describe(launch: &Launch, class: &str, context: &Context) -> Result<Descr
         1 => FunctionKind::Aggregate,
         _ => FunctionKind::Table,
     };
-    Ok(Description { kind, summary: reply.text()?, extended: reply.text()? })
+    Ok(Description { kind, is_deterministic: reply.byte()? != 0, summary: reply.text()?, extended: reply.text()? })
 }
 
 /// One call of a Java function: the recipe of all three kinds.
@@ -72,7 +74,6 @@ impl JavaCall {
         let wire = Wire::new(&self.launch.time_zone)?;
         let mut request = Frame::new(OPEN);
         request.bytes(&self.class);
-        request.bytes(&self.name);
         request.count(self.settings.len());
         self.settings
             .iter()

@@ -20,8 +20,9 @@ struct Distribution {
     home_variable: &'static str,
     /// The start of the name of the jar that makes a folder an installation.
     main_jar: &'static str,
-    /// The folder under the cache. A change to `pom` needs a new one.
-    cache: &'static str,
+    /// The version to fetch, unless the variable names another. `pom` has it as `${api.version}`.
+version: &'static str,
+version_variable: &'static str,
     pom: &'static str,
 }
 
@@ -32,7 +33,8 @@ impl Api {
                 name: "Hive",
                 home_variable: "HIVE_HOME",
                 main_jar: "hive-exec",
-                cache: "hive-4.0.1",
+                version: "4.0.1",
+version_variable: "SKEP_HIVE_VERSION",
                 pom: include_str!("../../../../java/hive.xml"),
             },
             Api::Pig => Distribution {
@@ -45,7 +47,7 @@ impl Api {
         }
     }
 
-    pub(super) fn class_path(self, context: &Context) -> Result<Vec<PathBuf>> {
+    pub fn class_path(self, context: &Context) -> Result<Vec<PathBuf>> {
         let distribution = self.distribution();
         let home = |variable| std::env::var_os(variable).map(PathBuf::from);
         let own: Vec<PathBuf> = home(distribution.home_variable)
@@ -86,7 +88,11 @@ impl Distribution {
         let cache = dirs::cache_dir().ok_or_else(|| {
             Error::execution("there is no cache folder: set HOME or XDG_CACHE_HOME")
         })?;
-        let folder = cache.join("skep").join(self.cache);
+        let version = std::env::var(self.version_variable).unwrap_or_else(|_| self.version.to_owned());
+if !version.chars().all(|c| c.is_ascii_alphanumeric() || c == '.' || c == '-') {
+    return Err(Error::execution(format!("{} must be a version, such as {}", self.version_variable, self.version)));
+}
+let folder = cache.join("skep").join(format!("{}-{version}", self.name.to_lowercase()));
         let jars = folder.join("lib");
         if jars.is_dir() {
             return Ok(jars);
@@ -114,6 +120,7 @@ impl Distribution {
         ];
         let cause = match Command::new("mvn")
             .args(fetch)
+.arg(format!("-Dapi.version={version}"))
             .current_dir(&folder)
             .stdin(Stdio::null())
             .output()

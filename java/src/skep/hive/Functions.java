@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.hive.ql.exec.Description;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
+import org.apache.hadoop.hive.ql.udf.UDFType;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFResolver;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
@@ -58,14 +59,15 @@ public final class Functions implements Handler {
 
   private static void describe(Class<?> type, Output reply) {
     Description description = type.getAnnotation(Description.class);
+    UDFType declared = type.getAnnotation(UDFType.class);
     reply.writeByte(kind(type).ordinal());
+    reply.writeBoolean(declared == null || declared.deterministic() && !declared.stateful());
     reply.writeString(description == null ? "" : description.value());
     reply.writeString(description == null ? "" : description.extended());
   }
 
   /** Replies with the type of the result. */
   private void open(Class<?> type, Input request, Output reply) throws Exception {
-    String name = request.readString();
     for (int left = request.readInt(); left > 0; left--) {
       settings.put(request.readString(), request.readString());
     }
@@ -74,7 +76,7 @@ public final class Functions implements Handler {
     Configurer configurer = (target, base) -> runs ? context(target, base) : null;
     switch (kind(type)) {
       case SCALAR:
-        function = new ScalarFunction(type, name, arguments, configurer, reply);
+        function = new ScalarFunction(type, arguments, configurer, reply);
         break;
       case AGGREGATE:
         function = new AggregateFunction(type, arguments, configurer, reply);

@@ -1,34 +1,38 @@
 package skep.hive;
 
-import org.apache.hadoop.hive.ql.exec.MapredContext;
+import java.io.Closeable;
+import org.apache.hadoop.hive.ql.exec.UDF;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDFBridge;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import skep.Handler;
 import skep.Input;
 import skep.Output;
 
-/** A {@code GenericUDF}, or a plain {@code UDF} behind Hive's own bridge. */
+/** A function that gives one value for each row. */
 final class ScalarFunction implements Handler {
   private static final int EVALUATE = 2;
 
-  private final GenericUDF function;
+  /** One of the two ways to write such a function. */
+  interface Body extends Closeable {
+    ObjectInspector result();
+
+    Object evaluate(Object[] row) throws Exception;
+  }
+
+  private final Body function;
   private final Arguments arguments;
   private final Encoder results;
   private final Output column = new Output();
 
-  ScalarFunction(Class<?> type, String name, Arguments arguments, Functions.Configurer configurer, Output reply)
+  ScalarFunction(Class<?> type, Arguments arguments, Functions.Configurer configurer, Output reply)
       throws Exception {
     this.arguments = arguments;
+    Object instance = Functions.instance(type);
     function =
-        GenericUDF.class.isAssignableFrom(type)
-            ? (GenericUDF) Functions.instance(type)
-            : new GenericUDFBridge(name, false, type.getName());
-    MapredContext context = configurer.contextFor(function, GenericUDF.class);
-    if (context != null) {
-      function.configure(context);
-    }
-    ObjectInspector result = function.initialize(arguments.inspectors);
+        instance instanceof UDF
+            ? new PlainFunction((UDF) instance, arguments.inspectors)
+            : new GenericFunction((GenericUDF) instance, arguments.inspectors, configurer);
+    ObjectInspector result = function.result();
     results = Encoder.of(result);
     reply.writeString(result.getTypeName());
   }
@@ -39,14 +43,10 @@ final class ScalarFunction implements Handler {
       function.close();
       return;
     }
-    GenericUDF.DeferredObject[] deferred = new GenericUDF.DeferredObject[arguments.inspectors.length];
     for (int left = arguments.load(request); left > 0; left--) {
       Object[] row = arguments.next();
-      for (int index = 0; index < row.length; index++) {
-        deferred[index] = new GenericUDF.DeferredJavaObject(row[index]);
-      }
       try {
-        results.write(function.evaluate(deferred), column);
+        results.write(function.evaluate(row), column);
       } catch (Exception | LinkageError | StackOverflowError | AssertionError thrown) {
         throw arguments.failure(row, thrown);
       }

@@ -1,0 +1,7 @@
+package aid;
+
+public final class Shouter {
+  public static String shout(String text) {
+    return text.toUpperCase() + "!";
+  }
+}
