@@ -29,6 +29,10 @@ class Job:
     spark: str = ""
     setup: list[str] = field(default_factory=list)
     """HiveQL statements that come before the query, such as `ADD JAR`. `${bench}` is this folder."""
+    functions: dict[str, str] = field(default_factory=dict)
+    """Names for classes of `java/`. With any, Spark too is timed as a whole process."""
+    shell: str = ""
+    """The same job as a bare pipe. The tables' folders are its arguments, and the rows go to `out/`."""
     writes: bool = False
     """Whether the rows are written to a folder of text files, and not printed."""
     pig: str = ""

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from definitions import HERE, Job, Table
 
+JAR = "functions.jar"
 DUCKDB_TEXT = "delimiter '\t', header false, nullstr '\\N', quote '', escape ''"
 
 
@@ -59,6 +60,24 @@ def measure(command: list[str], work: Path, writes: bool, request: str = "") -> 
     return Run(seconds, peak_bytes, written if writes else [work / "stdout"])
 
 
+def compile_functions(skep: list[str], scratch: Path) -> None:
+    class_path = subprocess.check_output([*skep, "classpath"], text=True).strip()
+    classes = scratch / "classes"
+    options = ["--release", "8", "-proc:none", "-nowarn", "-cp", class_path, "-d", str(classes)]
+    subprocess.run(["javac", *options, *map(str, HERE.glob("java/*.java"))], check=True, capture_output=True)
+    subprocess.run(["jar", "cf", scratch / JAR, "-C", classes, "."], check=True)
+
+
+def declarations(job: Job, work: Path) -> list[str]:
+    created = [f"CREATE TEMPORARY FUNCTION {name} AS '{java}'" for name, java in job.functions.items()]
+    return [f"ADD JAR {work.parent / JAR}", *created] if created else []
+
+
+def shell_engine(job: Job, tables: list[Table], work: Path) -> Run:
+    (work / "out").mkdir()
+    return measure(["sh", "-c", job.shell, "sh", *(str(table.folder) for table in tables)], work, writes=True)
+
+
 def hive_engine(command: list[str]) -> Engine:
     def run(job: Job, tables: list[Table], work: Path) -> Run:
         row_format = "ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t'"
@@ -68,7 +87,7 @@ def hive_engine(command: list[str]) -> Engine:
             for table in tables
         ]
         export = f"INSERT OVERWRITE LOCAL DIRECTORY {hive_literal(work / 'out')} {row_format} "
-        statements += [*job.setup, (export if job.writes else "") + job.query]
+        statements += [*declarations(job, work), *job.setup, (export if job.writes else "") + job.query]
         (work / "job.hql").write_text("".join(f"{statement};\n" for statement in statements))
         arguments = ["-S", "--hivevar", f"bench={HERE}", "-f", "job.hql"]
         return measure([*command, *arguments], work, job.writes)
@@ -87,12 +106,12 @@ def pig_engine(command: list[str]) -> Engine:
     return run
 
 
-def run_worker(engine: str, statements: list[str], work: Path, writes: bool) -> Run:
-    """Times the last statement alone."""
+def run_worker(engine: str, statements: list[str], work: Path, writes: bool, whole: bool = False) -> Run:
+    """Times the last statement alone, or else the whole process."""
     seconds_file = work / "seconds"
     request = {"engine": engine, "statements": statements, "seconds_file": str(seconds_file)}
     run = measure([sys.executable, str(HERE / "sql_worker.py")], work, writes, json.dumps(request))
-    return Run(float(seconds_file.read_text()), run.peak_bytes, run.files)
+    return run if whole else Run(float(seconds_file.read_text()), run.peak_bytes, run.files)
 
 
 def duckdb_engine(job: Job, tables: list[Table], work: Path) -> Run:
@@ -119,7 +138,9 @@ def spark_engine(job: Job, tables: list[Table], work: Path) -> Run:
     ]
     export = f"INSERT OVERWRITE DIRECTORY {hive_literal(work / 'out')} USING csv OPTIONS ({options}) "
     query = (export if job.writes else "") + (job.spark or job.query)
-    return run_worker("spark", [*statements, query], work, job.writes)
+    statements += [*declarations(job, work), query]
+    has_java = bool(job.functions)
+    return run_worker("spark-hive" if has_java else "spark", statements, work, job.writes, whole=has_java)
 
 
 def generate(table: Table, work: Path) -> None:

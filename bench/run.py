@@ -17,11 +17,20 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from definitions import HERE, Job, Table, load_jobs, load_tables
-from engines import Engine, Failure, duckdb_engine, generate, hive_engine, pig_engine, spark_engine
+from engines import (
+    Engine,
+    Failure,
+    compile_functions,
+    duckdb_engine,
+    generate,
+    hive_engine,
+    pig_engine,
+    shell_engine,
+    spark_engine,
+)
 from rows import Rows
 
 SLOW_ENGINES = ("spark", "hive", "pig")
-PIG_ENGINES = ("skep-pig", "pig")
 
 
 @dataclass(frozen=True)
@@ -64,6 +73,7 @@ def choose_engines(arguments: argparse.Namespace) -> dict[str, Engine]:
         "skep": hive_engine([*skep, "hive"]),
         "skep-pig": pig_engine([*skep, "pig"]),
         "duckdb": duckdb_engine,
+        "shell": shell_engine,
     }
     if find_spec("pyspark"):
         engines["spark"] = spark_engine
@@ -137,9 +147,13 @@ def main() -> int:
                 continue
             tables = [all_tables[name] for name in job.tables]
             prepare(tables, Path(scratch))
+            if job.functions:
+                compile_functions(command_of(arguments.skep), Path(scratch))
             results = {}
             for name, engine in engines.items():
-                if name in job.skip or not (job.pig if name in PIG_ENGINES else job.query):
+                if name in job.skip or not {"shell": job.shell, "pig": job.pig, "skep-pig": job.pig}.get(
+                    name, job.query
+                ):
                     continue
                 repeat = 1 if name in SLOW_ENGINES else arguments.repeat
                 try:

@@ -23,12 +23,13 @@ def duckdb_session() -> Iterator[Execute]:
 
 
 @contextmanager
-def spark_session() -> Iterator[Execute]:
+def spark_session(catalog: str) -> Iterator[Execute]:
     builder = importlib.import_module("pyspark.sql").SparkSession.builder.master("local[*]")
     for name, value in {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": "4g",
+        "spark.sql.catalogImplementation": catalog,
         "spark.ui.enabled": "false",
         "spark.sql.ansi.enabled": "false",
     }.items():
@@ -45,7 +46,10 @@ def spark_session() -> Iterator[Execute]:
 def main() -> None:
     request = json.load(sys.stdin)
     *setup, query = request["statements"]
-    with {"duckdb": duckdb_session, "spark": spark_session}[request["engine"]]() as execute:
+    engine = request["engine"]
+    # Spark runs Hive's functions only with Hive's catalog.
+    catalog = "hive" if engine == "spark-hive" else "in-memory"
+    with duckdb_session() if engine == "duckdb" else spark_session(catalog) as execute:
         for statement in setup:
             execute(statement)
         start = time.perf_counter()

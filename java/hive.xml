@@ -13,6 +13,9 @@
       <exclusions>
         <!-- The planner of older versions asks for this, and Maven Central lacks it. -->
         <exclusion><groupId>org.pentaho</groupId><artifactId>*</artifactId></exclusion>
+        <!-- A second copy of Hadoop's classes, which does not work beside the first. -->
+        <exclusion><groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-api</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-runtime</artifactId></exclusion>
         <!-- Log4j 2 takes a third of a second to start as the back end of SLF4J. -->
         <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-slf4j-impl</artifactId></exclusion>
         <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-reload4j</artifactId></exclusion>

@@ -4,6 +4,7 @@
   <groupId>skep</groupId>
   <artifactId>pig-api</artifactId>
   <version>1</version>
+  <properties><api.version>0.18.0</api.version></properties>
   <dependencies>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
@@ -13,7 +14,7 @@
         <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-reload4j</artifactId></exclusion>
       </exclusions>
     </dependency>
-    <dependency><groupId>org.apache.pig</groupId><artifactId>pig</artifactId><version>0.18.0</version></dependency>
+    <dependency><groupId>org.apache.pig</groupId><artifactId>pig</artifactId><version>${api.version}</version></dependency>
     <dependency>
       <groupId>org.apache.pig</groupId>
       <artifactId>piggybank</artifactId>

@@ -12,6 +12,7 @@ use crate::terminal::{self, Terminal};
 pub fn run(mut arguments: impl Iterator<Item = String>) -> Result<ExitCode, UsageError> {
     let api = match arguments.next().as_deref() {
         None | Some("hive") => Api::Hive,
+        Some("pig") => Api::Pig,
         Some(other) => return Err(UsageError(format!("there is no class path for '{other}'"))),
     };
     Ok(match api.class_path(&Context::new(Arc::new(Terminal::default()))) {

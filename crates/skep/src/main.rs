@@ -19,7 +19,7 @@ skep runs HiveQL and Pig Latin scripts, with no Hadoop.
 
 usage: skep hive [OPTION...]   run HiveQL; takes the options of the hive command
        skep pig [OPTION...]    run Pig Latin; takes the options of the pig command
-       skep classpath          print the jars that Java functions are compiled against
+       skep classpath [pig]    print the jars that Java functions are compiled against
        skep --version
 
 Under the name hive or pig (a symbolic link), skep is that command. Add --help for its options.
@@ -58,7 +58,7 @@ fn run() -> Result<ExitCode, UsageError> {
     match command.as_str() {
         "hive" => hive::run(arguments),
         "pig" => Ok(pig::run(arguments)),
-"classpath" => classpath::run(arguments),
+        "classpath" => classpath::run(arguments),
         "--version" | "-V" => Ok(terminal::show(&version())),
         "--help" | "-h" | "help" => Ok(terminal::show(USAGE)),
         "" => Err(UsageError(format!("no command given\n\n{}", USAGE.trim_end()))),

@@ -95,9 +95,12 @@ impl Sandbox {
             command.env_remove(variable);
         }
         // Scripts call `skep classpath`, and the jars that Maven fetches are too many to fetch for each test.
-let own = Path::new(SKEP).parent().unwrap().display();
-command.env("PATH", format!("{own}:{}", std::env::var("PATH").unwrap())).env("XDG_CACHE_HOME", cache());
-command.env("TZ", "UTC").env("SKEP_ROUND_TRIP_PLANS", "1");
+        let skep = binary();
+        let own = skep.parent().unwrap().display();
+        command
+            .env("PATH", format!("{own}:{}", std::env::var("PATH").unwrap()))
+            .env("XDG_CACHE_HOME", cache());
+        command.env("TZ", "UTC").env("SKEP_ROUND_TRIP_PLANS", "1");
         command
     }
 

@@ -21,8 +21,8 @@ struct Distribution {
     /// The start of the name of the jar that makes a folder an installation.
     main_jar: &'static str,
     /// The version to fetch, unless the variable names another. `pom` has it as `${api.version}`.
-version: &'static str,
-version_variable: &'static str,
+    version: &'static str,
+    version_variable: &'static str,
     pom: &'static str,
 }
 
@@ -34,14 +34,15 @@ impl Api {
                 home_variable: "HIVE_HOME",
                 main_jar: "hive-exec",
                 version: "4.0.1",
-version_variable: "SKEP_HIVE_VERSION",
+                version_variable: "SKEP_HIVE_VERSION",
                 pom: include_str!("../../../../java/hive.xml"),
             },
             Api::Pig => Distribution {
                 name: "Pig",
                 home_variable: "PIG_HOME",
                 main_jar: "pig-0",
-                cache: "pig-0.18.0",
+                version: "0.18.0",
+                version_variable: "SKEP_PIG_VERSION",
                 pom: include_str!("../../../../java/pig.xml"),
             },
         }
@@ -88,11 +89,15 @@ impl Distribution {
         let cache = dirs::cache_dir().ok_or_else(|| {
             Error::execution("there is no cache folder: set HOME or XDG_CACHE_HOME")
         })?;
-        let version = std::env::var(self.version_variable).unwrap_or_else(|_| self.version.to_owned());
-if !version.chars().all(|c| c.is_ascii_alphanumeric() || c == '.' || c == '-') {
-    return Err(Error::execution(format!("{} must be a version, such as {}", self.version_variable, self.version)));
-}
-let folder = cache.join("skep").join(format!("{}-{version}", self.name.to_lowercase()));
+        let version =
+            std::env::var(self.version_variable).unwrap_or_else(|_| self.version.to_owned());
+        if !version.chars().all(|c| c.is_ascii_alphanumeric() || c == '.' || c == '-') {
+            return Err(Error::execution(format!(
+                "{} must be a version, such as {}",
+                self.version_variable, self.version
+            )));
+        }
+        let folder = cache.join("skep").join(format!("{}-{version}", self.name.to_lowercase()));
         let jars = folder.join("lib");
         if jars.is_dir() {
             return Ok(jars);
@@ -120,7 +125,7 @@ let folder = cache.join("skep").join(format!("{}-{version}", self.name.to_lowerc
         ];
         let cause = match Command::new("mvn")
             .args(fetch)
-.arg(format!("-Dapi.version={version}"))
+            .arg(format!("-Dapi.version={version}"))
             .current_dir(&folder)
             .stdin(Stdio::null())
             .output()

@@ -45,6 +45,18 @@ public final class Plain {
     }
   }
 
+  /** Numbers the rows of each run of equal keys. */
+  public static class Rank extends UDF {
+    private String last;
+    private int count;
+
+    public int evaluate(String key) {
+      count = key.equals(last) ? count + 1 : 1;
+      last = key;
+      return count;
+    }
+  }
+
   /** Uses the libraries that Hive supplies. */
   public static class Libraries extends UDF {
     public String evaluate(String date) {
