@@ -27,8 +27,8 @@ pub struct Session {
     pub(crate) functions: HashMap<String, skep_catalog::Function>,
     pub(crate) macros: HashMap<String, ast::CreateMacro>,
     /// Binding a permanent function adds its jars, and the binder changes nothing else.
-pub(crate) resources: RefCell<Resources>,
-/// Whether each statement is printed before it runs.
+    pub(crate) resources: RefCell<Resources>,
+    /// Whether each statement is printed before it runs.
     pub verbose: bool,
     /// How many `SOURCE` commands are running, one inside the other.
     pub(crate) source_depth: usize,
@@ -53,7 +53,7 @@ impl Session {
             database: "default".to_owned(),
             functions: HashMap::new(),
             macros: HashMap::new(),
-resources: RefCell::default(),
+            resources: RefCell::default(),
             verbose: false,
             source_depth: 0,
             started: 0,

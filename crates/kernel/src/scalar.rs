@@ -23,9 +23,9 @@ pub enum Purity {
     /// As `Pure`, but some arguments stop the statement, so it must not see rows that the script filters out first.
     Fallible,
     /// A user's function that Hive's planner takes to be pure, and that may keep state all the same. As in Hive, it is
-/// folded, filters overtake it and joins are keyed on it; the rows that do reach it come as for `Stateful`.
-Ordered,
-/// Keeps state or has effects: called once for each row, in order, with one kernel for each stream.
+    /// folded, filters overtake it and joins are keyed on it; the rows that do reach it come as for `Stateful`.
+    Ordered,
+    /// Keeps state or has effects: called once for each row, in order, with one kernel for each stream.
     Stateful,
 }
 

@@ -39,7 +39,10 @@ pub(super) enum Action {
     Or,
     Not,
     IsNull,
-    In { members: Box<KeyTable>, has_null: bool },
+    In {
+        members: Box<KeyTable>,
+        has_null: bool,
+    },
     Case,
     Coalesce,
 }
@@ -48,10 +51,15 @@ impl Program {
     pub fn compile(exprs: &[Expr], input: &[Column]) -> Result<Arc<Program>> {
         let mut compiler = Compiler {
             program: Program { nodes: Vec::new(), results: Vec::new(), recipes: Vec::new() },
-            positions: input.iter().enumerate().map(|(position, column)| (column.id, position)).collect(),
+            positions: input
+                .iter()
+                .enumerate()
+                .map(|(position, column)| (column.id, position))
+                .collect(),
             known: HashMap::default(),
         };
-        compiler.program.results = exprs.iter().map(|expr| compiler.add(expr)).collect::<Result<_>>()?;
+        compiler.program.results =
+            exprs.iter().map(|expr| compiler.add(expr)).collect::<Result<_>>()?;
         Ok(Arc::new(compiler.program))
     }
 
@@ -69,7 +77,8 @@ struct Compiler {
 
 impl Compiler {
     fn add(&mut self, expr: &Expr) -> Result<usize> {
-        let args = expr.children().into_iter().map(|arg| self.add(arg)).collect::<Result<Vec<_>>>()?;
+        let args =
+            expr.children().into_iter().map(|arg| self.add(arg)).collect::<Result<Vec<_>>>()?;
         let own = if let Expr::Call(call) = expr { Some(call.purity) } else { None };
         let calls = args.iter().map(|&arg| self.program.nodes[arg].calls).fold(own, Option::max);
         let number = self.program.nodes.len();
@@ -88,9 +97,11 @@ impl Compiler {
 
     fn action(&mut self, expr: &Expr) -> Result<Action> {
         Ok(match expr {
-            Expr::Column(column) => Action::Input(*self.positions.get(&column.id).ok_or_else(|| {
-                Error::internal(format!("no step of the plan gives column #{}", column.id))
-            })?),
+            Expr::Column(column) => {
+                Action::Input(*self.positions.get(&column.id).ok_or_else(|| {
+                    Error::internal(format!("no step of the plan gives column #{}", column.id))
+                })?)
+            }
             Expr::Literal(value, ty) => {
                 Action::Literal(column::from_values(ty, std::slice::from_ref(value)))
             }

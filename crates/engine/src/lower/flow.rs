@@ -73,7 +73,9 @@ impl Flow {
 
     pub fn position(&self, column: &Column) -> Outcome<usize> {
         let position = self.columns.iter().position(|own| own.id == column.id);
-        Ok(position.ok_or_else(|| Error::internal(format!("no step of the plan gives column #{}", column.id)))?)
+        Ok(position.ok_or_else(|| {
+            Error::internal(format!("no step of the plan gives column #{}", column.id))
+        })?)
     }
 
     pub fn compile(&self, exprs: &[Expr]) -> Outcome<Arc<Program>> {
@@ -138,7 +140,10 @@ impl Flow {
     }
 
     /// Adds a column for each expression that is not one, and gives the positions of all.
-    pub fn with<'a>(self, exprs: impl IntoIterator<Item = &'a Expr>) -> Outcome<(Flow, Vec<usize>)> {
+    pub fn with<'a>(
+        self,
+        exprs: impl IntoIterator<Item = &'a Expr>,
+    ) -> Outcome<(Flow, Vec<usize>)> {
         let mut entries: Vec<_> = self.columns.iter().map(Column::kept).collect();
         let mut positions = Vec::new();
         for expr in exprs {

@@ -51,7 +51,8 @@ impl Demand<'_> {
 
     /// The positions and columns of those wanted.
     fn among(&self, columns: &[Column]) -> (Vec<usize>, Vec<Column>) {
-        let is_wanted = |column: &Column| self.columns.is_none_or(|wanted| wanted.contains(&column.id));
+        let is_wanted =
+            |column: &Column| self.columns.is_none_or(|wanted| wanted.contains(&column.id));
         columns.iter().cloned().enumerate().filter(|(_, column)| is_wanted(column)).unzip()
     }
 }
@@ -69,7 +70,11 @@ pub fn lower(statement: Statement, resources: &Arc<Resources>) -> Outcome<Vec<Fl
         lowering.shared.insert(id, Flow { node: spool::share(&flow.node), ..flow });
     }
     let roots = statement.roots.into_iter();
-    roots.map(|mut root| lowering.lower(&mut root.plan, Demand::of(Order::Seen))?.select(&root.columns)).collect()
+    roots
+        .map(|mut root| {
+            lowering.lower(&mut root.plan, Demand::of(Order::Seen))?.select(&root.columns)
+        })
+        .collect()
 }
 
 impl Lowering<'_> {
@@ -81,12 +86,15 @@ impl Lowering<'_> {
         let size = match plan {
             Plan::Scan(scan) => return self.scan(scan, demand),
             Plan::Shared { id, columns, .. } => return self.shared(*id, columns),
-            _ => estimate::of_step(plan, &inputs.iter().map(|input| input.size).collect::<Vec<_>>()),
+            _ => {
+                estimate::of_step(plan, &inputs.iter().map(|input| input.size).collect::<Vec<_>>())
+            }
         };
         let flow = match &*plan {
             Plan::Values { columns, rows } => self.values(columns, rows),
             Plan::Union { columns, inputs: given } => {
-                let inputs = inputs.into_iter().zip(given).map(|(input, (_, given))| input.select(given));
+                let inputs =
+                    inputs.into_iter().zip(given).map(|(input, (_, given))| input.select(given));
                 self.union(&inputs.collect::<Outcome<Vec<_>>>()?, columns)
             }
             Plan::Join { kind, condition, .. } => {
@@ -106,15 +114,28 @@ impl Lowering<'_> {
                 let input = input.ready_for([predicate]);
                 let (kept, columns) = demand.among(&input.columns);
                 let predicate = input.compile(std::slice::from_ref(predicate))?;
-                Flow { node: simple::filter(&input.node, predicate, kept, schema(&columns)), columns, ..input }
+                Flow {
+                    node: simple::filter(&input.node, predicate, kept, schema(&columns)),
+                    columns,
+                    ..input
+                }
             }
             Plan::Expand { columns: added, variants, .. } => {
                 let input = input.ready_for(variants.iter().flatten());
                 let kept = demand.among(&input.columns).1;
-                let exprs = |variant: &Vec<Expr>| kept.iter().map(Column::expr).chain(variant.clone()).collect::<Vec<_>>();
-                let programs = variants.iter().map(|variant| input.compile(&exprs(variant))).collect::<Outcome<_>>()?;
+                let exprs = |variant: &Vec<Expr>| {
+                    kept.iter().map(Column::expr).chain(variant.clone()).collect::<Vec<_>>()
+                };
+                let programs = variants
+                    .iter()
+                    .map(|variant| input.compile(&exprs(variant)))
+                    .collect::<Outcome<_>>()?;
                 let columns = [&kept[..], added].concat();
-                Flow { node: simple::expand(&input.node, programs, schema(&columns)), columns, ..input }
+                Flow {
+                    node: simple::expand(&input.node, programs, schema(&columns)),
+                    columns,
+                    ..input
+                }
             }
             Plan::Generate { recipe, args, columns: added, outer, .. } => {
                 let (kept, columns) = demand.among(&input.columns);
@@ -122,7 +143,11 @@ impl Lowering<'_> {
                 let input = if recipe.is_stateful() { input.streams(STREAM_BYTES) } else { input };
                 let (input, args) = input.with(args)?;
                 let generation = Generation { recipe: recipe.clone(), args, kept, outer: *outer };
-                Flow { node: lateral_view(&input.node, generation, schema(&columns)), columns, ..input }
+                Flow {
+                    node: lateral_view(&input.node, generation, schema(&columns)),
+                    columns,
+                    ..input
+                }
             }
             Plan::Stream { recipe, args, columns, .. } => {
                 let args: Vec<_> = args.iter().cloned().map(Expr::into_column).collect();
@@ -133,7 +158,8 @@ impl Lowering<'_> {
             Plan::Limit { offset, count, .. } => {
                 let bytes = input.bytes().min(count.saturating_mul(100));
                 // Half the range each, so that their sum cannot overflow.
-                let [offset, count] = [offset, count].map(|&rows| rows.min(i64::MAX as u64) as usize);
+                let [offset, count] =
+                    [offset, count].map(|&rows| rows.min(i64::MAX as u64) as usize);
                 let node = parallel::gather_sparingly(&input.node).limit(offset, count);
                 Flow { node, pieces: even_pieces(bytes, 1, Start::BySize), ..input }
             }
@@ -142,32 +168,48 @@ impl Lowering<'_> {
                 let (input, order) = input.with_order(keys)?;
                 input.sort_first(order, demand.first, Start::Never)
             }
-            Plan::Shuffle { hash, streams, order, .. } => self.shuffle(input, hash, *streams, order)?,
+            Plan::Shuffle { hash, streams, order, .. } => {
+                self.shuffle(input, hash, *streams, order)?
+            }
             Plan::Aggregate { keys, calls, .. } => summary::aggregate(input, keys, calls, demand)?,
-            Plan::Window { partition, order, calls, .. } => summary::window(input, partition, order, calls)?,
+            Plan::Window { partition, order, calls, .. } => {
+                summary::window(input, partition, order, calls)?
+            }
             _ => return Err(Error::internal("a step has the wrong number of inputs").into()),
         })
     }
 
     fn scan(&self, scan: &Scan, demand: Demand) -> Outcome<Flow> {
         let given = scan.columns.iter().chain(&scan.keys).map(|(column, _)| column);
-        let given: Vec<Column> = given.chain(&scan.facts.name).chain(&scan.facts.offset).cloned().collect();
+        let given: Vec<Column> =
+            given.chain(&scan.facts.name).chain(&scan.facts.offset).cloned().collect();
         let columns = demand.among(&given).1;
         let splits = Splits::plan(scan, &columns, &self.resources.context)?;
         let size = estimate::of_scan(scan, &splits);
         let sizes = if splits.sizes().is_empty() { &[0] } else { splits.sizes() };
         let pieces = sizes.iter().map(|&bytes| Piece { bytes, start: Start::BySize }).collect();
-        Ok(Flow { node: simple::scan(splits, schema(&columns), self.resources), columns, pieces, size })
+        Ok(Flow {
+            node: simple::scan(splits, schema(&columns), self.resources),
+            columns,
+            pieces,
+            size,
+        })
     }
 
     fn shared(&self, id: u32, columns: &[(Column, Column)]) -> Outcome<Flow> {
-        let flow = self.shared.get(&id).ok_or_else(|| Error::internal("a shared result is missing"))?;
-        flow.clone().project(&columns.iter().map(|(outer, inner)| (outer.clone(), inner.expr())).collect::<Vec<_>>())
+        let flow =
+            self.shared.get(&id).ok_or_else(|| Error::internal("a shared result is missing"))?;
+        flow.clone().project(
+            &columns.iter().map(|(outer, inner)| (outer.clone(), inner.expr())).collect::<Vec<_>>(),
+        )
     }
 
     fn values(&self, columns: &[Column], rows: &[Vec<Value>]) -> Flow {
         let array = |(position, column): (usize, &Column)| {
-            column::from_values(&column.ty, &rows.iter().map(|row| row[position].clone()).collect::<Vec<_>>())
+            column::from_values(
+                &column.ty,
+                &rows.iter().map(|row| row[position].clone()).collect::<Vec<_>>(),
+            )
         };
         let rows = Rows::new(columns.iter().enumerate().map(array).collect(), rows.len());
         Flow {
@@ -199,10 +241,12 @@ fn demand_on_inputs<'a>(plan: &mut Plan, demand: Demand, read: &'a Ids) -> Deman
         _ if is_stateful => Order::Seen,
         Plan::Stream { .. } | Plan::Limit { .. } => Order::Seen,
         Plan::Generate { recipe, .. } if recipe.is_stateful() => Order::Seen,
-        Plan::Aggregate { calls, .. } => match calls.iter().any(|(_, call)| call.recipe.shows_order()) {
-            true => Order::Seen,
-            false => Order::Unseen,
-        },
+        Plan::Aggregate { calls, .. } => {
+            match calls.iter().any(|(_, call)| call.recipe.shows_order()) {
+                true => Order::Seen,
+                false => Order::Unseen,
+            }
+        }
         Plan::Window { .. } => Order::AmongTies,
         Plan::Sort { .. } if demand.order == Order::Seen => Order::AmongTies,
         _ => demand.order,
@@ -210,7 +254,9 @@ fn demand_on_inputs<'a>(plan: &mut Plan, demand: Demand, read: &'a Ids) -> Deman
     match plan {
         Plan::Project { .. } => Demand { order, first: demand.first, columns: Some(read) },
         Plan::Union { .. } => Demand { first: demand.first, ..Demand::of(order) },
-        Plan::Limit { offset, count, .. } => Demand { first: Some(offset.saturating_add(*count)), ..Demand::of(order) },
+        Plan::Limit { offset, count, .. } => {
+            Demand { first: Some(offset.saturating_add(*count)), ..Demand::of(order) }
+        }
         _ => Demand::of(order),
     }
 }

@@ -24,7 +24,9 @@ fn size(expr: &Expr) -> usize {
 
 /// Takes out the pure terms that read only these columns.
 pub(super) fn extract(terms: &mut Terms, columns: &Ids) -> Terms {
-    terms.extract_if(.., |term| term.purity() == Purity::Pure && reads_only(term, columns)).collect()
+    terms
+        .extract_if(.., |term| term.purity() == Purity::Pure && reads_only(term, columns))
+        .collect()
 }
 
 impl Rewriter<'_> {
@@ -39,15 +41,18 @@ impl Rewriter<'_> {
             *plan = take(plan).filter(Expr::all(terms));
             return Ok(());
         }
-        let keeps_order = matches!(plan, Plan::Filter { .. } | Plan::Project { .. } | Plan::Join { .. });
-if !keeps_order && let Some(first) = terms.iter().position(|term| term.purity() == Purity::Ordered) {
-    let mut held = terms.split_off(first);
-    terms.extend(held.extract_if(.., |term| term.purity() == Purity::Pure));
-    self.push_into(plan, terms)?;
-    *plan = take(plan).filter(Expr::all(held));
-    return Ok(());
-}
-match plan {
+        let keeps_order =
+            matches!(plan, Plan::Filter { .. } | Plan::Project { .. } | Plan::Join { .. });
+        if !keeps_order
+            && let Some(first) = terms.iter().position(|term| term.purity() == Purity::Ordered)
+        {
+            let mut held = terms.split_off(first);
+            terms.extend(held.extract_if(.., |term| term.purity() == Purity::Pure));
+            self.push_into(plan, terms)?;
+            *plan = take(plan).filter(Expr::all(held));
+            return Ok(());
+        }
+        match plan {
             Plan::Scan(scan) => scan.filters.append(&mut terms),
             Plan::Filter { input, predicate } => {
                 let all = predicate.clone().conjuncts().into_iter().chain(terms).collect();
@@ -81,13 +86,17 @@ match plan {
             }
             Plan::Union { columns, inputs } => {
                 for (input, given) in inputs {
-                    let names: Vec<_> = columns.iter().cloned().zip(given.iter().map(Column::expr)).collect();
+                    let names: Vec<_> =
+                        columns.iter().cloned().zip(given.iter().map(Column::expr)).collect();
                     self.push_into(input, self.translate(&mut terms.clone(), &names))?;
                 }
                 terms.clear();
             }
             Plan::Join { .. } => return self.push_into_join(plan, terms),
-            _ => plan.inputs_mut().into_iter().try_for_each(|input| self.push_into(input, Vec::new()))?,
+            _ => plan
+                .inputs_mut()
+                .into_iter()
+                .try_for_each(|input| self.push_into(input, Vec::new()))?,
         }
         *plan = take(plan).filter(Expr::all(terms));
         Ok(())
@@ -97,7 +106,8 @@ match plan {
     fn push_past_stateful(&self, plan: &mut Plan) -> Result<()> {
         if let Plan::Filter { input, predicate } = plan {
             let mut terms = predicate.clone().conjuncts();
-            *predicate = Expr::all(terms.split_off(terms.iter().position(is_stateful).unwrap_or(0)));
+            *predicate =
+                Expr::all(terms.split_off(terms.iter().position(is_stateful).unwrap_or(0)));
             return self.push_into(input, terms);
         }
         plan.inputs_mut().into_iter().try_for_each(|input| self.push_into(input, Vec::new()))
@@ -108,15 +118,18 @@ match plan {
         if terms.is_empty() {
             return Vec::new();
         }
-        let definitions: HashMap<u64, &Expr> = definitions.iter().map(|(column, expr)| (column.id, expr)).collect();
+        let definitions: HashMap<u64, &Expr> =
+            definitions.iter().map(|(column, expr)| (column.id, expr)).collect();
         let mut translated = Vec::new();
         for term in std::mem::take(terms) {
             let mut below = term.clone();
             below.substitute(&|column| definitions.get(&column.id).map(|&expr| expr.clone()));
             let may_overtake = terms.is_empty() || below.purity() == Purity::Pure;
-            let is_ordered = |column: &&Column| definitions.get(&column.id).is_some_and(|expr| expr.purity() == Purity::Ordered);
-let repeats_a_call = term.columns().iter().any(is_ordered);
-if may_overtake && !repeats_a_call && size(&below) <= size(&term) + MOST_GROWTH {
+            let is_ordered = |column: &&Column| {
+                definitions.get(&column.id).is_some_and(|expr| expr.purity() == Purity::Ordered)
+            };
+            let repeats_a_call = term.columns().iter().any(is_ordered);
+            if may_overtake && !repeats_a_call && size(&below) <= size(&term) + MOST_GROWTH {
                 fold(&mut below, self.context);
                 translated.extend(below.conjuncts());
             } else {
@@ -167,7 +180,9 @@ if may_overtake && !repeats_a_call && size(&below) <= size(&term) + MOST_GROWTH 
     fn rejects_nulls(&self, terms: &[Expr], columns: &Ids) -> bool {
         terms.iter().filter(|term| term.purity() == Purity::Pure).any(|term| {
             let mut term = term.clone();
-            term.substitute(&|column| columns.contains(&column.id).then(|| Expr::null(column.ty.clone())));
+            term.substitute(&|column| {
+                columns.contains(&column.id).then(|| Expr::null(column.ty.clone()))
+            });
             fold(&mut term, self.context);
             is_never_true(&term)
         })
@@ -180,7 +195,9 @@ pub(super) fn inferred(terms: &[Expr]) -> Terms {
         Expr::Compare(Comparison::Equal, left, right) => match (&**left, &**right) {
             // The two zeros are equal, and yet a term may tell them apart.
             (Expr::Column(left), Expr::Column(right))
-                if left.ty == right.ty && left.ty.is_primitive() && !left.ty.arrow().is_floating() =>
+                if left.ty == right.ty
+                    && left.ty.is_primitive()
+                    && !left.ty.arrow().is_floating() =>
             {
                 Some([(left.clone(), right.clone()), (right.clone(), left.clone())])
             }
@@ -196,7 +213,9 @@ pub(super) fn inferred(terms: &[Expr]) -> Terms {
         if class.len() != 1 {
             continue;
         }
-        while let Some((_, next)) = equal.iter().find(|(from, to)| class.contains(&from) && !class.contains(&to)) {
+        while let Some((_, next)) =
+            equal.iter().find(|(from, to)| class.contains(&from) && !class.contains(&to))
+        {
             class.push(next);
             let mut copy = term.clone();
             copy.substitute(&|_| Some(next.expr()));

@@ -56,16 +56,16 @@ impl Binder<'_> {
             )));
         }
         let mut name = match self.callee(call)? {
-    Callee::BuiltIn(name) => name,
-    Callee::Java(_) if !call.within_group.is_empty() => {
-        return Err(Error::unsupported("WITHIN GROUP after a Java function"));
-    }
-    Callee::Java(class) => {
-        let function = class.aggregate(self.describe_call(&call.name, &args))?;
-        let (column, bound) = self.apply_aggregate(function, args)?;
-        return Ok((column, AggregateCall { distinct: call.distinct, ..bound }));
-    }
-};
+            Callee::BuiltIn(name) => name,
+            Callee::Java(_) if !call.within_group.is_empty() => {
+                return Err(Error::unsupported("WITHIN GROUP after a Java function"));
+            }
+            Callee::Java(class) => {
+                let function = class.aggregate(self.describe_call(&call.name, &args))?;
+                let (column, bound) = self.apply_aggregate(function, args)?;
+                return Ok((column, AggregateCall { distinct: call.distinct, ..bound }));
+            }
+        };
         if !call.within_group.is_empty() {
             if needs_window(&name) {
                 name = format!("hypothetical_{name}");

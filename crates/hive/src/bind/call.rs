@@ -19,11 +19,11 @@ impl<'s> Binder<'s> {
             return self.expand_macro(definition, args);
         }
         let is_window = needs_window(name) && !self.session.functions.contains_key(name);
-if call.over.is_some() || (is_window && call.within_group.is_empty()) {
+        if call.over.is_some() || (is_window && call.within_group.is_empty()) {
             return self.window_call(call);
         }
         let callee = self.callee(call)?;
-let kind = self.kind_of(&callee, call)?;
+        let kind = self.kind_of(&callee, call)?;
         if kind == Kind::Aggregate || !call.within_group.is_empty() {
             return self.aggregate_call(call);
         }
@@ -43,14 +43,15 @@ let kind = self.kind_of(&callee, call)?;
         }
         let args = self.args(&call.args)?;
         match callee {
-Callee::BuiltIn(name) => self.scalar(&name, args),
-Callee::Java(class) => self.apply(class.scalar(self.describe_call(name, &args))?, args),
-}
+            Callee::BuiltIn(name) => self.scalar(&name, args),
+            Callee::Java(class) => self.apply(class.scalar(self.describe_call(name, &args))?, args),
+        }
     }
 
     /// Only names that a script wrote come here: the binder's own calls cannot be hidden by a user's function.
     pub(super) fn callee(&self, call: &ast::Call) -> Result<Callee<'s>> {
-        user::functions::resolve(self.session, &self.database, &call.name).map_err(|error| error.at(call.name_span))
+        user::functions::resolve(self.session, &self.database, &call.name)
+            .map_err(|error| error.at(call.name_span))
     }
 
     pub(super) fn function_kind(&self, call: &ast::Call) -> Result<Kind> {

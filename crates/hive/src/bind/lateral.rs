@@ -50,10 +50,10 @@ impl Binder<'_> {
         };
         let args = self.args(&call.args)?;
         let function = match self.callee(call)? {
-    Callee::BuiltIn(name) => skep_functions::generator(self.describe_call(&name, &args)),
-    Callee::Java(class) => class.generator(self.describe_call(&call.name, &args)),
-};
-let function = function.map_err(|error| error.at(expr.span))?;
+            Callee::BuiltIn(name) => skep_functions::generator(self.describe_call(&name, &args)),
+            Callee::Java(class) => class.generator(self.describe_call(&call.name, &args)),
+        };
+        let function = function.map_err(|error| error.at(expr.span))?;
         let count = function.returns.len();
         if !aliases.is_empty() && aliases.len() != count {
             let message = format!(

@@ -34,7 +34,7 @@ impl SelectList {
         let exprs: Vec<_> = match &mut self.source {
             Source::Items(items) => items.iter_mut().map(|(_, expr)| expr).collect(),
             Source::Generator(generator) => generator.args.iter_mut().collect(),
-Source::Script(transform) => transform.args.iter_mut().collect(),
+            Source::Script(transform) => transform.args.iter_mut().collect(),
         };
         exprs.into_iter()
     }
@@ -48,7 +48,7 @@ Source::Script(transform) => transform.args.iter_mut().collect(),
                 Err(Error::semantic("a table function cannot follow DISTINCT; use a LATERAL VIEW"))
             }
             Source::Generator(generator) => Ok(generator.over(input, false)),
-Source::Script(transform) => Ok(transform.over(input)),
+            Source::Script(transform) => Ok(transform.over(input)),
         }
     }
 }
@@ -63,7 +63,10 @@ impl Binder<'_> {
             ast::Projection::Items(written) => written,
             ast::Projection::Transform(transform) => {
                 let transform = self.transform(transform)?;
-return Ok(SelectList { outputs: transform.outputs.clone(), source: Source::Script(transform) });
+                return Ok(SelectList {
+                    outputs: transform.outputs.clone(),
+                    source: Source::Script(transform),
+                });
             }
         };
         if let [item] = written.as_slice()

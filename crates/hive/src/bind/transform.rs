@@ -35,12 +35,18 @@ impl Binder<'_> {
         let names: Vec<_> = written.columns.iter().map(|column| column.name.clone()).collect();
         rename(outputs.iter_mut(), &names)?;
         if outputs.is_empty() {
-            outputs.extend(["key", "value"].map(|name| Output::new(name, Column::new(Type::String))));
+            outputs
+                .extend(["key", "value"].map(|name| Output::new(name, Column::new(Type::String))));
         }
-        let given = args.iter().enumerate().map(|(index, arg)| Field::new(format!("_col{index}"), arg.ty()));
-        let taken = outputs.iter().map(|output| Field::new(output.name.clone(), output.column.ty.clone()));
-        let script = user::transform::script(self.session, written, given.collect(), taken.collect())
-            .map_err(|error| error.at(written.span))?;
+        let given = args
+            .iter()
+            .enumerate()
+            .map(|(index, arg)| Field::new(format!("_col{index}"), arg.ty()));
+        let taken =
+            outputs.iter().map(|output| Field::new(output.name.clone(), output.column.ty.clone()));
+        let script =
+            user::transform::script(self.session, written, given.collect(), taken.collect())
+                .map_err(|error| error.at(written.span))?;
         Ok(Transform { recipe: Recipe(Arc::new(script)), args, outputs })
     }
 }

@@ -28,8 +28,8 @@ pub(crate) fn run(session: &mut Session, command: Command, arguments: &str) -> R
             return source(session, &path);
         }
         Command::Add => resources::add_command(session, &expanded()?)?,
-Command::List => resources::list_command(session, &expanded()?)?,
-Command::Delete => resources::delete_command(session, &expanded()?)?,
+        Command::List => resources::list_command(session, &expanded()?)?,
+        Command::Delete => resources::delete_command(session, &expanded()?)?,
         Command::Quit => return Ok(Ending::Quit),
     }
     Ok(Ending::Finished)

@@ -29,7 +29,7 @@ pub fn create(session: &mut Session, create: &CreateFunction) -> Result<()> {
         resources: create.resources.iter().map(resource).collect(),
     };
     crate::user::functions::admit(session, &function)?;
-if create.temporary {
+    if create.temporary {
         require!(
             name.database.is_none(),
             "Temporary function cannot be created with a qualified name"

@@ -9,7 +9,9 @@ use crate::user::{self, java_built_ins};
 
 pub fn list(session: &Session, pattern: Option<&str>) -> Result<Report> {
     let mut names = session.catalog.function_names()?;
-    names.extend(skep_functions::names().into_iter().chain(java_built_ins::names()).map(str::to_owned));
+    names.extend(
+        skep_functions::names().into_iter().chain(java_built_ins::names()).map(str::to_owned),
+    );
     names.extend(session.macros.keys().chain(session.functions.keys()).cloned());
     names.sort_unstable();
     names.dedup();
@@ -20,8 +22,11 @@ pub fn describe(session: &Session, name: &str, extended: bool) -> Result<Report>
     let undocumented = format!("There is no documentation for function '{name}'");
     let of_class = |function: &skep_catalog::Function, kind: &str| {
         let (summary, more) = user::functions::help(session, function, name)?;
-let mut details = Vec::from_iter(more);
-details.extend([format!("Function class:{}", function.class), format!("Function type:{kind}")]);
+        let mut details = Vec::from_iter(more);
+        details.extend([
+            format!("Function class:{}", function.class),
+            format!("Function type:{kind}"),
+        ]);
         details.extend(
             function
                 .resources
@@ -36,9 +41,12 @@ details.extend([format!("Function class:{}", function.class), format!("Function 
     } else if let Some(function) = session.functions.get(name) {
         of_class(function, "TEMPORARY")?
     } else if let Some(class) = java_built_ins::class_of(name) {
-    let (database, name) = (session.database.clone(), name.to_owned());
-    of_class(&skep_catalog::Function { database, name, class, resources: Vec::new() }, "BUILTIN")?
-} else if let Some(help) = skep_functions::help(name) {
+        let (database, name) = (session.database.clone(), name.to_owned());
+        of_class(
+            &skep_catalog::Function { database, name, class, resources: Vec::new() },
+            "BUILTIN",
+        )?
+    } else if let Some(help) = skep_functions::help(name) {
         let synonyms = joined(help.names.iter().filter(|other| **other != name), ", ");
         let synonyms = (!synonyms.is_empty()).then(|| format!("Synonyms: {synonyms}"));
         let details = synonyms.into_iter().chain(["Function type:BUILTIN".to_owned()]);

@@ -18,7 +18,8 @@ use crate::Session;
 const PURE_SETTING: &str = "skep.udf.pure";
 
 /// The packages of ESRI's functions, each of whose classes is named as the built-in that does its work.
-const SPATIAL_PACKAGES: [&str; 2] = ["com.esri.hadoop.hive.", "org.apache.hadoop.hive.ql.udf.esri."];
+const SPATIAL_PACKAGES: [&str; 2] =
+    ["com.esri.hadoop.hive.", "org.apache.hadoop.hive.ql.udf.esri."];
 
 /// What the name in a call stands for.
 pub enum Callee<'s> {
@@ -56,7 +57,8 @@ pub fn resolve<'s>(session: &'s Session, database: &str, name: &str) -> Result<C
 
 /// The built-in that stands for a well-known class, which then needs neither its jar nor a JVM.
 fn built_in_for(class: &str) -> Option<String> {
-    let name = SPATIAL_PACKAGES.iter().find_map(|package| class.strip_prefix(package))?.to_lowercase();
+    let name =
+        SPATIAL_PACKAGES.iter().find_map(|package| class.strip_prefix(package))?.to_lowercase();
     skep_functions::kind(&name).map(|_| name)
 }
 
@@ -64,7 +66,9 @@ fn built_in_for(class: &str) -> Option<String> {
 pub fn admit(session: &Session, function: &Function) -> Result<()> {
     add_resources(session, function)?;
     let class = &function.class;
-    if built_in_for(class).is_none() && !resources::jars(session).iter().any(|jar| has_class(jar, class)) {
+    if built_in_for(class).is_none()
+        && !resources::jars(session).iter().any(|jar| has_class(jar, class))
+    {
         describe(session, class)?;
     }
     Ok(())
@@ -77,13 +81,23 @@ fn add_resources(session: &Session, function: &Function) -> Result<()> {
             skep_catalog::ResourceKind::File => ResourceKind::File,
             skep_catalog::ResourceKind::Archive => ResourceKind::Archive,
         };
-        let is_added = |path: std::path::PathBuf| session.resources.borrow().of_kind(kind).any(|added| added == path);
-        if skep_storage::resolve(&resource.uri).is_ok_and(is_added) { Ok(()) } else { resources::add(session, kind, &resource.uri) }
+        let is_added = |path: std::path::PathBuf| {
+            session.resources.borrow().of_kind(kind).any(|added| added == path)
+        };
+        if skep_storage::resolve(&resource.uri).is_ok_and(is_added) {
+            Ok(())
+        } else {
+            resources::add(session, kind, &resource.uri)
+        }
     })
 }
 
 /// The summary and the longer text of `DESCRIBE FUNCTION`, where the class has them.
-pub fn help(session: &Session, function: &Function, name: &str) -> Result<(Option<String>, Option<String>)> {
+pub fn help(
+    session: &Session,
+    function: &Function,
+    name: &str,
+) -> Result<(Option<String>, Option<String>)> {
     if let Some(help) = built_in_for(&function.class).and_then(|name| skep_functions::help(&name)) {
         return Ok((Some(format!("{} - {}", help.usage, help.description)), None));
     }
@@ -107,15 +121,17 @@ impl Class<'_> {
     }
 
     pub fn scalar(&self, call: Call) -> Result<BoundScalar> {
-        let mut declared_pure = self.session.settings.get(PURE_SETTING).unwrap_or_default().split(',').map(str::trim);
-        let is_pure = declared_pure.any(|listed| listed == self.name || listed.eq_ignore_ascii_case(&call.name));
+        let mut declared_pure =
+            self.session.settings.get(PURE_SETTING).unwrap_or_default().split(',').map(str::trim);
+        let is_pure = declared_pure
+            .any(|listed| listed == self.name || listed.eq_ignore_ascii_case(&call.name));
         let purity = match is_pure {
-    true => Purity::Fallible,
-    false if describe(self.session, &self.name)?.is_deterministic => Purity::Ordered,
-    false => Purity::Stateful,
-};
-let (call, args, returns) = self.bind(call)?;
-Ok(BoundScalar { recipe: Recipe(call), args, returns, purity })
+            true => Purity::Fallible,
+            false if describe(self.session, &self.name)?.is_deterministic => Purity::Ordered,
+            false => Purity::Stateful,
+        };
+        let (call, args, returns) = self.bind(call)?;
+        Ok(BoundScalar { recipe: Recipe(call), args, returns, purity })
     }
 
     pub fn aggregate(&self, call: Call) -> Result<BoundAggregate> {
@@ -125,7 +141,9 @@ Ok(BoundScalar { recipe: Recipe(call), args, returns, purity })
 
     pub fn generator(&self, call: Call) -> Result<BoundGenerator> {
         match self.bind(call)? {
-            (call, args, Type::Struct(fields)) => Ok(BoundGenerator { recipe: Recipe(call), args, returns: fields.to_vec() }),
+            (call, args, Type::Struct(fields)) => {
+                Ok(BoundGenerator { recipe: Recipe(call), args, returns: fields.to_vec() })
+            }
             (_, _, other) => Err(Error::internal(format!("a table function gives {other}"))),
         }
     }

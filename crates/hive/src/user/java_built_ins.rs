@@ -5,8 +5,11 @@ const GENERIC_PACKAGE: &str = "org.apache.hadoop.hive.ql.udf.generic";
 /// Hive's jar holds the library under a name of its own.
 const SKETCH_PACKAGE: &str = "org.apache.hive.org.apache.datasketches.hive";
 
-const REFLECTING: &[(&str, &str)] =
-    &[("reflect", "GenericUDFReflect"), ("java_method", "GenericUDFReflect"), ("reflect2", "GenericUDFReflect2")];
+const REFLECTING: &[(&str, &str)] = &[
+    ("reflect", "GenericUDFReflect"),
+    ("java_method", "GenericUDFReflect"),
+    ("reflect2", "GenericUDFReflect2"),
+];
 
 const SKETCHES: &[(&str, &str)] = &[
     ("ds_hll_sketch", "hll.DataToSketchUDAF"),
@@ -41,7 +44,10 @@ const SKETCHES: &[(&str, &str)] = &[
     ("ds_tuple_arrayofdouble_union", "tuple.UnionArrayOfDoublesSketchUDAF"),
     ("ds_tuple_arrayofdouble_ttest", "tuple.ArrayOfDoublesSketchesTTestUDF"),
     ("ds_tuple_arrayofdouble_estimate", "tuple.ArrayOfDoublesSketchToEstimatesUDF"),
-    ("ds_tuple_arrayofdouble_estimate_bounds", "tuple.ArrayOfDoublesSketchToEstimateAndErrorBoundsUDF"),
+    (
+        "ds_tuple_arrayofdouble_estimate_bounds",
+        "tuple.ArrayOfDoublesSketchToEstimateAndErrorBoundsUDF",
+    ),
     ("ds_tuple_arrayofdouble_means", "tuple.ArrayOfDoublesSketchToMeansUDF"),
     ("ds_tuple_arrayofdouble_n_retained", "tuple.ArrayOfDoublesSketchToNumberOfRetainedEntriesUDF"),
     ("ds_tuple_arrayofdouble_quantiles_sketch", "tuple.ArrayOfDoublesSketchToQuantilesSketchUDF"),
@@ -75,10 +81,12 @@ const SKETCHES: &[(&str, &str)] = &[
 ];
 
 pub fn class_of(name: &str) -> Option<String> {
-    [(GENERIC_PACKAGE, REFLECTING), (SKETCH_PACKAGE, SKETCHES)].iter().find_map(|(package, functions)| {
-        let (_, class) = functions.iter().find(|(other, _)| *other == name)?;
-        Some(format!("{package}.{class}"))
-    })
+    [(GENERIC_PACKAGE, REFLECTING), (SKETCH_PACKAGE, SKETCHES)].iter().find_map(
+        |(package, functions)| {
+            let (_, class) = functions.iter().find(|(other, _)| *other == name)?;
+            Some(format!("{package}.{class}"))
+        },
+    )
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -10,5 +10,8 @@ use crate::Session;
 /// The settings that a task would find in its job's configuration.
 fn job_settings(session: &Session) -> Vec<(String, String)> {
     let settings = &session.settings;
-    settings.names(false).filter_map(|name| Some((name.to_owned(), settings.expanded(name)?))).collect()
+    settings
+        .names(false)
+        .filter_map(|name| Some((name.to_owned(), settings.expanded(name)?)))
+        .collect()
 }

@@ -9,8 +9,15 @@ use skep_usercode::jvm::jars_in;
 use crate::Session;
 
 /// Parts of the names of jars whose classes skep has built in, so that a script need not find them.
-const BUILT_IN_JARS: [&str; 7] =
-    ["esri-geometry", "spatial-sdk", "json-serde", "hcatalog-core", "hive-contrib", "csv-serde", "hive-serde"];
+const BUILT_IN_JARS: [&str; 7] = [
+    "esri-geometry",
+    "spatial-sdk",
+    "json-serde",
+    "hcatalog-core",
+    "hive-contrib",
+    "csv-serde",
+    "hive-serde",
+];
 
 pub fn add_command(session: &Session, arguments: &str) -> Result<()> {
     let (kind, names) = parse("ADD", arguments)?;
@@ -26,7 +33,9 @@ pub fn list_command(session: &Session, arguments: &str) -> Result<()> {
     let (kind, names) = parse("LIST", arguments)?;
     let resources = session.resources.borrow();
     let mut listed = resources.of_kind(kind).filter(|path| is_among(path, &names));
-    listed.try_for_each(|path| session.context.console.print(format!("{}\n", path.display()).as_bytes()))
+    listed.try_for_each(|path| {
+        session.context.console.print(format!("{}\n", path.display()).as_bytes())
+    })
 }
 
 pub fn delete_command(session: &Session, arguments: &str) -> Result<()> {
@@ -36,15 +45,30 @@ pub fn delete_command(session: &Session, arguments: &str) -> Result<()> {
 
 /// `written` may be a glob, and may end in Hadoop's `#name`.
 pub fn add(session: &Session, kind: ResourceKind, written: &str) -> Result<()> {
-    let (pattern, alias) = written.split_once('#').map_or((written, None), |(pattern, alias)| (pattern, Some(alias)));
-    let found = skep_storage::resolve(".").and_then(|here| skep_storage::glob(&here, pattern)).and_then(|paths| {
-        let paths: Vec<PathBuf> = paths.into_iter().filter(|path| path.exists()).collect();
-        if paths.is_empty() { Err(Error::execution(format!("{pattern} does not exist"))) } else { Ok(paths) }
-    });
+    let (pattern, alias) =
+        written.split_once('#').map_or((written, None), |(pattern, alias)| (pattern, Some(alias)));
+    let found = skep_storage::resolve(".")
+        .and_then(|here| skep_storage::glob(&here, pattern))
+        .and_then(|paths| {
+            let paths: Vec<PathBuf> = paths.into_iter().filter(|path| path.exists()).collect();
+            if paths.is_empty() {
+                Err(Error::execution(format!("{pattern} does not exist")))
+            } else {
+                Ok(paths)
+            }
+        });
     match found {
-        Ok(paths) => paths.iter().try_for_each(|path| session.resources.borrow_mut().add(kind, path, alias)),
-        Err(_) if kind == ResourceKind::Jar && BUILT_IN_JARS.iter().any(|name| pattern.contains(name)) => {
-            let note = format!("Warning: {} was not found. skep goes on with its own versions of its classes.", mask_text(pattern));
+        Ok(paths) => {
+            paths.iter().try_for_each(|path| session.resources.borrow_mut().add(kind, path, alias))
+        }
+        Err(_)
+            if kind == ResourceKind::Jar
+                && BUILT_IN_JARS.iter().any(|name| pattern.contains(name)) =>
+        {
+            let note = format!(
+                "Warning: {} was not found. skep goes on with its own versions of its classes.",
+                mask_text(pattern)
+            );
             session.context.console.warn(&note);
             Ok(())
         }
@@ -54,14 +78,25 @@ pub fn add(session: &Session, kind: ResourceKind, written: &str) -> Result<()> {
 
 /// Those that every session has, then those that this one added.
 pub fn jars(session: &Session) -> Vec<PathBuf> {
-    let lists = [std::env::var("HIVE_AUX_JARS_PATH").ok(), session.settings.get("hive.aux.jars.path").map(str::to_owned)];
-    let entries = lists.iter().flatten().flat_map(|list| list.split(',')).flat_map(|entry| match entry.strip_prefix("file:") {
-        Some(_) => vec![entry],
-        None => entry.split(':').collect(),
+    let lists = [
+        std::env::var("HIVE_AUX_JARS_PATH").ok(),
+        session.settings.get("hive.aux.jars.path").map(str::to_owned),
+    ];
+    let entries = lists.iter().flatten().flat_map(|list| list.split(',')).flat_map(|entry| {
+        match entry.strip_prefix("file:") {
+            Some(_) => vec![entry],
+            None => entry.split(':').collect(),
+        }
     });
-    let named = entries.map(str::trim).filter(|entry| !entry.is_empty()).filter_map(|entry| skep_storage::resolve(entry).ok());
+    let named = entries
+        .map(str::trim)
+        .filter(|entry| !entry.is_empty())
+        .filter_map(|entry| skep_storage::resolve(entry).ok());
     let auxlib = std::env::var_os("HIVE_HOME").map(|home| Path::new(&home).join("auxlib"));
-    let mut jars: Vec<PathBuf> = named.chain(auxlib).flat_map(|path| if path.is_file() { vec![path] } else { jars_in(&[path]) }).collect();
+    let mut jars: Vec<PathBuf> = named
+        .chain(auxlib)
+        .flat_map(|path| if path.is_file() { vec![path] } else { jars_in(&[path]) })
+        .collect();
     jars.extend(session.resources.borrow().of_kind(ResourceKind::Jar).map(Path::to_owned));
     jars
 }
@@ -83,5 +118,6 @@ fn usage(verb: &str) -> Error {
 
 /// With no names, all are meant.
 fn is_among(path: &Path, names: &[&str]) -> bool {
-    names.is_empty() || names.iter().any(|name| skep_storage::resolve(name).is_ok_and(|named| named == path))
+    names.is_empty()
+        || names.iter().any(|name| skep_storage::resolve(name).is_ok_and(|named| named == path))
 }

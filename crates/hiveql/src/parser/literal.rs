@@ -71,15 +71,15 @@ impl Parser<'_> {
 
     /// Literals that follow each other are one string, which is why `'it''s'` is `its` in Hive.
     pub(super) fn string(&mut self) -> Result<String> {
-    self.quoted(unescape)
-}
+        self.quoted(unescape)
+    }
 
-/// Hive only takes the quotes off a script's command, so its backslashes reach the script.
-pub(super) fn raw_string(&mut self) -> Result<String> {
-    self.quoted(str::to_owned)
-}
+    /// Hive only takes the quotes off a script's command, so its backslashes reach the script.
+    pub(super) fn raw_string(&mut self) -> Result<String> {
+        self.quoted(str::to_owned)
+    }
 
-fn quoted(&mut self, read: fn(&str) -> String) -> Result<String> {
+    fn quoted(&mut self, read: fn(&str) -> String) -> Result<String> {
         if self.peek().kind != Kind::String {
             return Err(self.expected("a string in quotes"));
         }

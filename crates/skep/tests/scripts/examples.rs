@@ -2,16 +2,23 @@
 
 use crate::sandbox::{Sandbox, python2, repository};
 
-crate::tests![busiest_routes, edits_in_period, overdue_loans, revisions_in_period, trip_lengths, weekday_function];
+crate::tests![
+    busiest_routes,
+    edits_in_period,
+    overdue_loans,
+    revisions_in_period,
+    trip_lengths,
+    weekday_function
+];
 
 /// Runs the example twice, since users do.
 fn check(name: &str, command_line: &str) {
     let sandbox = Sandbox::new();
     sandbox.copy(&repository().join("examples"), "examples");
-let build = sandbox.path(format!("examples/{name}/build"));
-if build.exists() {
-    sandbox.finish(sandbox.command("sh").arg(build)).rows();
-}
+    let build = sandbox.path(format!("examples/{name}/build"));
+    if build.exists() {
+        sandbox.finish(sandbox.command("sh").arg(build)).rows();
+    }
     let expected =
         std::fs::read_to_string(sandbox.path(format!("examples/{name}/expected.out"))).unwrap();
     for _ in 0..2 {
@@ -39,7 +46,10 @@ fn edits_in_period() {
 
 fn overdue_loans() {
     let setting = format!("skep.interpreter.python={}", python2());
-    check("overdue-loans", &format!("hive -f examples/overdue-loans/loans.hql --hiveconf {setting}"));
+    check(
+        "overdue-loans",
+        &format!("hive -f examples/overdue-loans/loans.hql --hiveconf {setting}"),
+    );
 }
 
 fn weekday_function() {

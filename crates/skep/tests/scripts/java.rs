@@ -70,7 +70,9 @@ fn what_a_function_prints_goes_to_standard_error() {
 }
 
 fn the_end_of_the_jvm_fails_one_statement_and_commits_nothing() {
-    let attempts = ["exit", "kill", "hoard"].map(|how| format!("INSERT OVERWRITE TABLE numbers SELECT misbehave('{how}', n) + 10 FROM numbers;"));
+    let attempts = ["exit", "kill", "hoard"].map(|how| {
+        format!("INSERT OVERWRITE TABLE numbers SELECT misbehave('{how}', n) + 10 FROM numbers;")
+    });
     let outcome = misbehave(&format!(
         "SET hive.cli.errors.ignore=true; SET skep.java.options=-Xmx64m; {} SELECT n, misbehave('', n - 1) FROM numbers",
         attempts.concat()
@@ -83,7 +85,8 @@ fn the_end_of_the_jvm_fails_one_statement_and_commits_nothing() {
 
 fn the_jvm_ends_when_skep_is_killed() {
     let sandbox = with_jar();
-    let mut command = script(&sandbox, &format!("{MISBEHAVE} SELECT misbehave('hang', n) FROM numbers"));
+    let mut command =
+        script(&sandbox, &format!("{MISBEHAVE} SELECT misbehave('hang', n) FROM numbers"));
     let mut skep = command.stderr(Stdio::piped()).spawn().unwrap();
     let jvm = BufReader::new(skep.stderr.take().unwrap()).lines().next().unwrap().unwrap();
     let is_running = || {
@@ -102,7 +105,13 @@ fn the_jvm_ends_when_skep_is_killed() {
 
 fn java_is_asked_for_only_when_it_is_needed() {
     let sandbox = with_jar();
-    let run = |query: &str| sandbox.finish(script(&sandbox, &format!("{MISBEHAVE} {query}")).env("PATH", "").env_remove("JAVA_HOME"));
+    let run = |query: &str| {
+        sandbox.finish(
+            script(&sandbox, &format!("{MISBEHAVE} {query}"))
+                .env("PATH", "")
+                .env_remove("JAVA_HOME"),
+        )
+    };
     assert_eq!(run("SELECT sum(n) FROM numbers").rows(), "3\n");
     run("SELECT misbehave('', 1)").assert_refused("install a JRE");
 }
@@ -111,7 +120,8 @@ fn with_no_jars_and_no_maven_the_message_says_what_to_install() {
     let sandbox = Sandbox::new();
     let mut command = sandbox.skep(&["classpath"]);
     let outcome = sandbox.finish(command.env("PATH", "").env_remove("XDG_CACHE_HOME"));
-    outcome.assert_refused("set HIVE_HOME and HADOOP_HOME to their installations, or install Maven");
+    outcome
+        .assert_refused("set HIVE_HOME and HADOOP_HOME to their installations, or install Maven");
 }
 
 fn mistakes_are_named() {
@@ -123,7 +133,12 @@ fn mistakes_are_named() {
          CREATE TEMPORARY FUNCTION shout AS 'sample.Plain$Shout';
          SELECT shout('a');",
     );
-    for words in ["class sample.Gone not found", "java.lang.String is not a UDF", "No matching method", "NoClassDefFoundError: aid/Shouter"] {
+    for words in [
+        "class sample.Gone not found",
+        "java.lang.String is not a UDF",
+        "No matching method",
+        "NoClassDefFoundError: aid/Shouter",
+    ] {
         assert!(outcome.stderr.contains(words), "{words}: {}", outcome.stderr);
     }
 }
@@ -141,8 +156,14 @@ fn an_added_file_is_found_by_its_name() {
 fn a_permanent_function_brings_its_jar_to_a_later_session() {
     let sandbox = with_jar();
     sandbox.hive("CREATE DATABASE tools; CREATE FUNCTION tools.twice AS 'sample.Plain$Twice' USING JAR 'functions.jar'").rows();
-    let mut later = script(&sandbox, "RELOAD FUNCTION; SELECT tools.twice(2); USE tools; SELECT twice('a'); SHOW FUNCTIONS LIKE '%twice'");
-    assert_eq!(sandbox.finish(later.current_dir(sandbox.path("data"))).rows(), "4\naa\ntools.twice\n");
+    let mut later = script(
+        &sandbox,
+        "RELOAD FUNCTION; SELECT tools.twice(2); USE tools; SELECT twice('a'); SHOW FUNCTIONS LIKE '%twice'",
+    );
+    assert_eq!(
+        sandbox.finish(later.current_dir(sandbox.path("data"))).rows(),
+        "4\naa\ntools.twice\n"
+    );
     sandbox.hive("DROP FUNCTION tools.twice; SELECT tools.twice(2)").assert_refused("tools.twice");
 }
 
@@ -152,8 +173,13 @@ fn auxiliary_jars_need_no_add() {
     sandbox.write("one/auxlib/mine.jar", &jar);
     sandbox.write("two/lib/mine.jar", &jar);
     let text = "CREATE TEMPORARY FUNCTION twice AS 'sample.Plain$Twice'; SELECT twice(2)";
-    for (variable, path) in [("HIVE_HOME", "one"), ("HIVE_HOME", "two"), ("HIVE_AUX_JARS_PATH", "two/lib")] {
-        assert_eq!(sandbox.finish(script(&sandbox, text).env(variable, sandbox.path(path))).rows(), "4\n");
+    for (variable, path) in
+        [("HIVE_HOME", "one"), ("HIVE_HOME", "two"), ("HIVE_AUX_JARS_PATH", "two/lib")]
+    {
+        assert_eq!(
+            sandbox.finish(script(&sandbox, text).env(variable, sandbox.path(path))).rows(),
+            "4\n"
+        );
     }
     let setting = format!("hive.aux.jars.path=file://{}", sandbox.path("functions.jar").display());
     assert_eq!(sandbox.finish(script(&sandbox, text).args(["--hiveconf", &setting])).rows(), "4\n");
@@ -181,7 +207,9 @@ fn check_version(version: &str, time_class: &str) {
          }}"
     );
     sandbox.write("data/src/sample/Later.java", source);
-    sandbox.finish(sandbox.command("sh").arg("data/compile").env("SKEP_HIVE_VERSION", version)).rows();
+    sandbox
+        .finish(sandbox.command("sh").arg("data/compile").env("SKEP_HIVE_VERSION", version))
+        .rows();
     sandbox.write("data/compile", "");
     let recorded = fs::read_to_string(sandbox.path("functions.out")).unwrap();
     assert_eq!(sandbox.run(&["hive", "-S", "-f", "functions.hql"]).rows(), recorded);
@@ -194,7 +222,10 @@ fn check_version(version: &str, time_class: &str) {
          CREATE TEMPORARY FUNCTION letters AS 'sample.Generic$Letters';
          SELECT later(TIMESTAMP '2024-02-29 01:02:03'), longest(letter) FROM (SELECT letters('a')) t",
     );
-    assert_eq!(sandbox.finish(own.env("SKEP_HIVE_VERSION", version)).rows(), "2024-02-29 01:02:03.000000005\ta\n");
+    assert_eq!(
+        sandbox.finish(own.env("SKEP_HIVE_VERSION", version)).rows(),
+        "2024-02-29 01:02:03.000000005\ta\n"
+    );
 }
 
 fn jars_built_against_hive_1() {

@@ -28,7 +28,8 @@ const PYTHON_2: &str = "import sys\nfor line in sys.stdin:\n    print int(line) 
 /// Runs `statements` with a table `numbers` of one column `n`.
 fn run(sandbox: &Sandbox, statements: &str) -> Outcome {
     sandbox.write("numbers/all", (0..ROWS).map(|n| format!("{n}\n")).collect::<String>());
-    let table = "CREATE EXTERNAL TABLE IF NOT EXISTS numbers (n INT) LOCATION '${system:user.dir}/numbers'";
+    let table =
+        "CREATE EXTERNAL TABLE IF NOT EXISTS numbers (n INT) LOCATION '${system:user.dir}/numbers'";
     sandbox.hive(&format!("{table};\n{statements}"))
 }
 
@@ -48,7 +49,9 @@ fn a_failure_shows_its_status_and_last_messages_and_commits_nothing() {
         "CREATE TABLE kept AS SELECT 'old' n;
          INSERT OVERWRITE TABLE kept SELECT TRANSFORM(n) USING 'sh step.sh' AS n FROM numbers",
     );
-    outcome.assert_refused("'sh step.sh' failed with exit status: 3; its last messages were:\ndisk on fire");
+    outcome.assert_refused(
+        "'sh step.sh' failed with exit status: 3; its last messages were:\ndisk on fire",
+    );
     assert_eq!(sandbox.hive("SELECT * FROM kept").rows(), "old\n");
 }
 
@@ -60,7 +63,8 @@ fn stopping_early_fails_unless_it_is_allowed() {
     let setting = "hive.exec.script.allow.partial.consumption";
     count_through("head -n 5", "").assert_refused(setting);
     assert_eq!(count_through("head -n 5", &format!("SET {setting}=true;")).rows(), "5\n");
-    count_through("head -n 5; exit 1", &format!("SET {setting}=true;")).assert_refused("exit status: 1");
+    count_through("head -n 5; exit 1", &format!("SET {setting}=true;"))
+        .assert_refused("exit status: 1");
 }
 
 fn a_flood_of_messages_loses_no_rows() {
@@ -70,7 +74,8 @@ fn a_flood_of_messages_loses_no_rows() {
 }
 
 fn a_script_that_never_ends_is_stopped_by_limit() {
-    let outcome = run(&Sandbox::new(), "SELECT TRANSFORM(n) USING 'yes' AS line FROM numbers LIMIT 2");
+    let outcome =
+        run(&Sandbox::new(), "SELECT TRANSFORM(n) USING 'yes' AS line FROM numbers LIMIT 2");
     assert_eq!(outcome.rows(), "y\ny\n");
 }
 
@@ -88,8 +93,12 @@ fn reducers_set_the_number_of_scripts_and_files() {
         );
         run(&sandbox, &statements).rows();
         let files = fs::read_dir(sandbox.path("out")).unwrap();
-        let files: Vec<String> = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
-        let keys: Vec<Vec<u32>> = files.iter().map(|file| file.lines().map(|key| key.parse().unwrap()).collect()).collect();
+        let files: Vec<String> =
+            files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+        let keys: Vec<Vec<u32>> = files
+            .iter()
+            .map(|file| file.lines().map(|key| key.parse().unwrap()).collect())
+            .collect();
         assert_eq!((keys.len(), keys.concat().len()), (3, 100));
         assert!(keys.iter().all(|keys| keys.is_sorted()));
     }
@@ -101,9 +110,14 @@ fn python_2_runs_through_the_setting() {
     sandbox.write("direct.py", format!("#!/opt/gone/bin/python\n{PYTHON_2}"));
     sandbox.write("env.py", format!("#!/usr/bin/env python\n{PYTHON_2}"));
     sandbox.write("wrapper.sh", "#!/bin/sh\npython bare.py\n");
-    let commands = ["python bare.py", "/usr/bin/python bare.py", "direct.py", "./env.py", "wrapper.sh"];
+    let commands =
+        ["python bare.py", "/usr/bin/python bare.py", "direct.py", "./env.py", "wrapper.sh"];
     let queries = commands.map(|command| format!("SELECT TRANSFORM(7) USING '{command}' AS half;"));
-    let script = format!("SET skep.interpreter.python={}; ADD FILES *.py *.sh; {}", python2(), queries.concat());
+    let script = format!(
+        "SET skep.interpreter.python={}; ADD FILES *.py *.sh; {}",
+        python2(),
+        queries.concat()
+    );
     assert_eq!(sandbox.hive(&script).rows(), "3\n".repeat(commands.len()));
 }
 
@@ -111,14 +125,18 @@ fn a_missing_or_too_new_interpreter_names_the_setting() {
     let sandbox = Sandbox::new();
     sandbox.write("half.py", format!("#!/opt/gone/bin/python\n{PYTHON_2}"));
     for command in ["half.py", "python3 half.py"] {
-        let outcome = sandbox.hive(&format!("ADD FILE half.py; SELECT TRANSFORM(7) USING '{command}' AS half"));
+        let outcome = sandbox
+            .hive(&format!("ADD FILE half.py; SELECT TRANSFORM(7) USING '{command}' AS half"));
         outcome.assert_refused("SET skep.interpreter.python=");
     }
 }
 
 fn a_script_saved_on_windows_runs() {
     let sandbox = Sandbox::new();
-    sandbox.write("up.pl", "#!/usr/bin/perl -w\r\nwhile (<>) {\r\n  chomp;\r\n  print uc, \"\\r\\n\";\r\n}\r\n");
+    sandbox.write(
+        "up.pl",
+        "#!/usr/bin/perl -w\r\nwhile (<>) {\r\n  chomp;\r\n  print uc, \"\\r\\n\";\r\n}\r\n",
+    );
     let outcome = sandbox.hive("ADD FILE up.pl; SELECT TRANSFORM('a', 'b') USING 'up.pl' AS x, y");
     assert_eq!(outcome.rows(), "A\tB\n");
 }

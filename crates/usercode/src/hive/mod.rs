@@ -27,8 +27,8 @@ pub enum FunctionKind {
 /// What a class is, and the two texts of its `@Description`, which may be empty.
 pub struct Description {
     pub kind: FunctionKind,
-/// What its `@UDFType` tells Hive's planner.
-pub is_deterministic: bool,
+    /// What its `@UDFType` tells Hive's planner.
+    pub is_deterministic: bool,
     pub summary: String,
     pub extended: String,
 }
@@ -49,7 +49,12 @@ pub fn describe(launch: &Launch, class: &str, context: &Context) -> Result<Descr
         1 => FunctionKind::Aggregate,
         _ => FunctionKind::Table,
     };
-    Ok(Description { kind, is_deterministic: reply.byte()? != 0, summary: reply.text()?, extended: reply.text()? })
+    Ok(Description {
+        kind,
+        is_deterministic: reply.byte()? != 0,
+        summary: reply.text()?,
+        extended: reply.text()?,
+    })
 }
 
 /// One call of a Java function: the recipe of all three kinds.
