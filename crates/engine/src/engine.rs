@@ -59,11 +59,13 @@ impl Engine {
 
     /// Gives the folders that each write made. A result that several of them use is worked out once.
     pub fn write(&self, writes: Vec<Write>) -> Result<Vec<Vec<Written>>> {
-        let writer = |write: &Write| Ok((Writer::new(write, &self.context)?, write.buckets.is_some()));
+        let writer =
+            |write: &Write| Ok((Writer::new(write, &self.context)?, write.buckets.is_some()));
         let writers = writes.iter().map(writer).collect::<Result<Vec<_>>>()?;
         self.run(writes.into_iter().map(rows_to_write).collect(), |flows, runtime| {
             let written = flows.into_iter().zip(writers).map(|(flow, (writer, is_bucketed))| {
-                let streams = if is_bucketed { flow.whole() } else { flow.streams(FILE_INPUT_BYTES) };
+                let streams =
+                    if is_bucketed { flow.whole() } else { flow.streams(FILE_INPUT_BYTES) };
                 write_streams(&streams.node, &writer, runtime)?;
                 writer.finish()
             });
@@ -71,13 +73,30 @@ impl Engine {
         })
     }
 
+    /// The plan as it would run, and then the results that it shares.
+    pub fn rewritten(&self, plan: Plan, columns: &[Column]) -> Result<Vec<Plan>> {
+        let roots = vec![Root { plan, columns: columns.to_vec() }];
+        let statement = on_large_stack(|| rewrite(roots, &self.context))?;
+        Ok(statement
+            .roots
+            .into_iter()
+            .map(|root| root.plan)
+            .chain(statement.shared.into_iter().map(|(_, plan)| plan))
+            .collect())
+    }
+
     pub fn explain(&self, plan: Plan, columns: &[Column]) -> Result<String> {
         let roots = vec![Root { plan, columns: columns.to_vec() }];
         on_large_stack(|| Ok(explain(rewrite(roots, &self.context)?)))
     }
 
-    fn run<T>(&self, mut roots: Vec<Root>, consume: impl FnOnce(Vec<Flow>, &Runtime) -> Result<T>) -> Result<T> {
-        let Started { runtime, resources } = self.started.get_or_init(|| self.start()).as_ref().map_err(Error::clone)?;
+    fn run<T>(
+        &self,
+        mut roots: Vec<Root>,
+        consume: impl FnOnce(Vec<Flow>, &Runtime) -> Result<T>,
+    ) -> Result<T> {
+        let Started { runtime, resources } =
+            self.started.get_or_init(|| self.start()).as_ref().map_err(Error::clone)?;
         let result = on_large_stack(|| {
             if std::env::var_os("SKEP_ROUND_TRIP_PLANS").is_some_and(|value| value == "1") {
                 roots.iter_mut().try_for_each(|root| round_trip(&mut root.plan))?;
@@ -123,9 +142,14 @@ fn round_trip(plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-fn batches(node: &Node, piece: usize, runtime: &Runtime) -> impl Iterator<Item = Result<RecordBatch>> {
+fn batches(
+    node: &Node,
+    piece: usize,
+    runtime: &Runtime,
+) -> impl Iterator<Item = Result<RecordBatch>> {
     let schema = node.schema();
-    blocking(node.open(piece), runtime.handle().clone()).map(move |rows| Ok(rows?.into_batch(&schema)?))
+    blocking(node.open(piece), runtime.handle().clone())
+        .map(move |rows| Ok(rows?.into_batch(&schema)?))
 }
 
 /// The columns and the order that `Writer::write_stream` takes.
@@ -134,10 +158,15 @@ fn rows_to_write(write: Write) -> Root {
     columns.extend(write.partition_by.clone());
     let Some(buckets) = write.buckets else { return Root { plan: write.input, columns } };
     let (bucket, number) = bucket_number(buckets.hash, buckets.count).into_column();
-    let rising = |column: &Column| SortKey { expr: column.expr(), descending: false, nulls_first: true };
-    let keys = write.partition_by.iter().chain([&bucket]).map(rising).chain(buckets.order).collect();
+    let rising =
+        |column: &Column| SortKey { expr: column.expr(), descending: false, nulls_first: true };
+    let keys =
+        write.partition_by.iter().chain([&bucket]).map(rising).chain(buckets.order).collect();
     columns.push(bucket.clone());
-    Root { plan: Plan::Sort { input: write.input.extend(vec![(bucket, number)]).into(), keys }, columns }
+    Root {
+        plan: Plan::Sort { input: write.input.extend(vec![(bucket, number)]).into(), keys },
+        columns,
+    }
 }
 
 /// Writing blocks, so it has threads of its own. All have ended when this returns, even after an error.
@@ -149,7 +178,8 @@ fn write_streams(streams: &Node, writer: &Writer, runtime: &Runtime) -> Result<(
             if stream >= streams.pieces() || failure.get().is_some() {
                 break;
             }
-            let mut batches = batches(streams, stream, runtime).take_while(|_| failure.get().is_none());
+            let mut batches =
+                batches(streams, stream, runtime).take_while(|_| failure.get().is_none());
             if let Err(error) = writer.write_stream(stream, &mut batches) {
                 failure.get_or_init(|| error);
             }
@@ -157,7 +187,9 @@ fn write_streams(streams: &Node, writer: &Writer, runtime: &Runtime) -> Result<(
     };
     thread::scope(|scope| {
         for _ in 1..streams.resources.limits.threads.min(streams.pieces()) {
-            if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
+            if let Err(error) =
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)
+            {
                 failure.get_or_init(|| cannot_start_threads(error));
             }
         }

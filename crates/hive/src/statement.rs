@@ -9,7 +9,9 @@ use crate::{Session, bind, ddl, results, write};
 pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize> {
     match &statement.kind {
         StatementKind::Query(query) => {
-            return results::print_rows(session, bind::query(session, query)?);
+            let mut relation = bind::query(session, query)?;
+            bind::rename_for_header(query, &mut relation.columns);
+            return results::print_rows(session, relation);
         }
         StatementKind::Explain { statement, .. } => explain(session, statement)?,
         StatementKind::Insert(insert) => write::insert(session, insert)?,

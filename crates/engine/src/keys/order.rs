@@ -26,9 +26,9 @@ pub struct OrderBy {
 }
 
 impl OrderBy {
-    /// The order of Hadoop's shuffle: rising, with NULL first.
+    /// The order of Hadoop's shuffle: rising, with NULL last.
     pub fn natural(position: usize) -> OrderBy {
-        OrderBy { position, options: SortOptions { descending: false, nulls_first: true } }
+        OrderBy { position, options: SortOptions { descending: false, nulls_first: false } }
     }
 }
 
@@ -55,13 +55,16 @@ impl SortKeys {
 
     pub fn compare(&self, row: usize, other: &SortKeys, other_row: usize) -> Ordering {
         for pair in self.levels.iter().zip(&other.levels) {
-            let ordering = pair.0.word(row, 0).cmp(&pair.1.word(other_row, 0)).then_with(|| match pair {
-                (Level::Texts(texts, options), Level::Texts(others, _)) if texts.is_valid(row) => {
-                    let ordering = texts.value(row).cmp(others.value(other_row));
-                    if options.descending { ordering.reverse() } else { ordering }
-                }
-                _ => Ordering::Equal,
-            });
+            let ordering =
+                pair.0.word(row, 0).cmp(&pair.1.word(other_row, 0)).then_with(|| match pair {
+                    (Level::Texts(texts, options), Level::Texts(others, _))
+                        if texts.is_valid(row) =>
+                    {
+                        let ordering = texts.value(row).cmp(others.value(other_row));
+                        if options.descending { ordering.reverse() } else { ordering }
+                    }
+                    _ => Ordering::Equal,
+                });
             if ordering.is_ne() {
                 return ordering;
             }

@@ -42,7 +42,7 @@ pub enum Plan {
         kind: JoinKind,
         condition: Expr,
     },
-    /// In the order of the keys, NULL first. With no keys it gives one row, even from none.
+    /// In the order of the keys, NULL last. With no keys it gives one row, even from none.
     Aggregate {
         input: Box<Plan>,
         keys: Vec<(Column, Expr)>,
@@ -54,7 +54,7 @@ pub enum Plan {
         columns: Vec<Column>,
         variants: Vec<Vec<Expr>>,
     },
-    /// Adds a column for each call. In the order of `partition`, NULL first, then of `order`; ties keep their order.
+    /// Adds a column for each call. In the order of `partition`, NULL last, then of `order`; ties keep their order.
     Window {
         input: Box<Plan>,
         partition: Vec<Expr>,

@@ -23,6 +23,7 @@ pub fn comparison(name: &str) -> Option<Comparison> {
 
 impl Binder<'_> {
     pub(super) fn compare(&self, operator: Comparison, left: Expr, right: Expr) -> Result<Expr> {
+        self.check_digits(&left.ty(), &right.ty())?;
         let (left, right) = self.comparable(left, right)?;
         self.fold(left.compare(operator, right))
     }
@@ -34,7 +35,7 @@ impl Binder<'_> {
         Ok((self.cast(left, &ty)?, self.cast(right, &ty)?))
     }
 
-    fn comparison_type(&self, left: &Type, right: &Type) -> Result<Type> {
+    fn check_digits(&self, left: &Type, right: &Type) -> Result<()> {
         let loses_digits = |number: &Type, text: &Type| {
             matches!(number, Type::BigInt | Type::Decimal(..)) && text.is_text()
         };
@@ -45,9 +46,16 @@ impl Binder<'_> {
                 "comparing {left} with {right} can lose digits, and hive.strict.checks.type.safety forbids it"
             )));
         }
+        Ok(())
+    }
+
+    fn comparison_type(&self, left: &Type, right: &Type) -> Result<Type> {
         match coerce::for_comparison(left, right) {
             Some(Type::Void) => Ok(Type::Boolean),
             Some(ty) => Ok(ty),
+            None if is_truth_and_number(left, right) || is_truth_and_number(right, left) => {
+                Ok(Type::Double)
+            }
             None => Err(Error::semantic(format!("{left} cannot be compared with {right}"))),
         }
     }
@@ -115,6 +123,9 @@ impl Binder<'_> {
         let mut sets: Vec<(Expr, Vec<Value>)> = Vec::new();
         let mut terms = Vec::new();
         for item in list {
+            if self.cannot_hold(&value, &item)? {
+                continue;
+            }
             let (cast, item) = self.comparable(value.clone(), item)?;
             match constant_of(&item).filter(|_| item.ty().is_primitive()) {
                 Some(constant) => match sets.iter_mut().find(|(other, _)| *other == cast) {
@@ -127,7 +138,34 @@ impl Binder<'_> {
         for (cast, constants) in sets {
             terms.push(self.fold(Expr::In(cast.into(), constants))?);
         }
-        if terms.len() == 1 { Ok(terms.remove(0)) } else { self.fold(Expr::Or(terms)) }
+        match terms.len() {
+            0 => Ok(Expr::boolean(false)),
+            1 => Ok(terms.remove(0)),
+            _ => self.fold(Expr::Or(terms)),
+        }
+    }
+
+    /// Hive drops from an `IN` list each constant that is no value of a bare column's type. A list that is left empty
+    /// is false, even for NULL.
+    fn cannot_hold(&self, column: &Expr, constant: &Expr) -> Result<bool> {
+        let (Expr::Column(column), Expr::Literal(value, written)) = (column, constant) else {
+            return Ok(false);
+        };
+        let is_too_long = |text: &[u8], length: u32| {
+            String::from_utf8_lossy(text).chars().count() > length as usize
+        };
+        Ok(match (&column.ty, value.as_bytes()) {
+            _ if *value == Value::Null => false,
+            (Type::Char(length), Some(text)) => is_too_long(text.trim_ascii_end(), *length),
+            (Type::Varchar(length), Some(text)) => is_too_long(text, *length),
+            (ty, _) if ty.is_numeric() && (written.is_text() || written.is_numeric()) => {
+                let as_double = |expr: Expr| self.cast(expr, &Type::Double);
+                let number = as_double(constant.clone())?;
+                constant_of(&number) == Some(&Value::Null)
+                    || (ty.is_integer() && as_double(self.cast(constant.clone(), ty)?)? != number)
+            }
+            _ => false,
+        })
     }
 
     fn tuple_in_list(&mut self, fields: &[ast::Expr], rows: &[&[ast::Expr]]) -> Result<Expr> {
@@ -150,14 +188,10 @@ impl Binder<'_> {
         }
         self.fold(Expr::Or(terms))
     }
+}
 
-    /// The `hive.strict.*` checks are off until a script turns them on.
-    pub(super) fn is_strict(&self, check: &str) -> bool {
-        match self.session.settings.get("hive.mapred.mode") {
-            Some(mode) if !mode.is_empty() => mode == "strict",
-            _ => self.session.settings.flag(check),
-        }
-    }
+fn is_truth_and_number(one: &Type, other: &Type) -> bool {
+    *one == Type::Boolean && (other.is_numeric() || other.is_text())
 }
 
 fn tuple(expr: &ast::Expr) -> Option<&[ast::Expr]> {

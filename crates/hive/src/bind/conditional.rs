@@ -21,7 +21,7 @@ impl Binder<'_> {
         for (when, then) in branches {
             let bound = self.expr(when)?;
             let condition = match &operand {
-                Some(operand) => self.compare(Comparison::Equal, operand.clone(), bound),
+                Some(operand) => self.is_case_of(operand, bound),
                 None => self.strict_condition(bound, "WHEN"),
             };
             conditions.push(condition.map_err(|error| error.at(when.span))?);
@@ -30,6 +30,17 @@ impl Binder<'_> {
         results
             .push(otherwise.map_or(Ok(Expr::null(Type::Void)), |otherwise| self.expr(otherwise))?);
         self.choose(conditions, results, "the results of CASE")
+    }
+
+    /// Unlike `=`, `CASE x WHEN` casts a constant to the type of `x` (`RexNodeConverter.rewriteCaseChildren`).
+    fn is_case_of(&self, operand: &Expr, mut value: Expr) -> Result<Expr> {
+        let (ty, written) = (operand.ty(), value.ty());
+        let meet_as_numbers = (ty.is_numeric() && (written.is_numeric() || written.is_text()))
+            || (ty.is_text() && written.is_numeric());
+        if meet_as_numbers && constant_of(&value).is_some() {
+            value = self.cast(value, &ty)?;
+        }
+        self.compare(Comparison::Equal, operand.clone(), value)
     }
 
     /// `results` has one more than `conditions`.
@@ -100,7 +111,7 @@ impl Binder<'_> {
             }
             "nullif" => {
                 let [value, other] = exactly(name, args)?;
-                if !value.ty().is_primitive() || !same_family(&value.ty(), &other.ty()) {
+                if !same_family(&value.ty(), &other.ty()) {
                     return Err(Error::semantic(format!(
                         "nullif cannot take {} and {}",
                         value.ty(),
@@ -113,6 +124,20 @@ impl Binder<'_> {
                     vec![Expr::null(Type::Void), value],
                     "the results of nullif",
                 )
+            }
+            "/" if args.iter().all(|arg| arg.ty().is_integer())
+                && self.session.settings.is("hive.compat", "latest") =>
+            {
+                let exact = |arg: Expr| {
+                    let (digits, _) = skep_values::decimal::shape(&arg.ty());
+                    self.cast(arg, &Type::Decimal(digits, 0))
+                };
+                self.built_in(name, args.into_iter().map(exact).collect::<Result<_>>()?)
+            }
+            "likeany" | "likeall"
+                if args.iter().any(|arg| !arg.ty().is_text() && arg.ty() != Type::Void) =>
+            {
+                Err(Error::semantic("LIKE ANY and LIKE ALL take only text"))
             }
             "likeany" | "likeall" if args.len() > 1 => {
                 let matches = args[1..]

@@ -113,13 +113,20 @@ impl Binder<'_> {
 
     fn find_column(&mut self, name: &Ident) -> Result<Option<Expr>> {
         for block in self.blocks.iter_mut().rev() {
-            let input = block.scope.find(None, &name.name);
+            let is_key =
+                |output: &&Output| block.keys.iter().any(|(_, key)| *key == output.column.expr());
+            // After grouping only the keys are left, which can settle what a name means.
+            let keys: Vec<_> = block.scope.matches(None, &name.name).filter(is_key).collect();
+            let input = match keys[..] {
+                [key] if !block.clause.is_before_grouping() => Ok(Some(key)),
+                _ => block.scope.find(None, &name.name),
+            };
             let alias_wins = match (block.clause, &input) {
                 (Clause::Order, _) => true,
-                (Clause::Having, Ok(Some(output))) => {
-                    !block.keys.iter().any(|(_, key)| *key == output.column.expr())
-                }
-                (Clause::Having, _) | (Clause::Qualify, Ok(None)) => true,
+                (Clause::Having, _) => keys.is_empty(),
+                (Clause::Windowed, _) => keys.is_empty() && !block.keys.is_empty(),
+                (Clause::Qualify, Ok(None)) => true,
+                (Clause::Select, _) => false,
                 _ => block.scope.names.is_empty(),
             };
             if alias_wins
@@ -144,7 +151,12 @@ impl Binder<'_> {
     fn field(&mut self, base: &ast::Expr, name: &Ident) -> Result<Expr> {
         if let ExprKind::Column(table) = &base.kind {
             for block in self.blocks.iter_mut().rev() {
-                if let Some(output) = block.scope.find(Some(&table.name), &name.name)? {
+                // In ON alone, Hive takes the first of a subquery's columns that share a name.
+                let found = match block.clause {
+                    Clause::Row("ON") => block.scope.matches(Some(&table.name), &name.name).next(),
+                    _ => block.scope.find(Some(&table.name), &name.name)?,
+                };
+                if let Some(output) = found {
                     if let Some(trace) = &mut self.trace {
                         trace.columns(Span::new(table.span.start, name.span.end), [output]);
                     }

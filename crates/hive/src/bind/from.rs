@@ -60,7 +60,7 @@ impl Binder<'_> {
         properties: &ast::Properties,
         sample: Option<&ast::Sample>,
     ) -> Result<(Plan, Scope)> {
-        let relation = match self.read_cte(&name.name).filter(|_| name.database.is_none()) {
+        let relation = match name.database.is_none().then(|| self.read_cte(&name.name)).flatten() {
             Some(cte) => cte?,
             None => {
                 let database = name.database.clone().or_else(|| Some(self.database.clone()));

@@ -1,7 +1,7 @@
 //! `GROUP BY`: its keys and grouping sets, and how the later clauses come to read them.
 
 use skep_base::{Error, Result};
-use skep_engine::plan::{Column, Expr, JoinKind, Plan};
+use skep_engine::plan::{AggregateCall, Column, Expr, JoinKind, Plan};
 use skep_hiveql::ast::{self, Grouping};
 use skep_values::{Type, Value};
 
@@ -139,9 +139,26 @@ impl Binder<'_> {
         Ok(Expr::Case(branches.collect(), zero.into()))
     }
 
+    /// Hive turns several `count(DISTINCT …)` of a whole table into grouping sets (`HiveExpandDistinctAggregatesRule`),
+    /// after which those with more than one argument count rows with a NULL too.
+    fn plain_calls(&self, block: &Block) -> Result<Vec<(Column, AggregateCall)>> {
+        let mut calls = block.aggregates.clone();
+        let is_rewritten = block.keys.is_empty()
+            && calls.len() > 1
+            && calls.iter().all(|(_, call)| call.distinct && call.recipe.name() == "count")
+            && !["hive.cbo.enable", "hive.optimize.distinct.rewrite"]
+                .iter()
+                .any(|name| self.session.settings.is(name, "false"));
+        for (_, call) in calls.iter_mut().filter(|(_, call)| is_rewritten && call.args.len() > 1) {
+            let row = self.built_in("struct", call.args.clone())?;
+            *call = AggregateCall { distinct: true, ..self.aggregate("count", vec![row])?.1 };
+        }
+        Ok(calls)
+    }
+
     pub(super) fn group(&self, input: Plan, block: &Block) -> Result<Plan> {
         let Some(sets) = &block.sets else {
-            return Ok(input.aggregate(block.keys.clone(), block.aggregates.clone()));
+            return Ok(input.aggregate(block.keys.clone(), self.plain_calls(block)?));
         };
         let count = block.keys.len();
         let values: Vec<_> = block.keys.iter().map(|(_, key)| key.clone().into_column()).collect();
@@ -160,8 +177,17 @@ impl Binder<'_> {
         let columns: Vec<Column> =
             grouped.iter().map(|column| Column::new(column.ty.clone())).collect();
         let keys = grouped.into_iter().zip(columns.iter().map(Column::expr)).collect();
+        // Hive shuffles the argument of a DISTINCT as a key, so where it is one already it shares that key's NULLs.
+        let mut calls = block.aggregates.clone();
+        for arg in
+            calls.iter_mut().filter(|(_, call)| call.distinct).flat_map(|(_, call)| &mut call.args)
+        {
+            if let Some(place) = block.keys.iter().position(|(_, key)| key == arg) {
+                *arg = columns[place].expr();
+            }
+        }
         let plan = Plan::Expand { input: input.extend(values).into(), columns, variants }
-            .aggregate(keys, block.aggregates.clone());
+            .aggregate(keys, calls);
         if !sets.masks.contains(&all_bits(count)) {
             return Ok(plan);
         }

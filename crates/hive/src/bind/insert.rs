@@ -23,7 +23,7 @@ pub fn insert_sources(
     }
     let source = |(branch, defaults): (&ast::InsertBranch, Vec<Expr>)| {
         binder.defaults = defaults;
-        binder.query(&branch.query, Order::Kept)
+        binder.query(&branch.query, Order::Kept).and_then(|relation| binder.checked(relation))
     };
     insert.branches.iter().zip(defaults).map(source).collect()
 }

@@ -92,9 +92,10 @@ impl Binder<'_> {
             let missing = || {
                 Error::semantic(format!("USING names '{}', which is not on both sides", name.name))
             };
-            let [left, right] = sides.map(|side| side.find(None, &name.name)?.ok_or_else(missing));
-            let at_name = |error: Error| error.at(name.span);
-            let (left, right) = (left.map_err(at_name)?, right.map_err(at_name)?);
+            let [left, right] = sides.map(|side| {
+                side.matches(None, &name.name).next().ok_or_else(|| missing().at(name.span))
+            });
+            let (left, right) = (left?, right?);
             terms.push(self.compare(Comparison::Equal, left.column.expr(), right.column.expr())?);
             for merged in scope
                 .names

@@ -9,6 +9,7 @@ mod convert;
 mod expr;
 mod from;
 mod grouping;
+mod headings;
 mod insert;
 mod join;
 mod lateral;
@@ -21,6 +22,7 @@ mod select;
 mod select_list;
 mod set_operation;
 mod shared;
+mod strict;
 mod subquery;
 mod trace;
 mod transform;
@@ -40,6 +42,7 @@ use skep_values::{Type, Value};
 use crate::Session;
 use block::{Block, Clause};
 pub use convert::bucket_hash;
+pub use headings::rename_for_header;
 pub use insert::insert_sources;
 use scope::Scope;
 pub use trace::traced_query;
@@ -120,7 +123,8 @@ impl<'s> Binder<'s> {
 }
 
 pub fn query(session: &Session, query: &ast::Query) -> Result<Relation> {
-    Binder::new(session).query(query, query::Order::Kept)
+    let mut binder = Binder::new(session);
+    binder.query(query, query::Order::Kept).and_then(|relation| binder.checked(relation))
 }
 
 /// An expression over one row of `columns`.

@@ -15,8 +15,16 @@ pub enum Order {
 
 pub struct Cte {
     name: String,
+    state: State,
+}
+
+#[derive(Clone)]
+enum State {
+    /// With the number of definitions that it sees.
+    Waiting(std::rc::Rc<ast::Cte>, usize),
+    Binding,
     /// Hive looks into a definition only when it is used, so a mistake waits until then.
-    bound: Result<(Shared, Vec<Output>)>,
+    Bound(Result<(Shared, Vec<Output>)>),
 }
 
 impl Binder<'_> {
@@ -28,28 +36,49 @@ impl Binder<'_> {
     }
 
     pub(super) fn define(&mut self, ctes: &[ast::Cte]) -> Result<()> {
-        let (first, blocks, defaults) =
-            (self.ctes.len(), std::mem::take(&mut self.blocks), std::mem::take(&mut self.defaults));
+        let (first, defaults) = (self.ctes.len(), std::mem::take(&mut self.defaults));
         let mut twice = None;
         for cte in ctes {
             if self.ctes[first..].iter().any(|other| other.name == cte.name.name) {
                 twice = Some(&cte.name);
             }
-            let bound = self.query(&cte.query, Order::Unseen).and_then(|mut relation| {
-                rename(relation.columns.iter_mut(), &cte.columns)?;
-                Ok((Shared::new(relation.plan), relation.columns))
+            self.ctes.push(Cte {
+                name: cte.name.name.clone(),
+                state: State::Waiting(cte.clone().into(), first + ctes.len()),
             });
-            self.ctes.push(Cte { name: cte.name.name.clone(), bound });
         }
-        (self.blocks, self.defaults) = (blocks, defaults);
+        for place in first..self.ctes.len() {
+            self.bind_cte(place);
+        }
+        self.defaults = defaults;
         twice.map_or(Ok(()), |name| {
             Err(Error::semantic(format!("WITH defines '{}' twice", name.name)).at(name.span))
         })
     }
 
-    pub(super) fn read_cte(&self, name: &str) -> Option<Result<Relation>> {
-        let cte = self.ctes.iter().rfind(|cte| cte.name == name)?;
-        Some(cte.bound.clone().map(|(shared, mut columns)| {
+    /// A definition sees the others of its WITH, the later ones too, but not itself.
+    fn bind_cte(&mut self, place: usize) {
+        if let State::Waiting(cte, visible) = self.ctes[place].state.clone() {
+            self.ctes[place].state = State::Binding;
+            let (hidden, blocks) = (self.ctes.split_off(visible), std::mem::take(&mut self.blocks));
+            let bound = self.query(&cte.query, Order::Unseen).and_then(|mut relation| {
+                rename(relation.columns.iter_mut(), &cte.columns)?;
+                Ok((Shared::new(relation.plan), relation.columns))
+            });
+            self.blocks = blocks;
+            self.ctes.extend(hidden);
+            self.ctes[place].state = State::Bound(bound);
+        }
+    }
+
+    pub(super) fn read_cte(&mut self, name: &str) -> Option<Result<Relation>> {
+        let place = self
+            .ctes
+            .iter()
+            .rposition(|cte| cte.name == name && !matches!(cte.state, State::Binding))?;
+        self.bind_cte(place);
+        let State::Bound(bound) = &self.ctes[place].state else { return None };
+        Some(bound.clone().map(|(shared, mut columns)| {
             let (plan, renaming) = shared.read();
             columns.iter_mut().for_each(|output| output.column = renaming.column(&output.column));
             Relation { plan, columns }

@@ -57,14 +57,21 @@ impl Scope {
         self.names.iter().any(|name| name.output.column.id == column.id)
     }
 
-    pub fn find(&self, table: Option<&str>, column: &str) -> Result<Option<&Output>> {
-        let reached = |name: &&Name| table.map_or(name.bare, |table| name.belongs_to(table));
-        let mut found = self
-            .names
+    pub fn matches<'s>(
+        &'s self,
+        table: Option<&str>,
+        column: &str,
+    ) -> impl Iterator<Item = &'s Output> {
+        let reached = move |name: &&Name| table.map_or(name.bare, |table| name.belongs_to(table));
+        self.names
             .iter()
             .filter(reached)
             .map(|name| &name.output)
-            .filter(|output| output.name == column);
+            .filter(move |output| output.name == column)
+    }
+
+    pub fn find(&self, table: Option<&str>, column: &str) -> Result<Option<&Output>> {
+        let mut found = self.matches(table, column);
         let Some(first) = found.next() else { return Ok(None) };
         match found.find(|other| other.column.id != first.column.id) {
             None => Ok(Some(first)),

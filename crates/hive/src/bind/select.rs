@@ -49,6 +49,13 @@ impl Binder<'_> {
             late.into_iter().partition(|subquery| subquery.clause == Clause::Having);
         let mut windows = std::mem::take(&mut block.windows);
         plan = self.attach_all(plan, early)?;
+        if let (Some(_), [], ast::Projection::Items(_)) =
+            (&select.group_by, bound.list.items(), &select.projection)
+        {
+            return Err(Error::semantic(
+                "a table function cannot follow GROUP BY; use a LATERAL VIEW",
+            ));
+        }
         if select.group_by.is_some() || !block.aggregates.is_empty() {
             let exprs = bound
                 .list

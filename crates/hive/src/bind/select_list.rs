@@ -81,7 +81,9 @@ impl Binder<'_> {
             });
         }
         let (mut outputs, mut items) = (Vec::new(), Vec::new());
-        for item in written {
+        let prefix =
+            self.session.settings.get("hive.autogen.columnalias.prefix.label").unwrap_or("_c");
+        for (place, item) in written.iter().enumerate() {
             if let Some(columns) = self.spread(&item.expr)? {
                 for output in columns {
                     let (column, expr) = output.column.expr().into_column();
@@ -95,12 +97,16 @@ impl Binder<'_> {
             let (qualifier, name) = match (item.aliases.as_slice(), &item.expr.kind) {
                 ([name], _) | ([], ExprKind::Column(name)) => (None, name.name.clone()),
                 ([], ExprKind::Field { base, name }) => (self.table_named(base), name.name.clone()),
-                ([], _) => (None, format!("_c{}", items.len())),
+                ([], _) => (None, format!("{prefix}{place}")),
                 ([_, second, ..], _) => {
                     return Err(Error::semantic("only a table function takes several aliases")
                         .at(second.span));
                 }
             };
+            // A window after GROUP BY may name the items before it.
+            self.block()
+                .aliases
+                .extend(item.aliases.first().map(|alias| (alias.name.clone(), expr.clone())));
             items.push((column.clone(), expr));
             outputs.push(Output { name, qualifier, column });
         }

@@ -27,7 +27,14 @@ enum Test {
         value: Expr,
         operator: Comparison,
         candidate: Column,
+        nulls: NullTests,
     },
+}
+
+/// Whether each side of `IN` is NULL. Hive asks before it casts them, so text that is no number just matches nothing.
+struct NullTests {
+    value: Expr,
+    candidate: Column,
 }
 
 impl Subquery {
@@ -42,8 +49,9 @@ impl Subquery {
                 .try_for_each(&mut *visit)?;
             plan.inputs_mut().into_iter().try_for_each(|input| walk(input, visit))
         }
-        if let Test::Any { value, .. } = &mut self.test {
+        if let Test::Any { value, nulls, .. } = &mut self.test {
             visit(value)?;
+            visit(&mut nulls.value)?;
         }
         walk(&mut self.plan, visit)
     }
@@ -84,10 +92,17 @@ impl Binder<'_> {
     ) -> Result<Expr> {
         let value = self.expr(value)?;
         let (plan, column) = self.one_column(query)?;
+        let is_null = column.expr().null_test().into_column();
+        let nulls = NullTests { value: value.clone().null_test(), candidate: is_null.0.clone() };
         let (value, candidate) = self.comparable(value, column.expr())?;
         let (candidate, cast) = candidate.into_column();
-        let plan = plan.project(vec![(candidate.clone(), cast)]);
-        Ok(self.set_aside(query, Type::Boolean, plan, Test::Any { value, operator, candidate }))
+        let plan = plan.project(vec![(candidate.clone(), cast), is_null]);
+        Ok(self.set_aside(
+            query,
+            Type::Boolean,
+            plan,
+            Test::Any { value, operator, candidate, nulls },
+        ))
     }
 
     pub(super) fn all_subquery(
@@ -192,10 +207,10 @@ impl Binder<'_> {
                 let (inner, link) = self.uncorrelate(&mut outer, plan)?;
                 Ok(outer.join(filter.unwrap_or(JoinKind::Mark(result)), inner, Expr::all(link)))
             }
-            Test::Any { value, operator, candidate } => {
+            Test::Any { value, operator, candidate, nulls } => {
                 let (inner, link) = self.uncorrelate(&mut outer, plan)?;
                 let matches = Expr::all(
-                    link.iter().cloned().chain([value.clone().compare(operator, candidate.expr())]),
+                    link.iter().cloned().chain([value.compare(operator, candidate.expr())]),
                 );
                 Ok(match filter {
                     Some(kind) => outer.join(kind, inner, matches),
@@ -203,7 +218,7 @@ impl Binder<'_> {
                         let (found, unknown) =
                             (Column::new(Type::Boolean), Column::new(Type::Boolean));
                         let inner = Shared::new(inner);
-                        let (nulls, may_match) = null_matches(&inner, link, value, &candidate);
+                        let (nulls, may_match) = null_matches(&inner, link, nulls);
                         let branches = vec![
                             (found.expr(), Expr::boolean(true)),
                             (unknown.expr(), Expr::null(Type::Boolean)),
@@ -324,12 +339,7 @@ fn peel_projections(mut plan: Plan, mut value: Expr) -> (Plan, Expr) {
 
 /// `IN` is NULL, not false, where a row could have matched but for a NULL on either side. This gives few rows, and a
 /// condition on them that finds such a row.
-fn null_matches(
-    inner: &Shared,
-    mut link: Vec<Expr>,
-    value: Expr,
-    candidate: &Column,
-) -> (Plan, Expr) {
+fn null_matches(inner: &Shared, mut link: Vec<Expr>, nulls: NullTests) -> (Plan, Expr) {
     let (rows, renaming) = inner.read();
     link.iter_mut().for_each(|term| renaming.apply(term));
     let is_linked =
@@ -341,8 +351,8 @@ fn null_matches(
         .map(|column| column.expr().into_column())
         .collect();
     link.iter_mut().for_each(|term| super::grouping::reuse(term, &keys));
-    let is_null = renaming.column(candidate).expr().null_test().into_column();
-    link.push(Expr::Or(vec![value.null_test(), is_null.0.expr()]));
+    let is_null = renaming.column(&nulls.candidate).expr().into_column();
+    link.push(Expr::Or(vec![nulls.value, is_null.0.expr()]));
     keys.push(is_null);
     (rows.aggregate(keys, Vec::new()), Expr::all(link))
 }

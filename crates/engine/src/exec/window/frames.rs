@@ -20,7 +20,8 @@ pub fn changes(keys: &Rows) -> Outcome<BooleanBuffer> {
     let mut changes = BooleanBuffer::new_unset(pairs);
     for key in &keys.columns {
         let [this, next] = [0, 1].map(|start| Operand::Column(key.slice(start, pairs)));
-        let (Operand::Column(same) | Operand::Constant(same)) = compare(Comparison::Same, this, next, pairs)?;
+        let (Operand::Column(same) | Operand::Constant(same)) =
+            compare(Comparison::Same, this, next, pairs)?;
         changes = &changes | &!same.as_boolean().values();
     }
     Ok(changes)
@@ -83,7 +84,8 @@ impl<'a> Partitions<'a> {
         let mut bounds = Vec::with_capacity(self.rows.len + 1);
         for rows in ranges(&self.bounds) {
             bounds.push(rows.start);
-            bounds.extend((rows.start + 1..rows.end).filter(|&row| changes.value(row as usize - 1)));
+            bounds
+                .extend((rows.start + 1..rows.end).filter(|&row| changes.value(row as usize - 1)));
         }
         bounds.push(self.rows.len as u32);
         Ok(bounds)
@@ -107,6 +109,16 @@ impl<'a> Partitions<'a> {
             return Ok(range_of_each(&self.bounds).zip(0..).map(within).collect());
         }
         let mut edges: Vec<u32> = edges_of(&self.peer_bounds()?);
+        // Hive looks for the first row that is further than the offset (`ValueBoundaryScanner`). So a frame that does
+        // not reach the current row leaves out the rows at exactly its nearer distance, and for NULL it starts past all.
+        let edge = match (edge, offset) {
+            (Edge::Start, 1..) => {
+                edges = range_of_each(&self.bounds).map(|rows| rows.end).collect();
+                Edge::End
+            }
+            (Edge::End, ..0) => Edge::Start,
+            _ => edge,
+        };
         if let [key] = self.order
             && offset != 0
         {
@@ -115,8 +127,14 @@ impl<'a> Partitions<'a> {
         Ok(edges)
     }
 
-    /// Rows whose key is NULL, or is of a type that has no distances, keep the edge of their peers.
-    fn move_by_value(&self, key: &OrderBy, offset: i64, edge: Edge, edges: &mut [u32]) -> Outcome<()> {
+    /// Rows whose key is NULL, or is of a type that has no distances, keep the edge that they have.
+    fn move_by_value(
+        &self,
+        key: &OrderBy,
+        offset: i64,
+        edge: Edge,
+        edges: &mut [u32],
+    ) -> Outcome<()> {
         let column = &canonical(&self.rows.columns[key.position]);
         let descending = key.options.descending;
         let signed = |value: i128| if descending { -value } else { value };
@@ -125,7 +143,8 @@ impl<'a> Partitions<'a> {
                 let values = cast(column, &DataType::Float64)?;
                 let values = values.as_primitive::<Float64Type>().values();
                 let value = |row: usize| if descending { -values[row] } else { values[row] };
-                let order = |other, row| (value(other) + 0.0).total_cmp(&(value(row) + offset as f64));
+                let order =
+                    |other, row| (value(other) + 0.0).total_cmp(&(value(row) + offset as f64));
                 self.search(column, edge, edges, order);
             }
             DataType::Decimal128(_, scale) => {
