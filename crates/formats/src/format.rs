@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use skep_base::{Context, Result};
 use skep_values::Field;
 
+use crate::Condition;
+
 /// The rows of a file that start in a range of its bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Split {
@@ -40,6 +42,8 @@ pub struct ReadRequest {
     pub projection: Vec<usize>,
     /// Applied exactly and in order, each to the rows that the ones before it kept.
     pub filters: Vec<RowFilter>,
+    /// Holds for every row that the filters keep. A format may use it to skip rows unread.
+    pub condition: Condition,
     /// Whether to add a last BIGINT column that tells where in the file each row starts.
     pub offsets: bool,
 }
@@ -48,7 +52,7 @@ impl ReadRequest {
     /// Every column of every row.
     pub fn all(fields: Vec<Field>) -> Self {
         let projection = (0..fields.len()).collect();
-        Self { fields, projection, filters: Vec::new(), offsets: false }
+        Self { fields, projection, filters: Vec::new(), condition: Condition::Always, offsets: false }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Bytes to batches and back.
 
 mod codec;
+mod condition;
 mod delimited;
 mod feature_files;
 mod format;
@@ -15,6 +16,7 @@ mod testing;
 pub mod text;
 
 pub use codec::Codec;
+pub use condition::{Condition, Extent};
 pub use delimited::Delimited;
 pub use feature_files::FeatureFiles;
 pub use format::{Batches, Format, ReadRequest, RowFilter, RowWriter, Split};

@@ -22,19 +22,19 @@ impl<'a> Properties<'a> {
         Self { table, settings: &|_| None, time_zone: "UTC" }
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&'a str> {
+    pub fn get(&self, name: &str) -> Option<&'a str> {
         self.table.get(name).map(String::as_str)
     }
 
-    pub(crate) fn flag(&self, name: &str) -> Option<bool> {
+    pub fn flag(&self, name: &str) -> Option<bool> {
         self.get(name).map(is_true)
     }
 
-    pub(crate) fn setting(&self, name: &str) -> Option<String> {
+    pub fn setting(&self, name: &str) -> Option<String> {
         (self.settings)(name)
     }
 
-    pub(crate) fn setting_flag(&self, name: &str) -> Option<bool> {
+    pub fn setting_flag(&self, name: &str) -> Option<bool> {
         self.setting(name).map(|value| is_true(value.trim()))
     }
 

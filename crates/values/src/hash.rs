@@ -202,3 +202,10 @@ fn murmur3(bytes: &[u8]) -> i32 {
     hash = (hash ^ hash >> 13).wrapping_mul(0xC2B2_AE35);
     (hash ^ hash >> 16) as i32
 }
+
+/// Where a Java `HashMap` that has grown to `entries` keeps a string key. It iterates in that order.
+pub fn hash_map_slot(key: &str, entries: usize) -> u32 {
+    let code = key.encode_utf16().map(i32::from).fold(0, step) as u32;
+    let slots = (entries * 4).div_ceil(3).next_power_of_two().max(16);
+    (code ^ (code >> 16)) & (slots - 1) as u32
+}

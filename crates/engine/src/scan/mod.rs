@@ -1,6 +1,7 @@
 //! Reads a scan's files as numbered splits. What the splits are depends on the files alone, never on the machine.
 
 mod coalesce;
+mod condition;
 mod listing;
 mod piece;
 

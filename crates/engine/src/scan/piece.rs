@@ -5,9 +5,10 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, RecordBatch};
 use arrow::compute::filter_record_batch;
 use skep_base::{Context, Error, Result};
-use skep_formats::{Batches, ReadRequest, RowFilter};
+use skep_formats::{Batches, Condition, ReadRequest, RowFilter};
 use skep_values::{Field, Type, Value, column};
 
+use super::condition::implied;
 use super::listing::Piece;
 use crate::eval::{Evaluator, Program};
 use crate::plan::{Column, Expr, Scan, ScanPart};
@@ -33,6 +34,7 @@ pub struct PieceReader {
     /// The filters that the format applies, and then those from the first that needs the offsets of rows.
     early_filters: Vec<Filter>,
     late_filters: Vec<Filter>,
+    condition: Condition,
     context: Context,
 }
 
@@ -60,6 +62,7 @@ impl PieceReader {
             wanted: sources(scan, wanted)?,
             early_filters,
             late_filters,
+            condition: Condition::All(filters.iter().map(|filter| implied(scan, filter)).collect()),
             context: context.clone(),
         })
     }
@@ -79,6 +82,7 @@ impl PieceReader {
             fields: self.fields.clone(),
             projection,
             filters: filters.collect::<Result<_>>()?,
+            condition: self.condition.clone(),
             offsets: read.contains(&Source::Offset),
         };
         let batches = self.parts[piece.part].format.read(&piece.split, request, &self.context)?;

@@ -147,6 +147,7 @@ fn every_instruction_set_split_and_block_size_agrees_with_the_plain_reader() {
                     fields: fields.clone(),
                     projection: projection.clone(),
                     filters: filtered.iter().copied().map(filter_on).collect(),
+                    condition: crate::Condition::Always,
                     offsets: true,
                 };
                 let batches = format.read_with(&split, request, block_size, instructions, &context);

@@ -68,7 +68,9 @@ fn take_source(
         TableSource::Like(original) => {
             copy_definition(session, table, &session.table(original)?, layout)?
         }
-        TableSource::LikeFile { .. } => return Err(Error::unsupported("CREATE TABLE LIKE FILE")),
+        TableSource::LikeFile { format, path } => {
+            table.columns = super::like_file::columns(session, &format.name, path)?;
+        }
         TableSource::Empty => {}
     }
     require!(

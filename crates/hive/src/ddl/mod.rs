@@ -13,6 +13,7 @@ mod expand;
 mod folders;
 mod functions;
 mod layout;
+mod like_file;
 mod materialized;
 mod partitions;
 mod rename;
@@ -25,7 +26,7 @@ mod view;
 use skep_base::{Error, Result};
 use skep_hiveql::ast::{Statement, StatementKind};
 
-pub(crate) use avro::follow_schema_file;
+pub(crate) use avro::{follow_schema_file, schema as avro_schema};
 pub(crate) use create::current_owner;
 pub(crate) use database::use_database;
 pub(crate) use drop::kind_of;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use skep_base::{Error, Result};
 use skep_catalog::{FileFormat, Storage, Table, property};
+use skep_columnar::{Avro, Orc, Parquet};
 use skep_formats::text::RowSyntax;
 use skep_formats::{
     ALLOW_DELIMITERS_SETTING, Codec, FeatureFiles, Format, Properties, RcFile, SequenceFile,
@@ -23,6 +24,7 @@ pub(crate) enum Purpose {
 
 /// What a format is made from.
 struct Request<'a> {
+    table: &'a Table,
     storage: &'a Storage,
     properties: Properties<'a>,
     purpose: Purpose,
@@ -71,6 +73,17 @@ const CONTAINERS: &[Container] = &[
         ],
         make: |request| Ok(Arc::new(FeatureFiles { rows: request.rows()?, is_enclosed: false })),
     },
+    Container { classes: &["OrcInputFormat", "OrcOutputFormat"], make: orc },
+    Container {
+        classes: &[
+            "MapredParquetInputFormat",
+            "MapredParquetOutputFormat",
+            "DeprecatedParquetInputFormat",
+            "DeprecatedParquetOutputFormat",
+        ],
+        make: parquet,
+    },
+    Container { classes: &["AvroContainerInputFormat", "AvroContainerOutputFormat"], make: avro },
 ];
 
 /// The format of a table's files, or of a partition's if `storage` is the partition's.
@@ -97,7 +110,7 @@ pub(crate) fn of_table(
     let container =
         CONTAINERS.iter().find(|container| container.classes.contains(&last_name(class)));
     let container = container.ok_or_else(|| unknown_container(class))?;
-    (container.make)(&Request { storage, properties, purpose }).map(Recipe)
+    (container.make)(&Request { table, storage, properties, purpose }).map(Recipe)
 }
 
 pub(crate) fn last_name(class: &str) -> &str {
@@ -129,6 +142,25 @@ fn sequence_file(request: &Request) -> Result<Arc<dyn Format>> {
 fn rc_file(request: &Request) -> Result<Arc<dyn Format>> {
     let cells = serdes::cells(&request.storage.serde, &request.properties)?;
     Ok(Arc::new(RcFile { cells, compression: request.compression()? }))
+}
+
+fn orc(request: &Request) -> Result<Arc<dyn Format>> {
+    Ok(Arc::new(Orc::from_properties(&request.properties)?))
+}
+
+fn parquet(request: &Request) -> Result<Arc<dyn Format>> {
+    Ok(Arc::new(Parquet::from_properties(&request.properties)?))
+}
+
+fn avro(request: &Request) -> Result<Arc<dyn Format>> {
+    let schema = crate::ddl::avro_schema(request.table)?;
+    Ok(Arc::new(Avro::new(&request.properties, &request.table.full_name(), schema)?))
+}
+
+/// Whether the files have a schema of their own, which Hive matches with the table's and not with a partition's.
+pub(crate) fn describes_itself(storage: &Storage) -> bool {
+    let formats = [FileFormat::ORC, FileFormat::PARQUET, FileFormat::AVRO];
+    formats.iter().any(|format| format.input_format == storage.input_format)
 }
 
 impl Request<'_> {

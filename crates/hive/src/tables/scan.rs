@@ -103,8 +103,10 @@ fn partition_groups(
             .collect::<Result<_>>()?;
         let part = ScanPart { path: skep_storage::resolve(&partition.location)?, format, keys };
         let parts = sampled(part, &partition.storage, sample)?;
-        let group = |parts| Group { fields: fields(&partition.columns), parts };
-        let stored = partition.columns.iter().map(|column| (&column.name, &column.ty));
+        let is_own = format::describes_itself(&partition.storage);
+        let columns: &[_] = if is_own { &table.columns } else { &partition.columns };
+        let group = |parts| Group { fields: fields(columns), parts };
+        let stored = columns.iter().map(|column| (&column.name, &column.ty));
         match groups.last_mut() {
             Some(last) if stored.eq(last.fields.iter().map(|field| (&field.name, &field.ty))) => {
                 last.parts.extend(parts)
