@@ -3,6 +3,7 @@
 mod bind;
 mod commands;
 mod ddl;
+mod hcatalog;
 mod lookup;
 mod results;
 mod script;

@@ -16,6 +16,7 @@ use skep_kernel::{AggregateRecipe, Number, Operand, Recipe, ScalarKernel, Scalar
 use skep_values::column;
 
 use crate::data::offsets;
+use crate::heap::keep_greatest;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Step {
@@ -23,6 +24,8 @@ pub enum Step {
     Select,
     /// The positions in the order of lists of keys, each descending or not.
     Sort(Vec<bool>),
+    /// The first `count` positions of `Sort`. Of equal items it keeps the first, or else those that Pig's heap keeps.
+    Top { descending: Vec<bool>, count: usize, is_stable: bool },
     /// The first position of each distinct row of the lists, in the order of the rows.
     Distinct,
     /// The first positions of a list, up to a BIGINT. Also, with a null count, all of them.
@@ -115,7 +118,7 @@ impl ScalarRecipe for Step {
             Step::Select => "filter",
             Step::Sort(_) => "order",
             Step::Distinct => "distinct",
-            Step::Limit => "limit",
+            Step::Limit | Step::Top { .. } => "limit",
             Step::Cross(_) => "cross",
             Step::Gather => "gather",
             Step::Concatenate => "flatten",
@@ -144,8 +147,8 @@ impl Step {
                     out.extend(passed.map(|(position, _)| position as i32));
                 })
             }
-            Step::Sort(descending) => sort(&all()?, descending, false),
-            Step::Distinct => sort(&all()?, &vec![false; args.len()], true),
+            Step::Sort(descending) | Step::Top { descending, .. } => self.sort(&all()?, descending),
+            Step::Distinct => self.sort(&all()?, &vec![false; args.len()]),
             Step::Limit => {
                 let counts = args[1].numbers::<i64>();
                 Packed::new(&args[0], rows)?.positions(|row, items, out| {
@@ -180,39 +183,55 @@ impl Step {
     }
 }
 
-/// The first bytes of a row as a number, by which most comparisons end without a look at the rest.
-fn prefix(keys: &Rows, at: usize) -> u128 {
+/// The first bytes of an item's key as a number, by which most comparisons end without a look at the rest, and its place.
+type Item = (u128, u32);
+
+fn item(keys: &Rows, at: usize) -> Item {
     let row = keys.row(at);
     let (bytes, mut head) = (row.as_ref(), [0; 16]);
     let length = bytes.len().min(16);
     head[..length].copy_from_slice(&bytes[..length]);
-    u128::from_be_bytes(head)
+    (u128::from_be_bytes(head), at as u32)
 }
 
-fn sort(lists: &[Packed], descending: &[bool], distinct: bool) -> Result<ArrayRef> {
-    let field = |(list, &descending): (&Packed, &bool)| {
-        SortField::new_with_options(
-            list.items.data_type().clone(),
-            SortOptions { descending, nulls_first: !descending },
-        )
-    };
-    let converter = RowConverter::new(lists.iter().zip(descending).map(field).collect())
-        .map_err(Error::internal)?;
-    let mut order: Vec<(u128, u32)> = Vec::new();
-    let columns: Vec<ArrayRef> = lists.iter().map(|list| list.items.clone()).collect();
-    let keys = converter.convert_columns(&columns).map_err(Error::execution)?;
-    let compare = |a: &(u128, u32), b: &(u128, u32)| {
-        a.0.cmp(&b.0).then_with(|| keys.row(a.1 as usize).cmp(&keys.row(b.1 as usize)))
-    };
-    lists[0].positions(|_, items, out| {
-        order.clear();
-        order.extend(items.clone().map(|at| (prefix(&keys, at), at as u32)));
-        order.sort_by(compare);
-        if distinct {
-            order.dedup_by(|later, first| compare(later, first).is_eq());
-        }
-        out.extend(order.iter().map(|&(_, at)| (at as usize - items.start) as i32));
-    })
+impl Step {
+    fn sort(&self, lists: &[Packed], descending: &[bool]) -> Result<ArrayRef> {
+        let field = |(list, &descending): (&Packed, &bool)| {
+            SortField::new_with_options(
+                list.items.data_type().clone(),
+                SortOptions { descending, nulls_first: !descending },
+            )
+        };
+        let converter = RowConverter::new(lists.iter().zip(descending).map(field).collect())
+            .map_err(Error::internal)?;
+        let columns: Vec<ArrayRef> = lists.iter().map(|list| list.items.clone()).collect();
+        let keys = converter.convert_columns(&columns).map_err(Error::execution)?;
+        let compare = |a: &Item, b: &Item| {
+            a.0.cmp(&b.0).then_with(|| keys.row(a.1 as usize).cmp(&keys.row(b.1 as usize)))
+        };
+        let mut order: Vec<Item> = Vec::new();
+        lists[0].positions(|_, places, out| {
+            let items = places.clone().map(|at| item(&keys, at));
+            order.clear();
+            match *self {
+                Step::Top { count, is_stable: false, .. } => {
+                    keep_greatest(&mut order, items, count, |a, b| compare(b, a))
+                }
+                Step::Top { count, .. } if count < places.len() => {
+                    order.extend(items);
+                    order.select_nth_unstable_by(count, |a, b| compare(a, b).then(a.1.cmp(&b.1)));
+                    order.truncate(count);
+                    order.sort_unstable_by_key(|&(_, at)| at);
+                }
+                _ => order.extend(items),
+            }
+            order.sort_by(compare);
+            if let Step::Distinct = self {
+                order.dedup_by(|later, first| compare(later, first).is_eq());
+            }
+            out.extend(order.iter().map(|&(_, at)| (at as usize - places.start) as i32));
+        })
+    }
 }
 
 fn cross(lists: &[Packed], side: usize) -> Result<ArrayRef> {

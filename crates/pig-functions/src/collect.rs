@@ -125,7 +125,8 @@ impl Accumulator for Collector {
     }
 
     fn bytes(&self) -> usize {
-        self.bytes + 4 * self.groups.capacity()
+        // The values are copied into the order of their groups, and most blocks then sort or gather them again.
+        3 * self.bytes + 4 * self.groups.capacity()
     }
 }
 

@@ -5,6 +5,7 @@ pub mod builtins;
 mod cast;
 mod collect;
 pub mod data;
+mod heap;
 mod operators;
 pub mod time;
 mod warnings;

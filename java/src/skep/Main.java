@@ -18,7 +18,7 @@ public final class Main {
 
   private Main() {}
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws IOException, InterruptedException {
     BufferedReader orders =
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     System.setIn(new ByteArrayInputStream(new byte[0]));
@@ -26,8 +26,13 @@ public final class Main {
       String[] words = order.split(" ", 2);
       new Thread(() -> serve(words[0], words[1]), "skep-channel").start();
     }
-    // A user's shutdown hook or thread must not keep the sidecar alive.
-    Runtime.getRuntime().halt(0);
+    // Nothing that user code started, be it a program, a thread or a shutdown hook, may outlive
+    // skep, which made this process the leader of a group.
+    try {
+      new ProcessBuilder("sh", "-c", "kill -s KILL -- -$PPID").start().waitFor();
+    } finally {
+      Runtime.getRuntime().halt(0);
+    }
   }
 
   private static void serve(String handlerClass, String pipes) {

@@ -103,6 +103,17 @@ pub fn into_new_table(session: &mut Session, table: Table, source: Relation) -> 
     })
 }
 
+/// Adds rows that have all the table's columns, the partition keys last.
+pub fn append(session: &Session, table: Table, source: Relation) -> Result<()> {
+    let target = Target::whole(table, false)?;
+    let _turn = session.storage.take_turns(&[target.turn()])?;
+    commit(
+        session,
+        rows::run(session, vec![Job::into_table(session, target, &[], source)?])?,
+        || Ok(()),
+    )
+}
+
 /// Replaces the rows of a table whose turn the caller has, and gives the values of the partitions that got some.
 pub fn overwrite(session: &Session, table: &Table, source: Relation) -> Result<Vec<Vec<String>>> {
     let target = Target::whole(table.clone(), true)?;

@@ -16,5 +16,5 @@ mod target;
 
 pub use dfs::dfs;
 pub use export::{export, import};
-pub use insert::{insert, insert_queries, into_new_table, overwrite};
+pub use insert::{append, insert, insert_queries, into_new_table, overwrite};
 pub use load::load;

@@ -9,6 +9,7 @@ use skep_piglatin::{Field, Type};
 use super::state::{Outcome, State, Stop, failed};
 use super::{Builtin, Call, rows};
 use crate::data::Datum;
+use crate::heap::keep_greatest;
 
 pub static FUNCTIONS: &[Builtin] = &[
     rows("TOBAG .util.ToBag", "any... -> {()} | -> {()}", |_, args| {
@@ -117,18 +118,18 @@ fn without<'a>(kept: &'a [Datum<'a>], removed: &'a [Datum<'a>]) -> impl Iterator
 fn top<'a>(state: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
     let (count, position) = (args[0].int()?.max(0) as usize, args[1].int()? as usize);
     let ascending = state.option(0).is_some_and(|order| order.eq_ignore_ascii_case("asc"));
-    let mut tuples: Vec<&Datum> = args[2].bag()?.iter().collect();
+    let (tuples, mut kept) = (args[2].bag()?, Vec::new());
     if tuples.first().is_some_and(|tuple| position >= tuple.items().len()) {
         return Err(failed(format!("the tuples have no field {position}")));
     }
-    tuples.sort_by(|a, b| {
+    keep_greatest(&mut kept, tuples.iter(), count, |a, b| {
         if ascending {
             b.field(position).cmp(a.field(position))
         } else {
             a.field(position).cmp(b.field(position))
         }
     });
-    Ok(Datum::Bag(tuples[tuples.len().saturating_sub(count)..].iter().copied().cloned().collect()))
+    Ok(Datum::Bag(kept.into_iter().cloned().collect()))
 }
 
 fn extreme<'a>(tuples: &[Datum<'a>], position: usize, better: Ordering) -> Outcome<'a> {

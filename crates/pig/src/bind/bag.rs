@@ -11,7 +11,7 @@ use arrow::array::ArrayRef;
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Result};
 use skep_engine::Program;
-use skep_engine::plan::{Column, Expr};
+use skep_engine::plan::{Column, Expr, SortKey};
 use skep_kernel::{Purity, ScalarKernel, ScalarRecipe};
 use skep_pig_functions::bags::{Packed, Step};
 use skep_pig_functions::data::physical;
@@ -33,6 +33,8 @@ pub struct Bag {
 pub struct Origin {
     pub condition: Expr,
     pub is_distinct: bool,
+    /// Kept only for [large groups](super::large).
+    pub order: Vec<SortKey>,
 }
 
 pub fn step(step: Step, args: Vec<Expr>, ty: Physical) -> Expr {

@@ -55,9 +55,11 @@ impl Binder<'_> {
         let Function { name: Name { text: class, span }, arguments } =
             resolve(self.session, &written, self.current, is_native);
         let pieces = self.all_pieces(scope, args)?;
+        let label =
+            self.label(&class, pieces.first().cloned().map(Piece::into_value).as_ref(), span);
         let short = class.strip_prefix(BUILTIN).unwrap_or_default();
         if short == "TOTUPLE" {
-            return Ok(Piece::row(pieces));
+            return Ok(Piece::row(pieces).named(label));
         }
         let spread = pieces.iter().any(Piece::is_open);
         let args = if spread {
@@ -65,7 +67,7 @@ impl Binder<'_> {
         } else {
             pieces.into_iter().map(Piece::into_value).collect()
         };
-        match (short, &args[..]) {
+        let value = match (short, &args[..]) {
             ("PluckTuple", _) if !spread => pluck(&arguments, args),
             ("SPRINTF", [_, ..]) if !spread => self.sprintf(args),
             ("HiveUDF" | "HiveUDAF" | "HiveUDTF", _) if !spread => {
@@ -83,7 +85,8 @@ impl Binder<'_> {
                 }
                 None => self.foreign(&class, &arguments, args, spread, span),
             },
-        }
+        }?;
+        Ok(Typed { name: value.name.or(label), ..value })
     }
 
     fn foreign(

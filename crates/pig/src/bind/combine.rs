@@ -1,11 +1,12 @@
 //! JOIN, CROSS and UNION.
 
 use skep_base::Result;
-use skep_engine::plan::{Column, Comparison, Expr, JoinKind, Plan, SortKey};
+use skep_engine::plan::{Column, Comparison, Expr, JoinKind, Plan};
 use skep_piglatin::ast::{self, Keyed, Name, Outer};
 use skep_piglatin::{Field, Type};
 
 use super::group::check_hint;
+use super::large::rising;
 use super::names::position;
 use super::typed::{Piece, Typed};
 use super::types::united;
@@ -78,10 +79,7 @@ impl Binder<'_> {
             }
         }
         if self.shows_order && !is_replicated {
-            let keys = keys
-                .into_iter()
-                .map(|expr| SortKey { expr, descending: false, nulls_first: true })
-                .collect();
+            let keys = keys.into_iter().map(rising).collect();
             plan = Plan::Sort { input: plan.into(), keys };
         }
         Ok(Relation { is_reduced, ..Relation::new(plan, row) })

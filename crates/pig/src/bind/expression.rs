@@ -208,10 +208,11 @@ impl Binder<'_> {
             let message = || format!("The results of a choice must have compatible types, and these are {} and {later}", result.ty);
             chosen(&result.ty, &later).ok_or_else(|| invalid(1050, message()))
         })?;
-        let name = results[0]
+        let first = &results[if operand.is_some() { results.len() - 1 } else { 0 }];
+        let name = first
             .name
             .clone()
-            .or_else(|| otherwise.name.clone().filter(|_| results[0].is_null_constant()));
+            .or_else(|| otherwise.name.clone().filter(|_| first.is_null_constant()));
         let mut arms = Vec::new();
         for (test, result) in tests.into_iter().zip(results) {
             let unknown = may_be_null(&test)

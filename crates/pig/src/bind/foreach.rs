@@ -29,13 +29,7 @@ impl Binder<'_> {
     ) -> Result<Relation> {
         let input = self.relation(input)?;
         let mut scope = Scope::new(&input.row);
-        for (alias, statement) in nested {
-            let value = self
-                .nested(&mut scope, &alias.text, statement)
-                .map_err(|error| error.at(alias.span))?;
-            self.nested.push(Field::named(&alias.text, value.ty.clone()));
-            scope.aliases.push((alias.text.clone(), value));
-        }
+        self.block(&mut scope, nested)?;
         let Output { pieces, flattened } = self.generate(&mut scope, items)?;
         let plan = flattened.into_iter().fold(scope.finish(input.plan), |plan, bag| {
             let (columns, args) = bag.lists.into_iter().unzip();
@@ -59,7 +53,7 @@ impl Binder<'_> {
             for piece in self.pieces(scope, &item.value)? {
                 match piece {
                     Piece::Field(value) if item.flatten => {
-                        pieces.extend(flatten(scope, value, item, &mut output.flattened))
+                        pieces.extend(self.flatten(scope, value, item, &mut output.flattened))
                     }
                     Piece::Field(value) if repeats_rows => {
                         pieces.push(Piece::Field(held(scope, value)))
@@ -84,6 +78,20 @@ impl Binder<'_> {
             output.pieces.extend(pieces);
         }
         Ok(output)
+    }
+
+    fn flatten(
+        &self,
+        scope: &mut Scope,
+        value: Typed,
+        item: &Item,
+        flattened: &mut Vec<Bag>,
+    ) -> Vec<Piece> {
+        let is_large = self.session.has_large_groups.get() && scope.inner.is_none();
+        match value.bag.as_ref().filter(|_| is_large).and_then(|bag| scope.beneath.spread(bag)) {
+            Some(tuple) => Piece::of(&tuple, Some(value.name.as_deref().unwrap_or("null"))),
+            None => flatten(scope, value, item, flattened),
+        }
     }
 
     /// Applies an AS clause, if there is one. A tuple of unknown length is padded or cut to fit it.
@@ -129,6 +137,14 @@ fn flatten(scope: &mut Scope, value: Typed, item: &Item, flattened: &mut Vec<Bag
     match &value.ty {
         Type::Tuple(_) if !value.parts.is_empty() => Piece::of(&value, Some(&prefix)),
         Type::Tuple(_) => Piece::of(&held(scope, value), Some(&prefix)),
+        // Pig knows no schema for the entries of a map that has none for its values.
+        Type::Map(values) if **values == Type::Bytearray && item.schema.is_empty() => {
+            vec![Piece::Open(spread(&operate(
+                Operator::Rows(None),
+                vec![value.clone()],
+                Type::ANY_BAG,
+            )))]
+        }
         Type::Bag { .. } | Type::Map(_) => Piece::of(&spread(&value), Some(&prefix)),
         // A bytearray may hold a bag or a tuple, unless it is the key of a GROUP.
         Type::Bytearray if prefix != "group" && !matches!(value.expr, Expr::Literal(..)) => {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use skep_base::{Error, Result};
 use skep_engine::plan::{AggregateCall, Column, Comparison, Expr, Plan};
 use skep_kernel::Recipe;
+use skep_pig_functions::Collect;
 use skep_pig_functions::data::Datum;
-use skep_pig_functions::{Collect, Operator};
 use skep_piglatin::Type;
 use skep_piglatin::ast::{self, Dimensions, Keyed, Name};
 use skep_values::{Type as Physical, Value};
@@ -14,7 +14,7 @@ use skep_values::{Type as Physical, Value};
 use super::bag::{Bag, Origin};
 use super::calls::is_text;
 use super::names::Scope;
-use super::typed::{Piece, Typed, operate};
+use super::typed::{Piece, Typed};
 use super::types::common;
 use super::{Binder, Relation, invalid, row_over};
 
@@ -56,7 +56,7 @@ impl Aggregation {
         Bag {
             tuple: row,
             lists: columns.iter().map(list).collect(),
-            origin: Some(Origin { condition, is_distinct: false }),
+            origin: Some(Origin { condition, is_distinct: false, order: Vec::new() }),
         }
         .into_value(None)
     }
@@ -239,6 +239,7 @@ impl Binder<'_> {
     pub(super) fn cube(&mut self, input: &ast::Relation, sets: &[Dimensions]) -> Result<Relation> {
         let (input, _) = self.input(input, false)?.into_columns();
         let mut scope = Scope::new(&input.row);
+        let mut originals = Vec::new();
         let (mut dimensions, mut variants) = (Vec::<Typed>::new(), vec![Vec::new()]);
         for set in sets {
             let values: Vec<Typed> = self
@@ -253,8 +254,12 @@ impl Binder<'_> {
                     format!("CUBE needs a schema, and allows {MOST_COMBINATIONS} combinations"),
                 ));
             }
-            let known =
-                values.iter().map(|value| self.dimension(value)).collect::<Result<Vec<_>>>()?;
+            originals.extend(values.iter().map(|value| value.expr.clone()));
+            let values = values
+                .into_iter()
+                .map(|value| self.dimension(&input.plan, value))
+                .collect::<Result<Vec<_>>>()?;
+            let known: Vec<Expr> = values.iter().map(|value| value.expr.clone()).collect();
             let choice = |choice: usize| {
                 let is_kept = move |index: usize| {
                     if set.rollup { index < choice } else { choice >> index & 1 == 0 }
@@ -271,11 +276,7 @@ impl Binder<'_> {
             variants = variants.iter().flat_map(extended).collect();
             dimensions.extend(values);
         }
-        let others = input
-            .row
-            .whole()
-            .into_iter()
-            .filter(|field| !dimensions.iter().any(|dimension| dimension.expr == field.expr));
+        let others = input.row.whole().into_iter().filter(|field| !originals.contains(&field.expr));
         let columns: Vec<Column> =
             dimensions.iter().map(|dimension| Column::new(dimension.expr.ty())).collect();
         let keys = columns
@@ -294,18 +295,29 @@ impl Binder<'_> {
     }
 
     /// Since null stands for all values, Pig puts the text `unknown` in the place of a null, whatever the field's type.
-    fn dimension(&self, value: &Typed) -> Result<Expr> {
-        let unknown = match is_text(&value.ty) {
-            true => self.cast(Typed::constant(&"unknown".into())?, &value.ty)?,
-            false => {
-                let refusal = Error::unsupported(format!(
-                    "A null in a dimension of type {} (cast it to chararray)",
-                    value.ty
-                ));
-                operate(Operator::Fail(refusal.message), Vec::new(), value.ty.clone())
+    /// Only a bytearray can hold that beside numbers, so a dimension that has a null becomes one.
+    fn dimension(&self, rows: &Plan, mut value: Typed) -> Result<Typed> {
+        if !is_text(&value.ty) {
+            if self.is_dry || !self.has_any(rows.clone().filter(value.expr.clone().null_test()))? {
+                return Ok(value);
             }
-        };
-        Ok(Expr::Coalesce(vec![value.expr.clone(), unknown.expr]))
+            value = self.cast(value, &Type::Bytearray)?;
+        }
+        let unknown = self.cast(Typed::constant(&"unknown".into())?, &value.ty)?;
+        Ok(Typed { expr: Expr::Coalesce(vec![value.expr.clone(), unknown.expr]), ..value.plain() })
+    }
+
+    fn has_any(&self, rows: Plan) -> Result<bool> {
+        let mut count = 0;
+        self.session.engine.query(
+            Plan::Limit { input: rows.into(), offset: 0, count: 1 },
+            &[],
+            &mut |batch| {
+                count += batch.num_rows();
+                Ok(())
+            },
+        )?;
+        Ok(count > 0)
     }
 
     pub(super) fn distinct(&mut self, input: &ast::Relation) -> Result<Relation> {

@@ -12,6 +12,8 @@ mod foreach;
 mod group;
 mod hive;
 mod java;
+mod labels;
+mod large;
 mod load;
 mod names;
 mod nested;
@@ -113,6 +115,7 @@ fn new_columns(fields: &[Field]) -> Vec<Column> {
 struct Shared {
     plan: Arc<Plan>,
     columns: Vec<Column>,
+    fields: Vec<Field>,
     is_reduced: bool,
 }
 
@@ -127,7 +130,7 @@ pub struct Binder<'a> {
     readers: HashMap<usize, usize>,
     shared: HashMap<usize, Shared>,
     /// The first two rows of each relation that was used as a scalar.
-    scalars: HashMap<usize, Vec<Vec<Value>>>,
+    scalars: HashMap<usize, Vec<Vec<Typed>>>,
     /// What a dry run has found.
     inputs: Vec<usize>,
     nested: Vec<Field>,
@@ -221,14 +224,16 @@ impl<'a> Binder<'a> {
 
     fn share(&mut self, number: usize) -> Result<Relation> {
         if !self.shared.contains_key(&number) {
-            let (Relation { plan, is_reduced, .. }, columns) =
+            let (Relation { plan, row, is_reduced, .. }, columns) =
                 self.bind_definition(number)?.into_columns();
-            self.shared.insert(number, Shared { plan: Arc::new(plan), columns, is_reduced });
+            let fields = row.ty.fields().to_vec();
+            self.shared
+                .insert(number, Shared { plan: Arc::new(plan), columns, fields, is_reduced });
         }
         let shared = &self.shared[&number];
         let own: Vec<Column> =
             shared.columns.iter().map(|column| Column::new(column.ty.clone())).collect();
-        let row = row_over(&self.session.script.relations[number].fields, &own);
+        let row = row_over(&shared.fields, &own);
         let columns = own.into_iter().zip(shared.columns.iter().cloned()).collect();
         let plan = Plan::Shared { id: number as u32, plan: shared.plan.clone(), columns };
         Ok(Relation { is_reduced: shared.is_reduced, ..Relation::new(plan, row) })

@@ -9,6 +9,7 @@ use skep_piglatin::{Field, Type, describe};
 use skep_values::column::value_at;
 
 use super::bag::Bag;
+use super::large::Beneath;
 use super::typed::{Piece, Typed, operate};
 use super::{Binder, invalid};
 
@@ -19,6 +20,7 @@ pub struct Scope {
     pub inner: Option<Typed>,
     pub aliases: Vec<(String, Typed)>,
     pub aggregates: Vec<(Column, AggregateCall)>,
+    pub beneath: Beneath,
     held: Vec<(Column, Expr)>,
 }
 
@@ -29,6 +31,7 @@ impl Scope {
             inner: None,
             aliases: Vec::new(),
             aggregates: Vec::new(),
+            beneath: Beneath::default(),
             held: Vec::new(),
         }
     }
@@ -55,7 +58,7 @@ impl Scope {
     /// The plan with all that the expressions need.
     pub fn finish(self, mut plan: Plan) -> Plan {
         add_aggregates(&mut plan, self.aggregates);
-        self.held.into_iter().fold(plan, |plan, entry| plan.extend(vec![entry]))
+        self.beneath.apply(self.held.into_iter().fold(plan, |plan, entry| plan.extend(vec![entry])))
     }
 
     fn find(&self, name: &str) -> Result<Option<Typed>> {
@@ -223,14 +226,10 @@ impl Binder<'_> {
         let fields = &self.session.script.checked(number)?.fields;
         let index = self.index(fields, column)?;
         let field = fields.get(index).cloned().unwrap_or(Field::unnamed(Type::ANY_TUPLE));
-        let ty = physical(&field.ty);
         let value = match self.first_rows(number)? {
-            None => Typed::of_column(&Column::new(ty), &field),
+            None => Typed::of_column(&Column::new(physical(&field.ty)), &field),
             Some([]) => Typed::null(field.ty),
-            Some([row]) => Typed::new(
-                Expr::Literal(row[if fields.is_empty() { 0 } else { index }].clone(), ty),
-                field.ty,
-            ),
+            Some([row]) => row[if fields.is_empty() { 0 } else { index }].clone(),
             Some(_) => {
                 let message = "ERROR 0: Scalar has more than one row in the output. \
                     A field of a joined or flattened relation is written a::x, and not a.x";
@@ -241,23 +240,27 @@ impl Binder<'_> {
     }
 
     /// `None` in a dry run.
-    fn first_rows(&mut self, number: usize) -> Result<Option<&[Vec<skep_values::Value>]>> {
+    fn first_rows(&mut self, number: usize) -> Result<Option<&[Vec<Typed>]>> {
         if !self.is_dry && !self.scalars.contains_key(&number) {
             let mut binder = Binder {
                 scalars: std::mem::take(&mut self.scalars),
                 ..Binder::new(self.session, &[number])
             };
             let (relation, columns) = binder.defined(number)?.into_columns();
-            let mut rows = Vec::new();
+            let (values, mut rows) = (relation.row.whole(), Vec::new());
             self.session.engine.query(
                 Plan::Limit { input: relation.plan.into(), offset: 0, count: 2 },
                 &columns,
                 &mut |batch| {
+                    let cell = |value: &Typed, array, row| {
+                        let ty = value.expr.ty();
+                        Typed::new(Expr::Literal(value_at(array, &ty, row), ty), value.ty.clone())
+                    };
                     let cells = |row| {
-                        columns
+                        values
                             .iter()
                             .zip(batch.columns())
-                            .map(|(column, array)| value_at(array, &column.ty, row))
+                            .map(|(value, array)| cell(value, array, row))
                             .collect()
                     };
                     rows.extend((0..batch.num_rows()).map(cells));

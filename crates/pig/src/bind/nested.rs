@@ -1,11 +1,13 @@
 //! The statements of a nested block.
 
+use std::collections::HashMap;
+
 use skep_base::{Error, Result};
 use skep_engine::plan::Expr;
 use skep_pig_functions::bags::Step;
-use skep_piglatin::Type;
-use skep_piglatin::ast::{self, Item, Nested};
-use skep_values::Type as Physical;
+use skep_piglatin::ast::{self, ExprKind, Item, Name, Nested};
+use skep_piglatin::{Field, Type};
+use skep_values::{Type as Physical, Value};
 
 use super::bag::{Bag, Origin, positions, step};
 use super::foreach::Output;
@@ -13,10 +15,37 @@ use super::names::Scope;
 use super::typed::{Piece, Typed};
 use super::{Binder, invalid};
 
+/// What the statements of a block know of each other.
+struct Block {
+    /// Whether the bags are gathered anyway, so that DISTINCT is quicker on them than on the rows under the GROUP.
+    gathers: bool,
+    /// For the alias of each ORDER: its input, and for each key whether it descends and its list.
+    sorts: HashMap<String, (Bag, Vec<bool>, Vec<Expr>)>,
+}
+
 impl Binder<'_> {
-    pub(super) fn nested(
+    pub(super) fn block(&mut self, scope: &mut Scope, statements: &[(Name, Nested)]) -> Result<()> {
+        let gathers = statements
+            .iter()
+            .any(|(_, statement)| matches!(statement, Nested::Order { .. } | Nested::Limit { .. }));
+        let mut block = Block { gathers, sorts: HashMap::new() };
+        for (Name { text: alias, span }, statement) in statements {
+            let value = self
+                .nested(scope, &mut block, alias, statement)
+                .map_err(|error| error.at(*span))?;
+            if !matches!(statement, Nested::Order { .. }) {
+                block.sorts.remove(alias);
+            }
+            self.nested.push(Field::named(alias, value.ty.clone()));
+            scope.aliases.push((alias.clone(), value));
+        }
+        Ok(())
+    }
+
+    fn nested(
         &mut self,
         scope: &mut Scope,
+        block: &mut Block,
         alias: &str,
         statement: &Nested,
     ) -> Result<Typed> {
@@ -29,8 +58,16 @@ impl Binder<'_> {
             return self.nested_value(scope, alias, statement);
         };
         let value = self.nested_input(scope, input)?;
-        let bag = Bag::of(&value);
-        let bag = match statement {
+        let mut bag = Bag::of(&value);
+        let named = |bag: Bag| bag.into_value(tuple_name(&value)).named(Some(alias.to_owned()));
+        if self.session.has_large_groups.get() && !matches!(statement, Nested::Foreach { .. }) {
+            if let Some(bag) = self.beneath(scope, &bag, statement)? {
+                block.sorts.remove(alias);
+                return Ok(named(bag));
+            }
+            bag.origin = None;
+        }
+        Ok(named(match statement {
             Nested::Filter { condition, .. } => {
                 let condition =
                     self.within(scope, &bag, |binder, scope| binder.condition(scope, condition))?;
@@ -48,24 +85,47 @@ impl Binder<'_> {
             Nested::Order { keys, .. } => {
                 let keys =
                     self.within(scope, &bag, |binder, scope| binder.sort_keys(scope, keys))?;
-                let (descending, lists) =
+                let (descending, lists): (Vec<_>, Vec<_>) =
                     keys.into_iter().map(|key| (key.descending, bag.each(key.expr))).unzip();
+                block
+                    .sorts
+                    .insert(alias.to_owned(), (bag.clone(), descending.clone(), lists.clone()));
                 bag.at(&scope.hold(positions(Step::Sort(descending), lists)))
             }
             Nested::Limit { count, .. } => {
-                let count = self.count(scope, count)?;
-                let first = scope.hold(positions(Step::Limit, vec![bag.lists[0].1.clone(), count]));
-                Bag { origin: None, ..bag.at(&first) }
+                let sort = if let ExprKind::Column(ast::Column::Name(name)) = &input.kind {
+                    block.sorts.get(name)
+                } else {
+                    None
+                };
+                let (bag, first) = match (self.count(scope, count)?, sort.cloned()) {
+                    (
+                        Expr::Literal(Value::Int(count @ 0..), _),
+                        Some((unsorted, descending, lists)),
+                    ) => {
+                        // The tuples of a GROUP come in no order that Pig promises, so there is no choice to imitate.
+                        let top = Step::Top {
+                            descending,
+                            count: count as usize,
+                            is_stable: unsorted.origin.is_some(),
+                        };
+                        (unsorted, positions(top, lists))
+                    }
+                    (count, _) => {
+                        (bag.clone(), positions(Step::Limit, vec![bag.lists[0].1.clone(), count]))
+                    }
+                };
+                Bag { origin: None, ..bag.at(&scope.hold(first)) }
             }
             Nested::Foreach { items, .. } => self.nested_foreach(scope, bag, items)?,
             _ => {
                 let lists = bag.tuple.whole().iter().map(|field| bag.each(field.key())).collect();
-                let origin = bag.origin.clone().filter(|_| value.ty.fields().len() == 1);
+                let origin =
+                    bag.origin.clone().filter(|_| value.ty.fields().len() == 1 && !block.gathers);
                 let origin = origin.map(|origin| Origin { is_distinct: true, ..origin });
                 Bag { origin, ..bag.at(&scope.hold(positions(Step::Distinct, lists))) }
             }
-        };
-        Ok(bag.into_value(tuple_name(&value)).named(Some(alias.to_owned())))
+        }))
     }
 
     fn nested_value(
@@ -100,7 +160,10 @@ impl Binder<'_> {
         } else {
             value
         };
-        Ok(Typed { name: value.name.clone().or_else(|| Some(alias.to_owned())), ..value })
+        Ok(Typed {
+            name: value.name.clone().or_else(|| value.ty.is_bag().then(|| alias.to_owned())),
+            ..value
+        })
     }
 
     fn nested_input(&mut self, scope: &mut Scope, input: &ast::Expr) -> Result<Typed> {
@@ -116,7 +179,7 @@ impl Binder<'_> {
     }
 
     /// Binds with the fields of the bag's tuples in reach.
-    fn within<T>(
+    pub(super) fn within<T>(
         &mut self,
         scope: &mut Scope,
         bag: &Bag,

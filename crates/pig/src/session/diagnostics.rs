@@ -36,7 +36,17 @@ impl Session {
     }
 
     pub(super) fn dump(&self, words: &[String]) -> Result<()> {
-        let number = self.subject(words)?;
+        let (number, mut text) = (self.subject(words)?, Vec::new());
+        let mut outcome = self.print_rows(number, &mut text);
+        if text.capacity() == 0 && self.turns_to_large_groups(&outcome) {
+            outcome = self.print_rows(number, &mut text);
+        }
+        self.summarise();
+        outcome
+    }
+
+    /// The buffer `text` gets no capacity until a row is printed.
+    fn print_rows(&self, number: usize, text: &mut Vec<u8>) -> Result<()> {
         let (plan, columns, types) = self.shown(number)?;
         // A row with no schema is one tuple, which brings its own parentheses.
         let (open, close): (&[u8], &[u8]) = if self.script.relations[number].fields.is_empty() {
@@ -44,7 +54,6 @@ impl Session {
         } else {
             (b"(", b")\n")
         };
-        let mut text = Vec::new();
         self.engine.query(plan, &columns, &mut |batch| {
             let writers: Vec<_> = batch
                 .columns()
@@ -56,14 +65,12 @@ impl Session {
             for row in 0..batch.num_rows() {
                 for (index, write) in writers.iter().enumerate() {
                     text.extend_from_slice(if index == 0 { open } else { b"," });
-                    write(row, &mut text);
+                    write(row, text);
                 }
                 text.extend_from_slice(close);
             }
-            self.context.console.print(&text)
-        })?;
-        self.summarise();
-        Ok(())
+            self.context.console.print(text)
+        })
     }
 
     pub(super) fn describe(&self, words: &[String]) -> Result<()> {

@@ -6,7 +6,7 @@ mod machine;
 mod statements;
 mod store;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -70,6 +70,10 @@ pub struct Session {
     pub(crate) cached: RefCell<Resources>,
     /// The folders of streaming commands, which must outlive the run.
     pub(crate) shipped: RefCell<Vec<Resources>>,
+    /// The number of each call whose result has a made-up name, by its place in the script.
+    pub(crate) labelled: RefCell<BTreeMap<usize, usize>>,
+    /// Whether a run has found a group that does not fit in memory.
+    pub(crate) has_large_groups: Cell<bool>,
     storage: Storage,
     reader: Reader,
     pending: Vec<Job>,
@@ -97,6 +101,8 @@ impl Session {
             jars: Vec::new(),
             cached: RefCell::default(),
             shipped: RefCell::default(),
+            labelled: RefCell::default(),
+            has_large_groups: Cell::new(false),
             storage: {
                 let home = skep_storage::home()?;
                 Storage::new(&home, console.clone())
@@ -214,6 +220,13 @@ impl Session {
             .map(|span| format!("\n{}", self.reader.sources.point_at(span)))
             .unwrap_or_default();
         self.context.console.warn(&mask_text(&format!("{lead}{error}{place}")));
+    }
+
+    /// Whether a run that ended so is worth another, with the plans that keep no whole group in memory.
+    fn turns_to_large_groups<T>(&self, outcome: &Result<T>) -> bool {
+        let is_out_of_memory =
+            outcome.as_ref().is_err_and(|error| error.message.starts_with("out of memory"));
+        is_out_of_memory && !self.has_large_groups.replace(true)
     }
 
     /// Says what was lost on the way, and lets go of what the last run held.

@@ -8,7 +8,7 @@ use skep_engine::Written;
 use skep_engine::plan::{Column, Expr, Write};
 use skep_formats::Codec;
 use skep_piglatin::ast::{self, Function, Operator};
-use skep_piglatin::numbered;
+use skep_piglatin::{Field, numbered};
 use skep_storage::{Attempt, Disposal, Staging};
 
 use super::Session;
@@ -33,8 +33,26 @@ pub enum Job {
 pub struct Store {
     relation: usize,
     target: PathBuf,
-    storer: Storer,
+    function: Function,
+    compression: Option<Codec>,
+    /// Whether the names of fields lose what stands before `::`.
+    shortens_names: bool,
     span: Span,
+}
+
+impl Store {
+    fn storer(&self, fields: &[Field]) -> Result<(Storer, Vec<Field>)> {
+        let mut fields = fields.to_vec();
+        for name in fields
+            .iter_mut()
+            .filter_map(|field| field.name.as_mut())
+            .filter(|_| self.shortens_names)
+        {
+            *name = name.rsplit("::").next().unwrap_or_default().to_owned();
+        }
+        let name = storage::native(&self.function.name.text).unwrap_or_default();
+        Ok((Storer::of(name, &self.function, &fields, self.compression)?, fields))
+    }
 }
 
 impl Session {
@@ -48,22 +66,25 @@ impl Session {
         let function = self.storage_function(using, "pig.default.store.func")?;
         let function =
             resolve(self, &function, usize::MAX, |class| storage::native(class).is_some());
-        let Some(name) = storage::native(&function.name.text).filter(|&name| name != "HCatStorer")
-        else {
+        if storage::native(&function.name.text).is_none_or(|name| name == "HCatStorer") {
             return self.queue(Job::Foreign {
                 relation,
                 location: location.to_owned(),
                 function,
                 span,
             });
-        };
+        }
         let target = skep_storage::resolve_from(&self.folder, location)?;
-        let storer = Storer::of(
-            name,
-            &function,
-            &self.stored_fields(relation),
-            self.compression(location)?,
-        )?;
+        let shortens_names = self.property("pig.store.schema.disambiguate") == Some("false");
+        let store = Store {
+            relation,
+            target: target.clone(),
+            function,
+            compression: self.compression(location)?,
+            shortens_names,
+            span,
+        };
+        let (storer, _) = store.storer(&self.script.relations[relation].fields)?;
         if self.pending.iter().any(|job| matches!(job, Job::Store(store) if store.target.starts_with(&target) || target.starts_with(&store.target))) {
             self.run_pending()?;
         }
@@ -76,17 +97,7 @@ impl Session {
             );
             return Err(invalid(6000, message));
         }
-        self.queue(Job::Store(Store { relation, target, storer, span }))
-    }
-
-    fn stored_fields(&self, relation: usize) -> Vec<skep_piglatin::Field> {
-        let mut fields = self.script.relations[relation].fields.clone();
-        if self.property("pig.store.schema.disambiguate") == Some("false") {
-            for name in fields.iter_mut().filter_map(|field| field.name.as_mut()) {
-                *name = name.rsplit("::").next().unwrap_or_default().to_owned();
-            }
-        }
-        fields
+        self.queue(Job::Store(store))
     }
 
     fn compression(&self, location: &str) -> Result<Option<Codec>> {
@@ -198,11 +209,8 @@ impl Session {
         for store in stores {
             let relation = binder.defined(store.relation)?;
             let kind = if relation.is_reduced { 'r' } else { 'm' };
-            let (values, keys) = binder.stored_values(
-                &relation.row,
-                &store.storer,
-                &self.stored_fields(store.relation),
-            )?;
+            let (storer, fields) = store.storer(relation.row.ty.fields())?;
+            let (values, keys) = binder.stored_values(&relation.row, &storer, &fields)?;
             let staging = self.storage.stage(&store.target)?;
             let (names, values): (Vec<String>, Vec<Expr>) = values.into_iter().unzip();
             let entries: Vec<_> = values.into_iter().chain(keys).map(Expr::into_column).collect();
@@ -211,18 +219,24 @@ impl Session {
             writes.push(Write {
                 input: relation.plan.project(entries),
                 folder: staging.folder(),
-                format: store.storer.format.clone(),
+                format: storer.format.clone(),
                 partition_by: columns.split_off(names.len()),
                 columns: columns.into_iter().zip(names).collect(),
                 buckets: None,
             });
-            staged.push((staging, kind));
+            staged.push((storer, staging, kind));
         }
-        let written = self.engine.write(writes).map_err(|error| error.at(first.span))?;
-        let outcomes =
-            stores.iter().zip(staged).zip(written).map(|((store, (staging, kind)), folders)| {
-                self.publish(store, staging, kind, &folders).map_err(|error| error.at(store.span))
-            });
+        let written = self.engine.write(writes).map_err(|error| error.at(first.span));
+        if self.turns_to_large_groups(&written) {
+            drop(staged);
+            return self.store(stores);
+        }
+        let outcomes = stores.iter().zip(staged).zip(written?).map(
+            |((store, (storer, staging, kind)), folders)| {
+                self.publish(store, &storer, staging, kind, &folders)
+                    .map_err(|error| error.at(store.span))
+            },
+        );
         Ok(outcomes.collect())
     }
 
@@ -230,16 +244,17 @@ impl Session {
     fn publish(
         &self,
         store: &Store,
+        storer: &Storer,
         staging: Staging,
         kind: char,
         folders: &[Written],
     ) -> Result<()> {
-        let (root, extension) = (staging.folder(), store.storer.format.extension());
+        let (root, extension) = (staging.folder(), storer.format.extension());
         let write = |name: &str, content: &str| {
             fs::write(root.join(name), content).attempt("write", &store.target)
         };
         let part = |number: usize| format!("part-{kind}-{number:05}{extension}");
-        if store.storer.split_by.is_empty() {
+        if storer.split_by.is_empty() {
             let files: Vec<&PathBuf> = folders.iter().flat_map(|folder| &folder.files).collect();
             files.iter().enumerate().try_for_each(|(number, file)| {
                 skep_storage::rename(file, &root.join(part(number)))
@@ -250,9 +265,9 @@ impl Session {
         } else {
             split_by_keys(&root, folders, extension)?;
         }
-        store.storer.extras.iter().try_for_each(|(name, content)| write(name, content))?;
+        storer.extras.iter().try_for_each(|(name, content)| write(name, content))?;
         write("_SUCCESS", "")?;
-        if store.storer.overwrites && store.target.exists() {
+        if storer.overwrites && store.target.exists() {
             let mut commit = self.storage.commit(&[&store.target], vec![staging])?;
             commit.replace(&root, &store.target, false, Disposal::Trash)?;
             commit.finish()?;

@@ -59,6 +59,11 @@ fn default_config_folder() -> Option<PathBuf> {
     folder_in("HIVE_CONF_DIR").or_else(|| Some(folder_in("HIVE_HOME")?.join("conf")))
 }
 
+/// The settings of a session that was given no options.
+pub fn site_settings() -> Result<Settings> {
+    settings(&Options::default(), default_config_folder().as_deref())
+}
+
 fn settings(options: &Options, config_folder: Option<&Path>) -> Result<Settings> {
     let mut settings = Settings::default();
     if let Some(site) =

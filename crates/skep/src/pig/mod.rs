@@ -1,6 +1,7 @@
 //! `skep pig`: starts a session as Pig's `Main` does, and runs the script.
 
 mod options;
+mod tables;
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
@@ -66,6 +67,7 @@ fn run_session(options: &Options) -> Result<Ending> {
 fn start(options: &Options) -> Result<Session> {
     let mut session = Session::new(Arc::new(Terminal::default()))?;
     session.only_checks = options.only_checks || options.only_substitutes;
+    session.tables = Some(Box::new(tables::HiveTables::new()));
     session.stops_on_failure = options.stops_on_failure;
     session.shares_passes = !options.stores_at_once;
 

@@ -6,10 +6,13 @@ mod frame;
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, Once, PoisonError};
+
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
@@ -67,6 +70,7 @@ struct Current(Mutex<Option<Arc<Jvm>>>);
 struct Jvm {
     launch: Launch,
     process: Mutex<Child>,
+    killed: Once,
     orders: ChildStdin,
     log: Log,
     /// Holds the bridge and the pipes, where no other user can reach them.
@@ -108,6 +112,8 @@ impl Jvm {
             )
             .arg("skep.Main")
             .current_dir(&launch.folder)
+            // So that the programs that user code starts can be ended with it.
+            .process_group(0)
             .stdin(Stdio::piped())
             .stdout(printed.try_clone().map_err(failed_to("make a pipe"))?)
             .stderr(printed)
@@ -121,6 +127,7 @@ impl Jvm {
         Ok(Jvm {
             launch: launch.clone(),
             process: Mutex::new(process),
+            killed: Once::new(),
             orders,
             log,
             folder,
@@ -145,7 +152,7 @@ impl Jvm {
     fn end(&self) -> Error {
         let mut process = self.process.lock().unwrap_or_else(PoisonError::into_inner);
         // A process that is already exiting keeps its own status.
-        let _ = process.kill();
+        self.killed.call_once(|| _ = kill_process_group(Pid::from_child(&process), Signal::KILL));
         let status =
             process.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
         let ending = self.log.ending();
