@@ -6,6 +6,7 @@ pub const LAST_DDL_TIME: &str = "transient_lastDdlTime";
 /// The class of `STORED BY`.
 pub const STORAGE_HANDLER: &str = "storage_handler";
 pub const TRANSACTIONAL: &str = "transactional";
+pub const TRANSACTION_KIND: &str = "transactional_properties";
 
 pub const FILES: &str = "numFiles";
 pub const ERASURE_CODED_FILES: &str = "numFilesErasureCoded";

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryViewArray, BooleanArray, PrimitiveArray, UInt32Array, make_array,
-    make_view,
+    Array, ArrayRef, AsArray, BinaryViewArray, BooleanArray, PrimitiveArray, UInt32Array,
+    make_array, make_view,
 };
 use arrow::buffer::{Buffer, NullBuffer};
 use arrow::datatypes::ArrowPrimitiveType;
@@ -117,7 +117,8 @@ pub fn flatten(lists: &dyn Array) -> Result<(Vec<i64>, ArrayRef)> {
     let rows = (0..lists.len()).filter(|&row| lists.is_valid(row));
     let ranges: Vec<_> = rows.map(|row| column::items_of(lists, row)).collect();
     let lengths = ranges.iter().map(|range| range.len() as i64).collect();
-    let (start, count) = (ranges.first().map_or(0, |it| it.start), ranges.iter().map(|it| it.len()).sum());
+    let (start, count) =
+        (ranges.first().map_or(0, |it| it.start), ranges.iter().map(|it| it.len()).sum());
     if ranges.last().is_none_or(|last| last.end - start == count) {
         return Ok((lengths, items.slice(start, count)));
     }

@@ -13,7 +13,11 @@ pub fn date_from_hybrid(days: i32) -> i32 {
 
 #[inline]
 pub fn date_to_hybrid(days: i32) -> i32 {
-    if days >= FIRST_GREGORIAN_DAY { days } else { hybrid::days(Civil::of_days(days.into())) as i32 }
+    if days >= FIRST_GREGORIAN_DAY {
+        days
+    } else {
+        hybrid::days(Civil::of_days(days.into())) as i32
+    }
 }
 
 #[inline]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 use skep_formats::Properties;
 use skep_values::Zone;
-use skep_values::calendar::NANOS_PER_SECOND;
+use skep_values::calendar::{NANOS_PER_DAY, NANOS_PER_SECOND};
 
 use crate::calendar::{time_from_hybrid, time_to_hybrid};
 
@@ -26,7 +26,18 @@ impl Clock {
             return self.zone.to_local(utc);
         }
         let instant = time_to_hybrid(utc);
-        time_from_hybrid(instant + i128::from(self.zone.legacy_offset_at(instant)) * NANOS_PER_SECOND)
+        shifted(instant, self.zone.legacy_offset_at(instant))
+    }
+
+    /// For a time whose day is counted in the hybrid calendar.
+    #[inline]
+    pub fn wall_time_of_hybrid(&self, utc: i128) -> i128 {
+        match self.is_legacy {
+            true => time_from_hybrid(
+                utc + i128::from(self.zone.legacy_offset_at(utc)) * NANOS_PER_SECOND,
+            ),
+            false => self.zone.to_local(time_from_hybrid(utc)),
+        }
     }
 
     #[inline]
@@ -35,8 +46,15 @@ impl Clock {
             return self.zone.to_instant(wall);
         }
         let wall = time_to_hybrid(wall);
-        time_from_hybrid(wall - i128::from(self.zone.legacy_offset_of(wall)) * NANOS_PER_SECOND)
+        shifted(wall, -self.zone.legacy_offset_of(wall))
     }
+}
+
+/// A shift that ends on a leap day of the Julian calendar alone goes on to the day beyond it.
+fn shifted(hybrid: i128, seconds: i32) -> i128 {
+    let hybrid = hybrid + i128::from(seconds) * NANOS_PER_SECOND;
+    let time = time_from_hybrid(hybrid);
+    if seconds < 0 && time_to_hybrid(time) != hybrid { time - NANOS_PER_DAY } else { time }
 }
 
 /// The settings of one format.
@@ -50,7 +68,12 @@ pub struct Clocks {
 
 impl Clocks {
     /// The two formats name the calendar's setting, and its key in the file, each in its own way.
-    pub fn new(properties: &Properties, format: &str, calendar_setting: &str, calendar_key: &str) -> Result<Clocks> {
+    pub fn new(
+        properties: &Properties,
+        format: &str,
+        calendar_setting: &str,
+        calendar_key: &str,
+    ) -> Result<Clocks> {
         let flag = |name: &str| properties.setting_flag(&format!("hive.{format}.{name}"));
         let zone = Zone::named(properties.time_zone)?;
         Ok(Clocks {
@@ -71,7 +94,8 @@ impl Clocks {
     pub fn of_file(&self, metadata: &dyn Fn(&str) -> Option<String>) -> Result<Clock> {
         let flag = |key: &str| metadata(key).map(|text| text.eq_ignore_ascii_case("true"));
         let known = |name: String| {
-            Zone::named(&name).map_err(|_| Error::execution(format!("its time zone {name} is not known")))
+            Zone::named(&name)
+                .map_err(|_| Error::execution(format!("its time zone {name} is not known")))
         };
         let zone = metadata(ZONE_KEY).map(known).transpose()?;
         Ok(Clock {
@@ -87,7 +111,10 @@ impl Clocks {
         let zone = &self.written.zone;
         let name = match Zone::find(zone.name()) {
             Some(_) => zone.name().to_owned(),
-            None => zone.rules().iana_name().map_or_else(|| Zone::of_offset(zone.offset_at(0)).name().into(), Into::into),
+            None => zone
+                .rules()
+                .iana_name()
+                .map_or_else(|| Zone::of_offset(zone.offset_at(0)).name().into(), Into::into),
         };
         [
             (ZONE_KEY.to_owned(), name),

@@ -31,7 +31,9 @@ pub fn fitting_integers(values: Int64Array, to: &Type) -> Result<ArrayRef> {
 
 /// As text with no zeros at the end of the fraction.
 pub fn short_decimals(array: &ArrayRef, scale: u8) -> ArrayRef {
-    printed(array, |row, out| print::short_decimal(array.as_primitive::<Decimal128Type>().value(row), scale, out))
+    printed(array, |row, out| {
+        print::short_decimal(array.as_primitive::<Decimal128Type>().value(row), scale, out)
+    })
 }
 
 pub fn printed(array: &ArrayRef, print: impl Fn(usize, &mut Vec<u8>)) -> ArrayRef {

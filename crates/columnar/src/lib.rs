@@ -10,8 +10,10 @@ mod options;
 mod orc;
 mod parquet;
 mod source;
+#[cfg(test)]
+mod tests;
 mod varint;
 
 pub use self::avro::Avro;
-pub use self::orc::Orc;
+pub use self::orc::{DeleteEvents, Deletions, LiveRows, Orc, RowId};
 pub use self::parquet::Parquet;

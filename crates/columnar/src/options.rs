@@ -16,9 +16,16 @@ impl Options<'_> {
         self.text(name, "").map_or(default, |text| text.trim().eq_ignore_ascii_case("true"))
     }
 
-    pub fn number<T: std::str::FromStr>(&self, name: &str, older_name: &str, default: T) -> Result<T> {
+    pub fn number<T: std::str::FromStr>(
+        &self,
+        name: &str,
+        older_name: &str,
+        default: T,
+    ) -> Result<T> {
         self.text(name, older_name).map_or(Ok(default), |text| {
-            text.trim().parse().map_err(|_| Error::semantic(format!("{name} must be a number, not '{text}'")))
+            text.trim()
+                .parse()
+                .map_err(|_| Error::semantic(format!("{name} must be a number, not '{text}'")))
         })
     }
 }

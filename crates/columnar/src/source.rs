@@ -52,12 +52,15 @@ impl Source {
             (b"\x1f\x8b", "compressed with gzip"),
         ];
         let head = self.read(0, self.length.min(64)).unwrap_or_default();
-        let is_text = head.iter().all(|&byte| byte >= b' ' || b"\t\n\r\x01\x02\x03".contains(&byte));
+        let is_text =
+            head.iter().all(|&byte| byte >= b' ' || b"\t\n\r\x01\x02\x03".contains(&byte));
         Error::execution(match SIGNATURES.iter().find(|(start, _)| head.starts_with(start)) {
             Some((_, kind)) => format!("it is {kind}"),
-            None if is_text => "it looks like text. LOAD DATA does not convert files: load it into a text table, \
+            None if is_text => {
+                "it looks like text. LOAD DATA does not convert files: load it into a text table, \
                                 and INSERT from there"
-                .to_owned(),
+                    .to_owned()
+            }
             None => "it is of another format".to_owned(),
         })
     }
@@ -72,7 +75,9 @@ pub fn cut_short() -> Error {
 }
 
 pub fn mismatch(stored: &Type, wanted: &Type) -> Error {
-    Error::execution(format!("a column holds {stored} in the file, which cannot be read as the table's {wanted}"))
+    Error::execution(format!(
+        "a column holds {stored} in the file, which cannot be read as the table's {wanted}"
+    ))
 }
 
 pub fn write_failed(cause: impl Display) -> Error {

@@ -52,7 +52,13 @@ impl ReadRequest {
     /// Every column of every row.
     pub fn all(fields: Vec<Field>) -> Self {
         let projection = (0..fields.len()).collect();
-        Self { fields, projection, filters: Vec::new(), condition: Condition::Always, offsets: false }
+        Self {
+            fields,
+            projection,
+            filters: Vec::new(),
+            condition: Condition::Always,
+            offsets: false,
+        }
     }
 }
 

@@ -11,8 +11,8 @@ mod properties;
 mod selection;
 mod serdes;
 mod summary;
-#[cfg(test)]
-mod testing;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
 pub mod text;
 
 pub use codec::Codec;

@@ -1,6 +1,6 @@
 //! Sends each kind of statement to the code that runs it.
 
-use skep_base::{Error, Result};
+use skep_base::Result;
 use skep_hiveql::ast::{Statement, StatementKind, TableSource};
 
 use crate::{Session, bind, ddl, results, write};
@@ -18,9 +18,9 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize>
         StatementKind::Load(load) => write::load(session, load)?,
         StatementKind::Export { source, path } => write::export(session, source, path)?,
         StatementKind::Import(import) => write::import(session, import)?,
-        StatementKind::Update(_) => return Err(Error::unsupported("UPDATE")),
-        StatementKind::Delete { .. } => return Err(Error::unsupported("DELETE")),
-        StatementKind::Merge(_) => return Err(Error::unsupported("MERGE")),
+        StatementKind::Update(update) => write::update(session, update)?,
+        StatementKind::Delete { table, filter } => write::delete(session, table, filter.as_ref())?,
+        StatementKind::Merge(merge) => write::merge(session, merge)?,
         _ => ddl::run(session, statement)?,
     }
     Ok(0)

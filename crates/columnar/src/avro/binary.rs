@@ -32,7 +32,9 @@ pub fn text<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8]> {
 /// The number of one of `choices`: a branch of a union, or a symbol.
 #[inline]
 pub fn choice<'a, T>(bytes: &mut &[u8], choices: &'a [T]) -> Result<&'a T> {
-    choices.get(long(bytes)? as usize).ok_or_else(|| damaged("a union or an enum has no such choice"))
+    choices
+        .get(long(bytes)? as usize)
+        .ok_or_else(|| damaged("a union or an enum has no such choice"))
 }
 
 /// Calls `item` for each item of an array or a map, and counts them.

@@ -36,7 +36,15 @@ impl Builder {
             _ => Vec::new(),
         };
         let (integers, doubles, decimals, bytes) = Default::default();
-        Builder { ty: ty.clone(), validity: NullBufferBuilder::new(0), integers, doubles, decimals, bytes, children }
+        Builder {
+            ty: ty.clone(),
+            validity: NullBufferBuilder::new(0),
+            integers,
+            doubles,
+            decimals,
+            bytes,
+            children,
+        }
     }
 
     pub fn push_null(&mut self) {
@@ -68,33 +76,53 @@ impl Builder {
         let (rows, ty) = (self.validity.len(), &self.ty);
         let nulls = self.validity.finish();
         let integers = self.integers.iter().copied();
-        let order = matches!(ty, Type::Map(..)).then(|| hash_order(&self.integers, &self.children[0]));
-        let mut children: Vec<_> = self.children.into_iter().map(|it| it.finish(clock)).collect::<Result<_>>()?;
+        let order =
+            matches!(ty, Type::Map(..)).then(|| hash_order(&self.integers, &self.children[0]));
+        let mut children: Vec<_> =
+            self.children.into_iter().map(|it| it.finish(clock)).collect::<Result<_>>()?;
         Ok(match ty {
             Type::Void => Arc::new(NullArray::new(rows)),
             Type::Boolean => {
                 let values = spread(integers.map(|it| it != 0).collect(), nulls.as_ref());
                 Arc::new(BooleanArray::new(values.into(), nulls))
             }
-            Type::TinyInt => primitives::<Int8Type>(integers.map(|it| it as i8).collect(), nulls, ty),
-            Type::SmallInt => primitives::<Int16Type>(integers.map(|it| it as i16).collect(), nulls, ty),
+            Type::TinyInt => {
+                primitives::<Int8Type>(integers.map(|it| it as i8).collect(), nulls, ty)
+            }
+            Type::SmallInt => {
+                primitives::<Int16Type>(integers.map(|it| it as i16).collect(), nulls, ty)
+            }
             Type::Int => primitives::<Int32Type>(integers.map(|it| it as i32).collect(), nulls, ty),
             Type::BigInt => primitives::<Int64Type>(self.integers, nulls, ty),
-            Type::Float => primitives::<Float32Type>(self.doubles.iter().map(|&it| it as f32).collect(), nulls, ty),
+            Type::Float => primitives::<Float32Type>(
+                self.doubles.iter().map(|&it| it as f32).collect(),
+                nulls,
+                ty,
+            ),
             Type::Double => primitives::<Float64Type>(self.doubles, nulls, ty),
             Type::Decimal(..) => primitives::<Decimal128Type>(self.decimals, nulls, ty),
             Type::Date => {
-                let day = |days| if clock.is_proleptic { days as i32 } else { calendar::date_from_hybrid(days as i32) };
+                let day = |days| {
+                    if clock.is_proleptic {
+                        days as i32
+                    } else {
+                        calendar::date_from_hybrid(days as i32)
+                    }
+                };
                 primitives::<Date32Type>(integers.map(day).collect(), nulls, ty)
             }
             Type::Timestamp => {
                 let times = integers.map(|millis| clock.wall_time(i128::from(millis) * 1_000_000));
-                let times = times.map(|time| if clock.is_proleptic { time } else { calendar::time_from_hybrid(time) });
+                let times = times.map(|time| {
+                    if clock.is_proleptic { time } else { calendar::time_from_hybrid(time) }
+                });
                 primitives::<Decimal128Type>(times.collect(), nulls, ty)
             }
             Type::Array(_) | Type::Map(..) => {
                 let items = match order {
-                    Some(order) => arrays::take(column::structure(children, None, order.len()), Some(&order))?,
+                    Some(order) => {
+                        arrays::take(column::structure(children, None, order.len()), Some(&order))?
+                    }
                     None => children.remove(0),
                 };
                 let lengths = spread(integers.map(|it| it as usize).collect(), nulls.as_ref());
@@ -102,7 +130,11 @@ impl Builder {
             }
             Type::Struct(_) => column::structure(children, nulls, rows),
             Type::Union(_) => {
-                let tags = primitives::<Int8Type>(integers.map(|it| it as i8).collect(), nulls.clone(), &Type::TinyInt);
+                let tags = primitives::<Int8Type>(
+                    integers.map(|it| it as i8).collect(),
+                    nulls.clone(),
+                    &Type::TinyInt,
+                );
                 children.insert(0, tags);
                 column::structure(children, nulls, rows)
             }
@@ -114,7 +146,9 @@ impl Builder {
 /// Hive reads each map into a `HashMap`, and its order shows in the output.
 fn hash_order(sizes: &[i64], keys: &Builder) -> Vec<u32> {
     let mut rest = &keys.bytes[..];
-    let key = |&length: &i64| String::from_utf8_lossy(rest.split_off(..length as usize).unwrap_or_default());
+    let key = |&length: &i64| {
+        String::from_utf8_lossy(rest.split_off(..length as usize).unwrap_or_default())
+    };
     let keys: Vec<_> = keys.integers.iter().map(key).collect();
     let mut order: Vec<u32> = (0..keys.len() as u32).collect();
     let mut rest = &mut order[..];

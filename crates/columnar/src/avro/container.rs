@@ -45,14 +45,19 @@ impl Codec {
         let decoder: Box<dyn Read> = match self {
             Codec::Null => return Ok(block),
             Codec::Snappy => {
-                let (data, sum) = block.split_last_chunk().ok_or_else(|| damaged("a block has no checksum"))?;
+                let (data, sum) =
+                    block.split_last_chunk().ok_or_else(|| damaged("a block has no checksum"))?;
                 // No element of Snappy's stands for more than 64 bytes.
                 if snap::raw::decompress_len(data).map_err(damaged)? > data.len() * 64 {
                     return Err(damaged("a block claims too many bytes"));
                 }
                 let rows = snap::raw::Decoder::new().decompress_vec(data).map_err(damaged)?;
                 let is_sound = crc32fast::hash(&rows) == u32::from_be_bytes(*sum);
-                return if is_sound { Ok(rows) } else { Err(damaged("a block fails its checksum")) };
+                return if is_sound {
+                    Ok(rows)
+                } else {
+                    Err(damaged("a block fails its checksum"))
+                };
             }
             Codec::Deflate => Box::new(flate2::bufread::DeflateDecoder::new(&block[..])),
             Codec::Bzip2 => Box::new(bzip2::bufread::BzDecoder::new(&block[..])),
@@ -71,7 +76,9 @@ impl Codec {
                 return Ok([&data[..], &crc32fast::hash(rows).to_be_bytes()].concat());
             }
             Codec::Zstandard => return zstd::bulk::compress(rows, zstd::DEFAULT_COMPRESSION_LEVEL),
-            Codec::Deflate => Box::new(flate2::bufread::DeflateEncoder::new(rows, Default::default())),
+            Codec::Deflate => {
+                Box::new(flate2::bufread::DeflateEncoder::new(rows, Default::default()))
+            }
             Codec::Bzip2 => Box::new(bzip2::bufread::BzEncoder::new(rows, Default::default())),
         };
         let mut block = Vec::new();
@@ -120,7 +127,9 @@ impl BlockReader {
         let mut start = range.start - MARKER_LENGTH;
         self.unread.start = self.unread.end;
         while start < self.unread.end {
-            let window = self.source.read(start, (SEARCH_WINDOW + MARKER_LENGTH).min(self.source.length - start))?;
+            let window = self
+                .source
+                .read(start, (SEARCH_WINDOW + MARKER_LENGTH).min(self.source.length - start))?;
             if let Some(at) = memchr::memmem::find(&window, &self.marker) {
                 self.unread.start = start + at as u64 + MARKER_LENGTH;
                 break;
@@ -155,7 +164,8 @@ impl BlockReader {
 fn header(all: &[u8]) -> Result<(HashMap<String, String>, Vec<u8>, u64)> {
     let (mut metadata, mut rest) = (HashMap::new(), &all[MAGIC.len()..]);
     binary::items(&mut rest, |bytes| {
-        let mut text = || binary::text(bytes).map(|text| String::from_utf8_lossy(text).into_owned());
+        let mut text =
+            || binary::text(bytes).map(|text| String::from_utf8_lossy(text).into_owned());
         metadata.insert(text()?, text()?);
         Ok(())
     })?;
@@ -170,7 +180,11 @@ pub struct BlockWriter {
 }
 
 impl BlockWriter {
-    pub fn new(mut file: Box<dyn Write + Send>, codec_name: &str, mut metadata: Vec<(String, String)>) -> Result<Self> {
+    pub fn new(
+        mut file: Box<dyn Write + Send>,
+        codec_name: &str,
+        mut metadata: Vec<(String, String)>,
+    ) -> Result<Self> {
         let (codec, marker) = (Codec::named(codec_name)?, fastrand::u128(..).to_le_bytes());
         metadata.push((CODEC_KEY.into(), codec_name.into()));
         let mut header = MAGIC.to_vec();

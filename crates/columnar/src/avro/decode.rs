@@ -51,19 +51,30 @@ pub struct Resolver<'a> {
 impl Resolver<'_> {
     pub fn step(self, from: Id, to: Id, ty: &Type, name: &str) -> Step {
         let (written, wanted) = (&self.writer[from], &self.reader[to]);
-        let failure = || Step::Fail(format!("the field {name} is of a type that cannot be read as {ty}"));
+        let failure =
+            || Step::Fail(format!("the field {name} is of a type that cannot be read as {ty}"));
         match (&written.kind, &wanted.kind, ty) {
-            (Kind::Union(all), ..) => Step::Branches(all.iter().map(|&it| self.step(it, to, ty, name)).collect()),
+            (Kind::Union(all), ..) => {
+                Step::Branches(all.iter().map(|&it| self.step(it, to, ty, name)).collect())
+            }
             (Kind::Null, Kind::Null, _) => Step::Null,
-            (Kind::Null, Kind::Union(all), _) if self.reader.branches(to).len() < all.len() => Step::Null,
-            (Kind::Null, ..) => Step::Fail(format!("the field {name} is NULL, which the table's schema does not allow")),
+            (Kind::Null, Kind::Union(all), _) if self.reader.branches(to).len() < all.len() => {
+                Step::Null
+            }
+            (Kind::Null, ..) => Step::Fail(format!(
+                "the field {name} is NULL, which the table's schema does not allow"
+            )),
             (_, Kind::Union(_), _) => {
                 let branches = self.reader.branches(to);
-                let ranked = branches.iter().enumerate().filter_map(|(tag, &it)| Some((self.distance(from, it)?, tag)));
+                let ranked = branches
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(tag, &it)| Some((self.distance(from, it)?, tag)));
                 match (ranked.min(), ty) {
-                    (Some((_, tag)), Type::Union(members)) if tag < members.len() => {
-                        Step::Tagged(tag, self.step(from, branches[tag], &members[tag], name).into())
-                    }
+                    (Some((_, tag)), Type::Union(members)) if tag < members.len() => Step::Tagged(
+                        tag,
+                        self.step(from, branches[tag], &members[tag], name).into(),
+                    ),
                     (Some((_, tag)), _) => self.step(from, branches[tag], ty, name),
                     (None, _) => failure(),
                 }
@@ -71,7 +82,11 @@ impl Resolver<'_> {
             _ if self.distance(from, to).is_none() => failure(),
             (Kind::Boolean, _, Type::Boolean) => Step::Boolean,
             (Kind::Int | Kind::Long, _, Type::Float | Type::Double) => Step::IntegerAsDouble,
-            (Kind::Int | Kind::Long, ..) if ty.is_integer() || matches!(ty, Type::Date | Type::Timestamp) => Step::Integer,
+            (Kind::Int | Kind::Long, ..)
+                if ty.is_integer() || matches!(ty, Type::Date | Type::Timestamp) =>
+            {
+                Step::Integer
+            }
             (Kind::Float, _, Type::Float | Type::Double) => Step::Float,
             (Kind::Double, _, Type::Double) => Step::Double,
             (Kind::Bytes, _, Type::Decimal(_, scale)) => match written.logical {
@@ -81,12 +96,20 @@ impl Resolver<'_> {
             (Kind::Bytes | Kind::String, ..) if ty.is_text() || *ty == Type::Binary => Step::Text,
             (Kind::Fixed(length), _, Type::Binary) => Step::Fixed(*length),
             (Kind::Enum { symbols, .. }, Kind::Enum { symbols: known, default }, Type::String) => {
-                let symbol = |it: &String| if known.contains(it) { Some(it.clone()) } else { default.clone() };
+                let symbol = |it: &String| {
+                    if known.contains(it) { Some(it.clone()) } else { default.clone() }
+                };
                 Step::Enum(symbols.iter().map(symbol).collect())
             }
-            (Kind::Array(from), Kind::Array(to), Type::Array(ty)) => Step::Array(self.step(*from, *to, ty, name).into()),
-            (Kind::Map(from), Kind::Map(to), Type::Map(_, ty)) => Step::Map(self.step(*from, *to, ty, name).into()),
-            (Kind::Record(from), Kind::Record(to), Type::Struct(fields)) => Step::Record(self.record(from, to, fields)),
+            (Kind::Array(from), Kind::Array(to), Type::Array(ty)) => {
+                Step::Array(self.step(*from, *to, ty, name).into())
+            }
+            (Kind::Map(from), Kind::Map(to), Type::Map(_, ty)) => {
+                Step::Map(self.step(*from, *to, ty, name).into())
+            }
+            (Kind::Record(from), Kind::Record(to), Type::Struct(fields)) => {
+                Step::Record(self.record(from, to, fields))
+            }
             _ => failure(),
         }
     }
@@ -109,23 +132,40 @@ impl Resolver<'_> {
     }
 
     fn record(self, written: &[Member], known: &[Member], fields: &[Field]) -> Record {
-        let mut record = Record { stored: written.iter().map(|it| Err(it.node)).collect(), defaults: Vec::new() };
+        let mut record = Record {
+            stored: written.iter().map(|it| Err(it.node)).collect(),
+            defaults: Vec::new(),
+        };
         for (position, Field { name, ty }) in fields.iter().enumerate() {
-            let Some(member) = known.iter().find(|it| it.name.to_lowercase() == name.to_lowercase()) else {
+            let Some(member) =
+                known.iter().find(|it| it.name.to_lowercase() == name.to_lowercase())
+            else {
                 record.defaults.push((position, Step::Null, Vec::new()));
                 continue;
             };
             let mut names = std::iter::once(&member.name).chain(&member.aliases);
             let at = names.find_map(|name| written.iter().position(|it| it.name == *name));
             if let Some(at) = at.filter(|&at| record.stored[at].is_err()) {
-                record.stored[at] = Ok((position, self.step(written[at].node, member.node, ty, name)));
+                record.stored[at] =
+                    Ok((position, self.step(written[at].node, member.node, ty, name)));
                 continue;
             }
             let mut bytes = Vec::new();
-            let step = match member.default.as_ref().and_then(|it| put_json(self.reader, member.node, it, &mut bytes)) {
-                Some(()) => Resolver { writer: self.reader, ..self }.step(member.node, member.node, ty, name),
+            let step = match member
+                .default
+                .as_ref()
+                .and_then(|it| put_json(self.reader, member.node, it, &mut bytes))
+            {
+                Some(()) => Resolver { writer: self.reader, ..self }.step(
+                    member.node,
+                    member.node,
+                    ty,
+                    name,
+                ),
                 None if member.default == Some(Json::Null) => Step::Null,
-                None => Step::Fail(format!("it lacks the field {name}, for which the table's schema has no default")),
+                None => Step::Fail(format!(
+                    "it lacks the field {name}, for which the table's schema has no default"
+                )),
             };
             record.defaults.push((position, step, bytes));
         }
@@ -145,7 +185,9 @@ fn put_json(schema: &Schema, id: Id, value: &Json, out: &mut Vec<u8>) -> Option<
         Kind::Bytes => put_text(&latin()?, out),
         Kind::String => put_text(value.as_str()?.as_bytes(), out),
         Kind::Fixed(_) => out.extend(latin()?),
-        Kind::Enum { symbols, .. } => put_long(symbols.iter().position(|it| value == it)? as i64, out),
+        Kind::Enum { symbols, .. } => {
+            put_long(symbols.iter().position(|it| value == it)? as i64, out)
+        }
         Kind::Array(item) => {
             for value in value.as_array()? {
                 put_long(1, out);
@@ -163,7 +205,12 @@ fn put_json(schema: &Schema, id: Id, value: &Json, out: &mut Vec<u8>) -> Option<
         }
         Kind::Record(members) => {
             for member in members {
-                put_json(schema, member.node, value.as_object()?.get(&member.name).or(member.default.as_ref())?, out)?;
+                put_json(
+                    schema,
+                    member.node,
+                    value.as_object()?.get(&member.name).or(member.default.as_ref())?,
+                    out,
+                )?;
             }
         }
         Kind::Union(branches) => {
@@ -195,17 +242,23 @@ impl Step {
             Step::Fixed(length) => out.push_text(binary::fixed(bytes, *length)?),
             Step::Decimal(stored_scale) => {
                 let (precision, scale) = decimal::shape(&out.ty);
-                let value = digits::read(binary::text(bytes)?)
-                    .and_then(|digits| decimal::fit(decimal::rescale(digits, *stored_scale, scale)?, precision));
+                let value = digits::read(binary::text(bytes)?).and_then(|digits| {
+                    decimal::fit(decimal::rescale(digits, *stored_scale, scale)?, precision)
+                });
                 out.validity.append(value.is_some());
                 out.decimals.extend(value);
             }
             Step::Enum(symbols) => {
-                let unknown = || Error::execution("it has a symbol that the enum in the table's schema lacks");
-                out.push_text(binary::choice(bytes, symbols)?.as_ref().ok_or_else(unknown)?.as_bytes());
+                let unknown = || {
+                    Error::execution("it has a symbol that the enum in the table's schema lacks")
+                };
+                out.push_text(
+                    binary::choice(bytes, symbols)?.as_ref().ok_or_else(unknown)?.as_bytes(),
+                );
             }
             Step::Array(item) => {
-                let count = binary::items(bytes, |bytes| item.read(writer, bytes, &mut out.children[0]))?;
+                let count =
+                    binary::items(bytes, |bytes| item.read(writer, bytes, &mut out.children[0]))?;
                 out.push_integer(count as i64);
             }
             Step::Map(value) => {
@@ -218,7 +271,9 @@ impl Step {
             Step::Record(record) => {
                 for field in &record.stored {
                     match field {
-                        Ok((position, step)) => step.read(writer, bytes, &mut out.children[*position])?,
+                        Ok((position, step)) => {
+                            step.read(writer, bytes, &mut out.children[*position])?
+                        }
                         Err(id) => skip(writer, *id, bytes, 0)?,
                     }
                 }
@@ -230,7 +285,11 @@ impl Step {
             Step::Branches(steps) => binary::choice(bytes, steps)?.read(writer, bytes, out)?,
             Step::Tagged(tag, step) => {
                 for (number, member) in out.children.iter_mut().enumerate() {
-                    if number == *tag { step.read(writer, bytes, member)? } else { member.push_null() }
+                    if number == *tag {
+                        step.read(writer, bytes, member)?
+                    } else {
+                        member.push_null()
+                    }
                 }
                 out.push_integer(*tag as i64);
             }
@@ -252,7 +311,10 @@ fn skip(schema: &Schema, id: Id, bytes: &mut &[u8], depth: usize) -> Result<()> 
         Kind::Fixed(length) => binary::fixed(bytes, *length).map(drop),
         _ if depth > 2 * MAX_DEPTH => Err(damaged("its values are nested too deeply")),
         Kind::Array(item) => binary::items(bytes, |bytes| inner(*item, bytes)).map(drop),
-        Kind::Map(value) => binary::items(bytes, |bytes| binary::text(bytes).and_then(|_| inner(*value, bytes))).map(drop),
+        Kind::Map(value) => {
+            binary::items(bytes, |bytes| binary::text(bytes).and_then(|_| inner(*value, bytes)))
+                .map(drop)
+        }
         Kind::Record(members) => members.iter().try_for_each(|member| inner(member.node, bytes)),
         Kind::Union(branches) => inner(*binary::choice(bytes, branches)?, bytes),
     }

@@ -22,9 +22,9 @@ use self::container::{BlockReader, BlockWriter, SCHEMA_KEY};
 use self::decode::{Resolver, Step};
 use self::encode::Encoder;
 use self::schema::Schema;
+use crate::arrays;
 use crate::clock::{Clock, Clocks};
 use crate::source::{self, Origin, Source, damaged};
-use crate::arrays;
 
 const BATCH_ROWS: usize = 8192;
 const BATCH_BYTES: usize = 16 << 20;
@@ -43,12 +43,15 @@ pub struct Avro {
 impl Avro {
     /// `name` is the table's, such as `default.orders`.
     pub fn new(properties: &Properties, name: &str, schema: Option<String>) -> Result<Avro> {
-        let mut clocks = Clocks::new(properties, "avro", "proleptic.gregorian", "writer.proleptic")?;
+        let mut clocks =
+            Clocks::new(properties, "avro", "proleptic.gregorian", "writer.proleptic")?;
         if properties.setting_flag("hive.avro.timestamp.skip.conversion") == Some(true) {
             clocks.assumed.zone = Zone::utc();
         }
         let codec = match properties.setting_flag("hive.exec.compress.output") {
-            Some(true) => crate::options::Options(properties).text("avro.output.codec", "").unwrap_or("deflate".into()),
+            Some(true) => crate::options::Options(properties)
+                .text("avro.output.codec", "")
+                .unwrap_or("deflate".into()),
             _ => "null".into(),
         };
         Ok(Avro { schema, name: name.to_owned(), clocks, codec })
@@ -57,7 +60,11 @@ impl Avro {
     /// The columns that a schema stands for, each with its comment. Names are as the schema spells them.
     pub fn columns(schema: &str) -> Result<Vec<(Field, Option<String>)>> {
         let schema = Schema::parse(schema)?;
-        Ok(schema.fields()?.into_iter().zip(schema.members()?.iter().map(|member| member.doc.clone())).collect())
+        Ok(schema
+            .fields()?
+            .into_iter()
+            .zip(schema.members()?.iter().map(|member| member.doc.clone()))
+            .collect())
     }
 
     /// The schema that a file was written with.
@@ -76,7 +83,12 @@ impl Avro {
         let schema = Schema::parse(stored_schema(&blocks)?).map_err(damaged)?;
         let clock = self.clocks.of_file(&|key| blocks.metadata.get(key).cloned())?;
         let ty = Type::Struct(fields.into());
-        let step = Resolver { writer: &schema, reader: table }.step(schema.root, table.root, &ty, "that holds a row");
+        let step = Resolver { writer: &schema, reader: table }.step(
+            schema.root,
+            table.root,
+            &ty,
+            "that holds a row",
+        );
         Ok(RowReader { blocks, schema, step, ty, clock })
     }
 }
@@ -99,10 +111,14 @@ impl Format for Avro {
         let (origin, wanted) = (origin(&split.path), request.wanted());
         let positions: Vec<usize> = (0..wanted.len()).filter(|&field| wanted[field]).collect();
         let fields = positions.iter().map(|&field| request.fields[field].clone()).collect();
-        let mut reader = self.open(split, &self.table_schema(&request.fields)?, fields).map_err(|it| origin.blame(it))?;
+        let mut reader = self
+            .open(split, &self.table_schema(&request.fields)?, fields)
+            .map_err(|it| origin.blame(it))?;
         Ok(source::batches(move || {
             while let Some((rows, offsets)) = reader.read().map_err(|error| origin.blame(error))? {
-                if let Some(batch) = request.select(&mut Rows { rows, offsets, positions: &positions })? {
+                if let Some(batch) =
+                    request.select(&mut Rows { rows, offsets, positions: &positions })?
+                {
                     return Ok(Some(batch));
                 }
             }
@@ -110,7 +126,12 @@ impl Format for Avro {
         }))
     }
 
-    fn write(&self, fields: &[Field], file: Box<dyn Write + Send>, _: &Context) -> Result<Box<dyn RowWriter>> {
+    fn write(
+        &self,
+        fields: &[Field],
+        file: Box<dyn Write + Send>,
+        _: &Context,
+    ) -> Result<Box<dyn RowWriter>> {
         let schema = self.table_schema(fields)?;
         let mut metadata = self.clocks.metadata().to_vec();
         metadata.push((SCHEMA_KEY.into(), schema.json.to_string()));
@@ -140,7 +161,8 @@ impl RowReader {
         while offsets.len() < BATCH_ROWS && size < BATCH_BYTES {
             let Some(block) = self.blocks.next_block()? else { break };
             let mut bytes = &block.bytes[..];
-            (0..block.rows).try_for_each(|_| self.step.read(&self.schema, &mut bytes, &mut rows))?;
+            (0..block.rows)
+                .try_for_each(|_| self.step.read(&self.schema, &mut bytes, &mut rows))?;
             if !bytes.is_empty() {
                 return Err(damaged("a block is longer than its rows"));
             }
@@ -170,7 +192,9 @@ impl LazyRows for Rows<'_> {
 
     fn offsets(&self, rows: Option<&[u32]>) -> ArrayRef {
         Arc::new(match rows {
-            Some(rows) => Int64Array::from_iter_values(rows.iter().map(|&row| self.offsets[row as usize])),
+            Some(rows) => {
+                Int64Array::from_iter_values(rows.iter().map(|&row| self.offsets[row as usize]))
+            }
             None => Int64Array::from(self.offsets.clone()),
         })
     }
@@ -195,10 +219,17 @@ impl FileWriter {
 
 impl RowWriter for FileWriter {
     fn write(&mut self, columns: &[ArrayRef]) -> Result<()> {
-        let rows = column::structure(columns.to_vec(), None, columns.first().map_or(0, |column| column.len()));
+        let rows = column::structure(
+            columns.to_vec(),
+            None,
+            columns.first().map_or(0, |column| column.len()),
+        );
         for row in 0..rows.len() {
-            let encoded = self.encoder.value(self.encoder.schema.root, &self.ty, &rows, row, &mut self.bytes);
-            encoded.map_err(|error| Error::execution(format!("cannot write a row as Avro: {error}")))?;
+            let encoded =
+                self.encoder.value(self.encoder.schema.root, &self.ty, &rows, row, &mut self.bytes);
+            encoded.map_err(|error| {
+                Error::execution(format!("cannot write a row as Avro: {error}"))
+            })?;
             self.rows += 1;
             if self.bytes.len() >= BLOCK_BYTES {
                 self.end_block()?;

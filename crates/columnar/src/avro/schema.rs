@@ -92,7 +92,9 @@ impl Schema {
     /// The branches of a union that are not NULL. Any other node is its own one branch.
     pub fn branches(&self, id: Id) -> Vec<Id> {
         match &self[id].kind {
-            Kind::Union(all) => all.iter().copied().filter(|&it| !matches!(self[it].kind, Kind::Null)).collect(),
+            Kind::Union(all) => {
+                all.iter().copied().filter(|&it| !matches!(self[it].kind, Kind::Null)).collect()
+            }
             _ => vec![id],
         }
     }
@@ -116,7 +118,10 @@ impl Schema {
     fn type_of(&self, id: Id, above: &mut Vec<Id>, size: &mut usize) -> Result<Type> {
         *size += 1;
         if above.contains(&id) {
-            return Err(invalid(format!("the record {} holds itself, which no Hive type can", self[id].name)));
+            return Err(invalid(format!(
+                "the record {} holds itself, which no Hive type can",
+                self[id].name
+            )));
         } else if *size > MAX_TYPE_SIZE || above.len() > MAX_DEPTH {
             return Err(invalid("it is too large"));
         } else if let Some(ty) = &self[id].logical {
@@ -135,9 +140,12 @@ impl Schema {
             Kind::String | Kind::Enum { .. } => Type::String,
             Kind::Array(item) => Type::array(of(*item)?),
             Kind::Map(value) => Type::map(Type::String, of(*value)?),
-            Kind::Record(members) => {
-                Type::Struct(members.iter().map(|it| Ok(Field::new(&it.name, of(it.node)?))).collect::<Result<_>>()?)
-            }
+            Kind::Record(members) => Type::Struct(
+                members
+                    .iter()
+                    .map(|it| Ok(Field::new(&it.name, of(it.node)?)))
+                    .collect::<Result<_>>()?,
+            ),
             Kind::Union(_) => match self.branches(id)[..] {
                 [] => Type::Void,
                 [only] => of(only)?,
@@ -153,7 +161,8 @@ impl Schema {
 fn without_comments(mut text: &str) -> String {
     let (mut plain, mut is_quoted) = (String::new(), false);
     while let Some(first) = text.chars().next() {
-        let comment_end = [("//", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| text.starts_with(start));
+        let comment_end =
+            [("//", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| text.starts_with(start));
         if let Some((_, end)) = comment_end.filter(|_| !is_quoted) {
             text = text[2..].split_once(end).map_or("", |(_, rest)| rest);
             continue;
@@ -181,12 +190,21 @@ impl Parser {
     fn read(&mut self, json: &Json, namespace: &str) -> Result<Id> {
         let kind = match (json, json["type"].as_str()) {
             (Json::String(name), _) => return self.by_name(name, namespace),
-            (Json::Array(branches), _) if branches.len() < 128 && !branches.iter().any(Json::is_array) => {
-                Kind::Union(branches.iter().map(|branch| self.read(branch, namespace)).collect::<Result<_>>()?)
+            (Json::Array(branches), _)
+                if branches.len() < 128 && !branches.iter().any(Json::is_array) =>
+            {
+                Kind::Union(
+                    branches
+                        .iter()
+                        .map(|branch| self.read(branch, namespace))
+                        .collect::<Result<_>>()?,
+                )
             }
             (_, Some("array")) => Kind::Array(self.read(&json["items"], namespace)?),
             (_, Some("map")) => Kind::Map(self.read(&json["values"], namespace)?),
-            (_, Some(kind @ ("record" | "error" | "enum" | "fixed"))) => return self.define(json, kind, namespace),
+            (_, Some(kind @ ("record" | "error" | "enum" | "fixed"))) => {
+                return self.define(json, kind, namespace);
+            }
             (_, Some(name)) => {
                 let id = self.by_name(name, namespace)?;
                 if let Some(ty) = logical_type(json, name)? {
@@ -210,7 +228,8 @@ impl Parser {
             "bytes" => Kind::Bytes,
             "string" => Kind::String,
             _ => {
-                let full_names = [format!("{namespace}.{name}"), name.to_owned(), format!(".{name}")];
+                let full_names =
+                    [format!("{namespace}.{name}"), name.to_owned(), format!(".{name}")];
                 let id = full_names.iter().find_map(|name| self.named.get(name));
                 return id.copied().ok_or_else(|| invalid(format!("no type is named {name}")));
             }
@@ -219,16 +238,33 @@ impl Parser {
     }
 
     fn define(&mut self, json: &Json, kind: &str, namespace: &str) -> Result<Id> {
-        let name = json["name"].as_str().ok_or_else(|| invalid(format!("a type of kind {kind} has no name")))?;
-        let (namespace, name) = name.rsplit_once('.').unwrap_or((json["namespace"].as_str().unwrap_or(namespace), name));
+        let name = json["name"]
+            .as_str()
+            .ok_or_else(|| invalid(format!("a type of kind {kind} has no name")))?;
+        let (namespace, name) = name
+            .rsplit_once('.')
+            .unwrap_or((json["namespace"].as_str().unwrap_or(namespace), name));
         let id = self.add(Kind::Null);
         self.named.insert(format!("{namespace}.{name}"), id);
         let kind = match kind {
-            "enum" => Kind::Enum { symbols: texts(&json["symbols"]), default: json["default"].as_str().map(Into::into) },
-            "fixed" => Kind::Fixed(json["size"].as_u64().ok_or_else(|| invalid(format!("{name} has no size")))? as usize),
+            "enum" => Kind::Enum {
+                symbols: texts(&json["symbols"]),
+                default: json["default"].as_str().map(Into::into),
+            },
+            "fixed" => Kind::Fixed(
+                json["size"].as_u64().ok_or_else(|| invalid(format!("{name} has no size")))?
+                    as usize,
+            ),
             _ => {
-                let fields = json["fields"].as_array().ok_or_else(|| invalid(format!("{name} has no fields")))?;
-                Kind::Record(fields.iter().map(|field| self.member(field, namespace)).collect::<Result<_>>()?)
+                let fields = json["fields"]
+                    .as_array()
+                    .ok_or_else(|| invalid(format!("{name} has no fields")))?;
+                Kind::Record(
+                    fields
+                        .iter()
+                        .map(|field| self.member(field, namespace))
+                        .collect::<Result<_>>()?,
+                )
             }
         };
         self.nodes[id] = Node { kind, name: name.to_owned(), logical: None };
@@ -251,10 +287,16 @@ fn texts(json: &Json) -> Vec<String> {
 }
 
 fn logical_type(json: &Json, base: &str) -> Result<Option<Type>> {
-    let number = |key: &str| json[key].as_str().map_or_else(|| json[key].as_u64(), |text| text.parse().ok());
+    let number =
+        |key: &str| json[key].as_str().map_or_else(|| json[key].as_u64(), |text| text.parse().ok());
     let needed = |key: &str| number(key).ok_or_else(|| invalid(format!("{json} has no {key}")));
-    let name = match (base, json["logicalType"].as_str().unwrap_or_default().to_ascii_lowercase().as_str()) {
-        ("bytes", "decimal") => format!("decimal({},{})", needed("precision")?, number("scale").unwrap_or(0)),
+    let name = match (
+        base,
+        json["logicalType"].as_str().unwrap_or_default().to_ascii_lowercase().as_str(),
+    ) {
+        ("bytes", "decimal") => {
+            format!("decimal({},{})", needed("precision")?, number("scale").unwrap_or(0))
+        }
         ("string", kind @ ("char" | "varchar")) => format!("{kind}({})", needed("maxLength")?),
         ("int", "date") => return Ok(Some(Type::Date)),
         ("long", "timestamp-millis") => return Ok(Some(Type::Timestamp)),
@@ -272,7 +314,9 @@ fn plain_name(name: &str) -> String {
 fn record_json(fields: &[Field], records: &mut usize) -> Result<Json> {
     let mut members = Vec::new();
     for field in fields {
-        if field.name.starts_with(char::is_numeric) || field.name.contains(|it: char| !it.is_alphanumeric() && it != '_') {
+        if field.name.starts_with(char::is_numeric)
+            || field.name.contains(|it: char| !it.is_alphanumeric() && it != '_')
+        {
             return Err(invalid(format!("a field cannot be named '{}'", field.name)));
         }
         members.push(json!({"name": field.name, "type": nullable_json(&field.ty, records)?, "default": null}));
@@ -287,7 +331,9 @@ fn nullable_json(ty: &Type, records: &mut usize) -> Result<Json> {
         Type::Union(members) => members,
         _ => std::slice::from_ref(ty),
     };
-    std::iter::once(Ok(json!("null"))).chain(branches.iter().map(|ty| type_json(ty, records))).collect()
+    std::iter::once(Ok(json!("null")))
+        .chain(branches.iter().map(|ty| type_json(ty, records)))
+        .collect()
 }
 
 fn type_json(ty: &Type, records: &mut usize) -> Result<Json> {
@@ -300,11 +346,15 @@ fn type_json(ty: &Type, records: &mut usize) -> Result<Json> {
             json!({"type": "bytes", "logicalType": "decimal", "precision": precision, "scale": scale})
         }
         Type::Char(length) => json!({"type": "string", "logicalType": "char", "maxLength": length}),
-        Type::Varchar(length) => json!({"type": "string", "logicalType": "varchar", "maxLength": length}),
+        Type::Varchar(length) => {
+            json!({"type": "string", "logicalType": "varchar", "maxLength": length})
+        }
         Type::Date => json!({"type": "int", "logicalType": "date"}),
         Type::Timestamp => json!({"type": "long", "logicalType": "timestamp-millis"}),
         Type::Array(item) => json!({"type": "array", "items": nullable_json(item, records)?}),
-        Type::Map(key, value) if **key == Type::String => json!({"type": "map", "values": nullable_json(value, records)?}),
+        Type::Map(key, value) if **key == Type::String => {
+            json!({"type": "map", "values": nullable_json(value, records)?})
+        }
         Type::Struct(fields) => record_json(fields, records)?,
         _ => return Err(Error::semantic(format!("Avro cannot hold the type {ty}"))),
     })

@@ -24,12 +24,15 @@ pub enum Compression {
 
 impl Compression {
     /// In the order of their numbers in a file.
-    const ALL: [Compression; 6] = [Self::None, Self::Zlib, Self::Snappy, Self::Lzo, Self::Lz4, Self::Zstd];
+    const ALL: [Compression; 6] =
+        [Self::None, Self::Zlib, Self::Snappy, Self::Lzo, Self::Lz4, Self::Zstd];
 
     pub fn named(name: &str) -> Result<Compression> {
         let is_named = |kind: &Compression| format!("{kind:?}").eq_ignore_ascii_case(name.trim());
         Self::ALL.into_iter().find(is_named).ok_or_else(|| {
-            Error::semantic(format!("orc.compress is '{name}'; give NONE, ZLIB, SNAPPY, LZO, LZ4 or ZSTD"))
+            Error::semantic(format!(
+                "orc.compress is '{name}'; give NONE, ZLIB, SNAPPY, LZO, LZ4 or ZSTD"
+            ))
         })
     }
 
@@ -45,13 +48,17 @@ impl Compression {
             Compression::None => out.extend_from_slice(chunk),
             Compression::Zlib => {
                 out.reserve(block_size + 1);
-                let status = Decompress::new(false).decompress_vec(chunk, out, FlushDecompress::Finish);
+                let status =
+                    Decompress::new(false).decompress_vec(chunk, out, FlushDecompress::Finish);
                 if status.map_err(damaged)? != Status::StreamEnd {
                     return Err(damaged("a compressed chunk does not end"));
                 }
             }
             Compression::Snappy => {
-                out.resize(start + snap::raw::decompress_len(chunk).map_err(damaged)?.min(block_size), 0);
+                out.resize(
+                    start + snap::raw::decompress_len(chunk).map_err(damaged)?.min(block_size),
+                    0,
+                );
                 snap::raw::Decoder::new().decompress(chunk, &mut out[start..]).map_err(damaged)?;
             }
             Compression::Lzo => return Err(Error::unsupported("LZO compression")),
@@ -115,11 +122,14 @@ impl Compressor {
                 zlib.reset();
                 (status.map_err(write_failed)? == Status::StreamEnd).then_some(out)
             }
-            Compression::Snappy => Some(snap::raw::Encoder::new().compress_vec(block).map_err(write_failed)?),
-            Compression::Lz4 => Some(lz4_flex::compress(block)),
-            Compression::Zstd => {
-                Some(zstd::bulk::compress(block, zstd::DEFAULT_COMPRESSION_LEVEL).map_err(write_failed)?)
+            Compression::Snappy => {
+                Some(snap::raw::Encoder::new().compress_vec(block).map_err(write_failed)?)
             }
+            Compression::Lz4 => Some(lz4_flex::compress(block)),
+            Compression::Zstd => Some(
+                zstd::bulk::compress(block, zstd::DEFAULT_COMPRESSION_LEVEL)
+                    .map_err(write_failed)?,
+            ),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! ORC files, as Hive reads and writes them.
 
+mod acid;
 mod compression;
 mod proto;
 mod read;
@@ -10,16 +11,19 @@ use std::io::Write;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use skep_base::{Context, Result};
+use skep_base::{Context, Error, Result};
 use skep_formats::{Batches, Format, Properties, ReadRequest, RowWriter, Split};
 use skep_values::{Field, Zone};
 
+pub use self::acid::{DeleteEvents, Deletions, LiveRows, RowId};
 use self::compression::MAX_BLOCK_SIZE;
 use self::read::OrcFile;
 use crate::options::Options;
 
 /// Timestamps count seconds from the start of 2015.
 const EPOCH_SECONDS: i64 = 1_420_070_400;
+/// A stripe is held in memory, and a string's offset in it must fit 31 bits.
+const MAX_STRIPE_SIZE: usize = 512 << 20;
 const MAGIC: &str = "ORC";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,8 +50,13 @@ impl Orc {
     pub fn from_properties(properties: &Properties) -> Result<Orc> {
         let options = Options(properties);
         let has_index = options.flag("orc.create.index", true);
-        let stride = options.number("orc.row.index.stride", "hive.exec.orc.default.row.index.stride", 10_000)?;
-        let block_size = options.number("orc.compress.size", "hive.exec.orc.default.buffer.size", 256 << 10)?;
+        let stride = options.number(
+            "orc.row.index.stride",
+            "hive.exec.orc.default.row.index.stride",
+            10_000,
+        )?;
+        let block_size =
+            options.number("orc.compress.size", "hive.exec.orc.default.buffer.size", 256 << 10)?;
         let threshold_alias = "hive.exec.orc.dictionary.key.size.threshold";
         Ok(Orc {
             positional_levels: options.number("orc.force.positional.evolution.level", "", 1)?,
@@ -55,12 +64,25 @@ impl Orc {
             zone: Zone::named(properties.time_zone)?,
             reads_proleptic: options.flag("orc.proleptic.gregorian.default", false),
             writes_proleptic: options.flag("orc.proleptic.gregorian", false),
-            compression: options.text("orc.compress", "hive.exec.orc.default.compress").unwrap_or("ZLIB".into()),
+            compression: options
+                .text("orc.compress", "hive.exec.orc.default.compress")
+                .unwrap_or("ZLIB".into()),
             block_size: usize::clamp(block_size, 64, MAX_BLOCK_SIZE),
-            stripe_size: options.number("orc.stripe.size", "hive.exec.orc.default.stripe.size", 64 << 20)?,
+            stripe_size: options
+                .number("orc.stripe.size", "hive.exec.orc.default.stripe.size", 64 << 20)?
+                .min(MAX_STRIPE_SIZE),
             stride: if has_index { stride } else { 0 },
-            dictionary_threshold: options.number("orc.dictionary.key.threshold", threshold_alias, 0.8)?,
+            dictionary_threshold: options.number(
+                "orc.dictionary.key.threshold",
+                threshold_alias,
+                0.8,
+            )?,
         })
+    }
+
+    /// Whether the file is one that Hive wrote to a transactional table.
+    pub fn holds_events(path: &Path) -> bool {
+        Orc::fields_of(path).is_ok_and(|fields| acid::are_events(&fields))
     }
 
     /// The columns that a file holds.
@@ -77,11 +99,21 @@ impl Format for Orc {
 
     fn read(&self, split: &Split, request: ReadRequest, _: &Context) -> Result<Batches> {
         let file = OrcFile::open(&split.path)?;
+        if acid::are_events(file.root.fields()) && !acid::are_events(&request.fields) {
+            let cause =
+                "it belongs to a transactional table, and this one lacks 'transactional'='true'";
+            return Err(file.origin.blame(Error::execution(cause)));
+        }
         let columns = self.columns(&file.root, &request.fields);
         read::scan(self, file, columns, split, request)
     }
 
-    fn write(&self, fields: &[Field], file: Box<dyn Write + Send>, _: &Context) -> Result<Box<dyn RowWriter>> {
+    fn write(
+        &self,
+        fields: &[Field],
+        file: Box<dyn Write + Send>,
+        _: &Context,
+    ) -> Result<Box<dyn RowWriter>> {
         Ok(Box::new(write::FileWriter::new(self, fields, file)?))
     }
 }

@@ -63,19 +63,23 @@ fn read_node(types: &[proto::Type], next: &mut usize, depth: usize) -> Result<No
     let ty = match (stored.kind, &children[..]) {
         (LIST, [item]) => Type::array(item.ty.clone()),
         (MAP, [key, value]) => Type::map(key.ty.clone(), value.ty.clone()),
-        (STRUCT, _) if stored.names.len() == children.len() => {
-            Type::Struct(stored.names.iter().zip(members).map(|(name, ty)| Field::new(name, ty)).collect())
-        }
+        (STRUCT, _) if stored.names.len() == children.len() => Type::Struct(
+            stored.names.iter().zip(members).map(|(name, ty)| Field::new(name, ty)).collect(),
+        ),
         (UNION, [_, ..]) if children.len() < 128 => Type::Union(members.collect()),
         (DECIMAL, []) => match (stored.precision(), stored.scale()) {
             // Hive 0.11 had decimals of any size.
             (0, _) => Type::Decimal(38, 18),
-            (precision @ ..=38, scale) if scale <= precision => Type::Decimal(precision as u8, scale as u8),
+            (precision @ ..=38, scale) if scale <= precision => {
+                Type::Decimal(precision as u8, scale as u8)
+            }
             _ => return Err(invalid()),
         },
         (VARCHAR, []) => Type::Varchar(stored.length.unwrap_or(u16::MAX.into())),
         (CHAR, []) => Type::Char(stored.length.unwrap_or(u8::MAX.into()).min(u16::MAX.into())),
-        (kind, []) => PLAIN_KINDS.iter().find(|(known, _)| *known == kind).ok_or_else(invalid)?.1.clone(),
+        (kind, []) => {
+            PLAIN_KINDS.iter().find(|(known, _)| *known == kind).ok_or_else(invalid)?.1.clone()
+        }
         _ => return Err(invalid()),
     };
     Ok(Node { id, ty, children })
@@ -91,7 +95,8 @@ pub fn write(ty: &Type, types: &mut Vec<proto::Type>) -> Result<()> {
         Type::Union(members) => (stored.kind, children) = (UNION, members.iter().collect()),
         Type::Struct(fields) => {
             stored.kind = STRUCT;
-            (stored.names, children) = fields.iter().map(|field| (field.name.clone(), &field.ty)).unzip();
+            (stored.names, children) =
+                fields.iter().map(|field| (field.name.clone(), &field.ty)).unzip();
         }
         Type::Decimal(precision, scale) => {
             stored.kind = DECIMAL;
@@ -101,7 +106,8 @@ pub fn write(ty: &Type, types: &mut Vec<proto::Type>) -> Result<()> {
         Type::Char(length) => (stored.kind, stored.length) = (CHAR, Some(*length)),
         _ => {
             let kind = PLAIN_KINDS.iter().find(|(_, known)| known == ty);
-            stored.kind = kind.ok_or_else(|| Error::semantic(format!("ORC cannot hold the type {ty}")))?.0;
+            stored.kind =
+                kind.ok_or_else(|| Error::semantic(format!("ORC cannot hold the type {ty}")))?.0;
         }
     }
     let id = types.len();

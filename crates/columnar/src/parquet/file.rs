@@ -39,7 +39,8 @@ pub struct ParquetFile {
 impl ParquetFile {
     pub fn open(path: &Path, options: &Parquet) -> Result<ParquetFile> {
         let origin = Origin { path: path.into(), format: "Parquet" };
-        guarded(|| ParquetFile::read_footer(origin.clone(), options)).map_err(|error| origin.blame(error))
+        guarded(|| ParquetFile::read_footer(origin.clone(), options))
+            .map_err(|error| origin.blame(error))
     }
 
     fn read_footer(origin: Origin, options: &Parquet) -> Result<ParquetFile> {
@@ -52,7 +53,8 @@ impl ParquetFile {
         if source.length < 12 || source.read(source.length - 4, 4)? != MAGIC {
             return Err(Source::no_footer());
         }
-        let metadata = ParquetMetaDataReader::new().parse_and_finish(&source.file).map_err(damaged)?;
+        let metadata =
+            ParquetMetaDataReader::new().parse_and_finish(&source.file).map_err(damaged)?;
         for chunk in metadata.row_groups().iter().flat_map(RowGroupMetaData::columns) {
             let (start, length) = chunk.byte_range();
             if start.saturating_add(length) > source.length {
@@ -64,9 +66,12 @@ impl ParquetFile {
         if rows.sum::<i128>() != about.num_rows().into() {
             return Err(damaged("its counts of rows disagree"));
         }
-        let value = |key: &str| about.key_value_metadata()?.iter().find(|it| it.key == key)?.value.clone();
+        let value =
+            |key: &str| about.key_value_metadata()?.iter().find(|it| it.key == key)?.value.clone();
         let mut clock = options.clocks.of_file(&value)?;
-        if options.trusts_foreign_times && !about.created_by().unwrap_or_default().starts_with("parquet-mr") {
+        if options.trusts_foreign_times
+            && !about.created_by().unwrap_or_default().starts_with("parquet-mr")
+        {
             clock.zone = Zone::utc();
         }
         let session_zone = options.clocks.assumed.zone.clone();
@@ -85,10 +90,18 @@ impl ParquetFile {
     pub fn column(&self, group: usize, column: usize, batch_rows: usize) -> Result<ColumnReader> {
         let open = || {
             let fields = vec![bare(&self.root().get_fields()[column])?];
-            let schema = SchemaDescriptor::new(Node::group_type_builder("row").with_fields(fields).build()?.into());
-            let hint = parquet_to_arrow_schema(&schema, None)?.fields().iter().map(with_views).collect();
-            let levels = parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), Some(&hint))?;
-            let chunks = Chunks { file: self, group: self.metadata.row_group(group), first: self.first_leaf(column) };
+            let schema = SchemaDescriptor::new(
+                Node::group_type_builder("row").with_fields(fields).build()?.into(),
+            );
+            let hint =
+                parquet_to_arrow_schema(&schema, None)?.fields().iter().map(with_views).collect();
+            let levels =
+                parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), Some(&hint))?;
+            let chunks = Chunks {
+                file: self,
+                group: self.metadata.row_group(group),
+                first: self.first_leaf(column),
+            };
             ParquetRecordBatchReader::try_new_with_row_groups(&levels, &chunks, batch_rows, None)
         };
         let first_chunk = self.metadata.row_group(group).columns().get(self.first_leaf(column));
@@ -109,7 +122,11 @@ impl ColumnReader {
 }
 
 fn leaf_count(node: &Node) -> usize {
-    if node.is_primitive() { 1 } else { node.get_fields().iter().map(|child| leaf_count(child)).sum() }
+    if node.is_primitive() {
+        1
+    } else {
+        node.get_fields().iter().map(|child| leaf_count(child)).sum()
+    }
 }
 
 /// With no annotations, a group is read as a struct, a repeated field as a list, and a leaf as its physical type.
@@ -126,7 +143,10 @@ fn bare(node: &Node) -> Result<TypePtr, ParquetError> {
                 Physical::INT96 => (Physical::FIXED_LEN_BYTE_ARRAY, INT96_BYTES),
                 _ => (*physical_type, *type_length),
             };
-            Node::primitive_type_builder(name, physical).with_repetition(repetition).with_length(length).build()
+            Node::primitive_type_builder(name, physical)
+                .with_repetition(repetition)
+                .with_length(length)
+                .build()
         }
     };
     bare.map(Arc::new)
@@ -156,7 +176,8 @@ impl RowGroups for Chunks<'_> {
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
         let chunk = self.group.column(self.first + leaf);
-        let pages = SerializedPageReader::new(self.file.file.clone(), chunk, self.num_rows(), None)?;
+        let pages =
+            SerializedPageReader::new(self.file.file.clone(), chunk, self.num_rows(), None)?;
         Ok(Box::new(OneChunk(Some(Box::new(pages)))))
     }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray, BooleanArray, Decimal128Array, new_null_array};
+use arrow::array::{
+    Array, ArrayRef, AsArray, BinaryViewArray, BooleanArray, Decimal128Array, new_null_array,
+};
 use arrow::datatypes::{DataType, Date32Type, Decimal128Type, Float64Type, Int32Type, Int64Type};
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::schema::types::Type as Node;
@@ -21,7 +23,9 @@ pub const EPOCH_DAY: i64 = 2_440_588;
 pub fn type_of(node: &Node) -> Type {
     let precision = || node.get_precision().min(38) as u8;
     match (node.get_physical_type(), node.get_basic_info().converted_type()) {
-        (_, ConvertedType::DECIMAL) if node.get_scale() <= 38 => Type::Decimal(precision(), node.get_scale() as u8),
+        (_, ConvertedType::DECIMAL) if node.get_scale() <= 38 => {
+            Type::Decimal(precision(), node.get_scale() as u8)
+        }
         (Physical::BOOLEAN, _) => Type::Boolean,
         (Physical::INT32, ConvertedType::INT_8) => Type::TinyInt,
         (Physical::INT32, ConvertedType::INT_16) => Type::SmallInt,
@@ -48,7 +52,9 @@ pub fn nanos_per(unit: &TimeUnit) -> i128 {
 fn time_unit(node: &Node) -> Option<(i128, bool)> {
     let about = node.get_basic_info();
     match (about.logical_type_ref(), about.converted_type()) {
-        (Some(LogicalType::Timestamp(it)), _) => Some((nanos_per(&it.unit), it.is_adjusted_to_u_t_c)),
+        (Some(LogicalType::Timestamp(it)), _) => {
+            Some((nanos_per(&it.unit), it.is_adjusted_to_u_t_c))
+        }
         (_, ConvertedType::TIMESTAMP_MILLIS) => Some((nanos_per(&TimeUnit::MILLIS), true)),
         (_, ConvertedType::TIMESTAMP_MICROS) => Some((nanos_per(&TimeUnit::MICROS), true)),
         _ => None,
@@ -68,7 +74,13 @@ pub fn adapt(file: &ParquetFile, array: &ArrayRef, node: &Node, to: &Type) -> Re
     let from = match (type_of(node), node.get_physical_type()) {
         (Type::Timestamp, Physical::INT96) if *to == Type::BigInt => {
             let nanos = |bytes: Option<&[u8]>| Some(i64::from_le_bytes(*bytes?.first_chunk()?));
-            return Ok(Arc::new(array.as_fixed_size_binary().iter().map(nanos).collect::<arrow::array::Int64Array>()));
+            return Ok(Arc::new(
+                array
+                    .as_fixed_size_binary()
+                    .iter()
+                    .map(nanos)
+                    .collect::<arrow::array::Int64Array>(),
+            ));
         }
         (Type::Timestamp, Physical::INT64) if to.is_numeric() => Type::BigInt,
         (Type::TinyInt | Type::SmallInt | Type::Int, _) if *to == Type::Date => Type::Date,
@@ -80,24 +92,42 @@ pub fn adapt(file: &ParquetFile, array: &ArrayRef, node: &Node, to: &Type) -> Re
         _ if from == *to => Ok(array.clone()),
         Type::Decimal(_, scale) if to.is_integer() => {
             let unit = decimal::POWERS[usize::from(*scale)];
-            let whole = |digits: i128| i64::try_from(digits / unit).ok().filter(|_| digits % unit == 0);
+            let whole =
+                |digits: i128| i64::try_from(digits / unit).ok().filter(|_| digits % unit == 0);
             fitting_integers(array.as_primitive::<Decimal128Type>().unary_opt(whole), to)
         }
-        Type::Decimal(_, scale) if to.is_text() => cast(&short_decimals(array, *scale), &Type::String, to),
+        Type::Decimal(_, scale) if to.is_text() => {
+            cast(&short_decimals(array, *scale), &Type::String, to)
+        }
         Type::Float | Type::Double if to.is_integer() => {
-            let whole = |value: f64| (value.fract() == 0.0 && value.abs() <= i64::MAX as f64).then_some(value as i64);
-            fitting_integers(widened(array, &DataType::Float64)?.as_primitive::<Float64Type>().unary_opt(whole), to)
+            let whole = |value: f64| {
+                (value.fract() == 0.0 && value.abs() <= i64::MAX as f64).then_some(value as i64)
+            };
+            fitting_integers(
+                widened(array, &DataType::Float64)?.as_primitive::<Float64Type>().unary_opt(whole),
+                to,
+            )
         }
         Type::Int | Type::BigInt if to.is_integer() => {
             fitting_integers(widened(array, &DataType::Int64)?.as_primitive().clone(), to)
         }
-        Type::Float if to.is_numeric() => cast(&widened(array, &DataType::Float64)?, &Type::Double, to),
+        Type::Float if to.is_numeric() => {
+            cast(&widened(array, &DataType::Float64)?, &Type::Double, to)
+        }
         Type::Double if *to == Type::Float => {
-            let fitting = |value: f64| Some(value as f32).filter(|it| it.is_finite() || !value.is_finite());
-            Ok(Arc::new(array.as_primitive::<Float64Type>().unary_opt::<_, arrow::datatypes::Float32Type>(fitting)))
+            let fitting =
+                |value: f64| Some(value as f32).filter(|it| it.is_finite() || !value.is_finite());
+            Ok(Arc::new(
+                array
+                    .as_primitive::<Float64Type>()
+                    .unary_opt::<_, arrow::datatypes::Float32Type>(fitting),
+            ))
         }
         Type::String | Type::Binary if *to == Type::Binary => Ok(array.clone()),
-        _ if to.is_text() || (from.is_numeric() && to.is_numeric()) || (from.is_datetime() && to.is_datetime()) => {
+        _ if to.is_text()
+            || (from.is_numeric() && to.is_numeric())
+            || (from.is_datetime() && to.is_datetime()) =>
+        {
             cast(array, &from, to)
         }
         _ => Err(mismatch(&from, to)),
@@ -115,7 +145,9 @@ fn natural(file: &ParquetFile, array: &ArrayRef, node: &Node, ty: &Type) -> Resu
         (Type::Date, _) if file.clock.is_proleptic => {
             Arc::new(array.as_primitive::<Int32Type>().reinterpret_cast::<Date32Type>())
         }
-        (Type::Date, _) => Arc::new(array.as_primitive::<Int32Type>().unary::<_, Date32Type>(calendar::date_from_hybrid)),
+        (Type::Date, _) => Arc::new(
+            array.as_primitive::<Int32Type>().unary::<_, Date32Type>(calendar::date_from_hybrid),
+        ),
         (Type::Timestamp, DataType::Int64) => {
             let (unit, is_utc) = time_unit(node).unwrap_or((1, false));
             wide(array.as_primitive::<Int64Type>().unary(|count| {
@@ -123,12 +155,14 @@ fn natural(file: &ParquetFile, array: &ArrayRef, node: &Node, ty: &Type) -> Resu
                 if is_utc { file.session_zone.to_local(time) } else { time }
             }))
         }
-        (Type::Timestamp, _) => wide(Decimal128Array::from_unary(array.as_fixed_size_binary(), |bytes| {
-            let nanos = bytes.first_chunk().map_or(0, |it| i64::from_le_bytes(*it));
-            let day = bytes.last_chunk().map_or(0, |it| i32::from_le_bytes(*it));
-            let time = midnight(i64::from(day) - EPOCH_DAY) + i128::from(nanos);
-            file.clock.wall_time(calendar::time_from_hybrid(time))
-        })),
+        (Type::Timestamp, _) => {
+            wide(Decimal128Array::from_unary(array.as_fixed_size_binary(), |bytes| {
+                let nanos = bytes.first_chunk().map_or(0, |it| i64::from_le_bytes(*it));
+                let day = bytes.last_chunk().map_or(0, |it| i32::from_le_bytes(*it));
+                let time = midnight(i64::from(day) - EPOCH_DAY) + i128::from(nanos);
+                file.clock.wall_time_of_hybrid(time)
+            }))
+        }
         (Type::Decimal(precision, _), stored) => {
             let read = |bytes| digits::read(bytes).unwrap_or(i128::MAX);
             let values = match stored {
@@ -138,15 +172,22 @@ fn natural(file: &ParquetFile, array: &ArrayRef, node: &Node, ty: &Type) -> Resu
                 _ => Decimal128Array::from_unary(array.as_fixed_size_binary(), read),
             };
             let fit = |digits| decimal::fit(digits, *precision);
-            wide(if values.values().iter().all(|&it| fit(it).is_some()) { values } else { values.unary_opt(fit) })
+            wide(if values.values().iter().all(|&it| fit(it).is_some()) {
+                values
+            } else {
+                values.unary_opt(fit)
+            })
         }
         // Hive has no type for the upper half of an unsigned range.
         (Type::Int | Type::BigInt, _) if is_unsigned(node) => {
             let integers = widened(array, &DataType::Int64)?;
-            let are_negative = BooleanArray::from_unary(integers.as_primitive::<Int64Type>(), i64::is_negative);
+            let are_negative =
+                BooleanArray::from_unary(integers.as_primitive::<Int64Type>(), i64::is_negative);
             arrow::compute::nullif(array, &are_negative).map_err(Error::internal)?
         }
-        (_, DataType::FixedSizeBinary(_)) => Arc::new(array.as_fixed_size_binary().iter().collect::<BinaryViewArray>()),
+        (_, DataType::FixedSizeBinary(_)) => {
+            Arc::new(array.as_fixed_size_binary().iter().collect::<BinaryViewArray>())
+        }
         _ => array.clone(),
     })
 }

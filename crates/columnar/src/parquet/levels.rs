@@ -22,8 +22,14 @@ pub struct Leaf<'a> {
 }
 
 /// Calls `write` for each leaf, in the order of the schema.
-pub fn each_leaf(array: &ArrayRef, ty: &Type, write: &mut dyn FnMut(Leaf) -> Result<()>) -> Result<()> {
-    let slots: Vec<Slot> = (0..array.len() as u32).map(|row| Slot { row: Some(row), definition: 0, repetition: 0 }).collect();
+pub fn each_leaf(
+    array: &ArrayRef,
+    ty: &Type,
+    write: &mut dyn FnMut(Leaf) -> Result<()>,
+) -> Result<()> {
+    let slots: Vec<Slot> = (0..array.len() as u32)
+        .map(|row| Slot { row: Some(row), definition: 0, repetition: 0 })
+        .collect();
     optional(array, ty, slots, 0, write)
 }
 
@@ -53,12 +59,25 @@ fn required(
     match ty {
         Type::Struct(fields) => {
             let mut members = array.as_struct().columns().iter().zip(fields.iter());
-            members.try_for_each(|(member, field)| optional(member, &field.ty, slots.to_vec(), depth, write))
+            members.try_for_each(|(member, field)| {
+                optional(member, &field.ty, slots.to_vec(), depth, write)
+            })
         }
-        Type::Array(item) => optional(array.as_list::<i32>().values(), item, items(array, slots, depth), depth + 1, write),
+        Type::Array(item) => optional(
+            array.as_list::<i32>().values(),
+            item,
+            items(array, slots, depth),
+            depth + 1,
+            write,
+        ),
         Type::Map(key, value) => {
-            let (entries, slots) = (array.as_list::<i32>().values().as_struct(), items(array, slots, depth));
-            if slots.iter().filter_map(|slot| slot.row).any(|row| entries.column(0).is_null(row as usize)) {
+            let (entries, slots) =
+                (array.as_list::<i32>().values().as_struct(), items(array, slots, depth));
+            if slots
+                .iter()
+                .filter_map(|slot| slot.row)
+                .any(|row| entries.column(0).is_null(row as usize))
+            {
                 return Err(Error::execution("Parquet cannot hold a map with a NULL key"));
             }
             required(entries.column(0), key, &slots, depth + 1, write)?;

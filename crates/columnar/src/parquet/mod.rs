@@ -43,9 +43,16 @@ impl Parquet {
         let unit = options.text("hive.parquet.timestamp.time.unit", "").unwrap_or("micros".into());
         Ok(Parquet {
             is_positional: options.flag("parquet.column.index.access", false),
-            clocks: Clocks::new(properties, "parquet", "date.proleptic.gregorian", "writer.date.proleptic")?,
+            clocks: Clocks::new(
+                properties,
+                "parquet",
+                "date.proleptic.gregorian",
+                "writer.date.proleptic",
+            )?,
             trusts_foreign_times: options.flag("hive.parquet.timestamp.skip.conversion", true),
-            infers_strings: options.text("hive.parquet.infer.binary.as", "").is_some_and(|it| it == "string"),
+            infers_strings: options
+                .text("hive.parquet.infer.binary.as", "")
+                .is_some_and(|it| it == "string"),
             compression: options.text("parquet.compression", "").unwrap_or("UNCOMPRESSED".into()),
             time_unit: options.flag("hive.parquet.write.int64.timestamp", false).then_some(unit),
             group_size: options.number("parquet.block.size", "", 128 << 20)?,
@@ -71,7 +78,12 @@ impl Format for Parquet {
         Ok(read::scan(ParquetFile::open(&split.path, self)?, self.is_positional, split, request))
     }
 
-    fn write(&self, fields: &[Field], file: Box<dyn Write + Send>, _: &Context) -> Result<Box<dyn RowWriter>> {
+    fn write(
+        &self,
+        fields: &[Field],
+        file: Box<dyn Write + Send>,
+        _: &Context,
+    ) -> Result<Box<dyn RowWriter>> {
         Ok(Box::new(write::FileWriter::new(self, fields, file)?))
     }
 }

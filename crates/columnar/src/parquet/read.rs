@@ -38,7 +38,12 @@ struct Scan {
     batch: Range<usize>,
 }
 
-pub fn scan(file: ParquetFile, is_positional: bool, split: &Split, mut request: ReadRequest) -> Batches {
+pub fn scan(
+    file: ParquetFile,
+    is_positional: bool,
+    split: &Split,
+    mut request: ReadRequest,
+) -> Batches {
     let column = |(position, field): (usize, &Field)| {
         let stored = match is_positional {
             true => (position < file.root().get_fields().len()).then_some(position),
@@ -50,11 +55,20 @@ pub fn scan(file: ParquetFile, is_positional: bool, split: &Split, mut request: 
     let is_wanted = |number: &usize| {
         let group = file.metadata.row_group(*number);
         split.range.contains(&group.columns().first().map_or(0, |chunk| chunk.byte_range().0))
-            && request.condition.may_hold(&mut |field| extent(&file, group, &columns[field]).unwrap_or_default())
+            && request
+                .condition
+                .may_hold(&mut |field| extent(&file, group, &columns[field]).unwrap_or_default())
     };
     let groups: Vec<usize> = (0..file.metadata.num_row_groups()).filter(is_wanted).collect();
-    let mut scan =
-        Scan { file, columns, unread_groups: groups.into_iter(), group: 0, first_row: 0, group_rows: 0, batch: 0..0 };
+    let mut scan = Scan {
+        file,
+        columns,
+        unread_groups: groups.into_iter(),
+        group: 0,
+        first_row: 0,
+        group_rows: 0,
+        batch: 0..0,
+    };
     source::batches(move || scan.next_batch(&mut request))
 }
 
@@ -65,7 +79,8 @@ impl Scan {
                 let Some(group) = self.unread_groups.next() else { return Ok(None) };
                 let groups = self.file.metadata.row_groups();
                 self.first_row = groups[..group].iter().map(|it| it.num_rows() as u64).sum();
-                (self.group, self.group_rows, self.batch) = (group, groups[group].num_rows() as usize, 0..0);
+                (self.group, self.group_rows, self.batch) =
+                    (group, groups[group].num_rows() as usize, 0..0);
                 self.columns.iter_mut().for_each(|column| column.reader = None);
             }
             self.batch = self.batch.end..self.group_rows.min(self.batch.end + BATCH_ROWS);
@@ -84,8 +99,10 @@ impl Scan {
         while *given < self.batch.end {
             *given += column.last.insert(reader.read()?).len().max(1);
         }
-        let is_whole = |array: &ArrayRef| *given == self.batch.end && array.len() == self.batch.len();
-        let array = arrays::take(column.last.clone().filter(is_whole).ok_or_else(cut_short)?, rows)?;
+        let is_whole =
+            |array: &ArrayRef| *given == self.batch.end && array.len() == self.batch.len();
+        let array =
+            arrays::take(column.last.clone().filter(is_whole).ok_or_else(cut_short)?, rows)?;
         shape::adapt(&self.file, &array, &self.file.root().get_fields()[stored], &column.ty)
     }
 }
@@ -97,8 +114,12 @@ impl LazyRows for Scan {
 
     fn decode(&mut self, field: usize, rows: Option<&[u32]>) -> Result<ArrayRef> {
         match &self.columns[field] {
-            &Column { stored: Some(at), .. } => self.read(field, at, rows).map_err(|it| self.file.origin.blame(it)),
-            Column { ty, .. } => Ok(new_null_array(&ty.arrow(), rows.map_or(self.count(), <[_]>::len))),
+            &Column { stored: Some(at), .. } => {
+                self.read(field, at, rows).map_err(|it| self.file.origin.blame(it))
+            }
+            Column { ty, .. } => {
+                Ok(new_null_array(&ty.arrow(), rows.map_or(self.count(), <[_]>::len)))
+            }
         }
     }
 
@@ -109,7 +130,9 @@ impl LazyRows for Scan {
 
 /// What the statistics of a row group can be trusted to say.
 fn extent(file: &ParquetFile, group: &RowGroupMetaData, column: &Column) -> Option<Extent> {
-    let Some(stored) = column.stored else { return Some(Extent { has_only_nulls: true, ..Extent::default() }) };
+    let Some(stored) = column.stored else {
+        return Some(Extent { has_only_nulls: true, ..Extent::default() });
+    };
     let node = &file.root().get_fields()[stored];
     if !node.is_primitive() || shape::is_repeated(node) || leaf::is_unsigned(node) {
         return None;
@@ -129,7 +152,10 @@ fn extent(file: &ParquetFile, group: &RowGroupMetaData, column: &Column) -> Opti
 }
 
 fn bounds(statistics: &Statistics, ty: &Type) -> (Option<Value>, Option<Value>) {
-    fn both<T>(of: &ValueStatistics<T>, value: impl Fn(&T) -> Option<Value>) -> (Option<Value>, Option<Value>) {
+    fn both<T>(
+        of: &ValueStatistics<T>,
+        value: impl Fn(&T) -> Option<Value>,
+    ) -> (Option<Value>, Option<Value>) {
         (of.min_opt().and_then(&value), of.max_opt().and_then(&value))
     }
     let integer = |value: i64| match ty {

@@ -30,11 +30,16 @@ fn repeated_child(group: &Node) -> Option<&Node> {
 
 /// Whether the repeated field of `list` only wraps the element. In the lists of Avro and Thrift it is the element.
 fn is_wrapper(repeated: &Node, list: &Node) -> bool {
-    children(repeated).len() == 1 && repeated.name() != "array" && repeated.name() != format!("{}_tuple", list.name())
+    children(repeated).len() == 1
+        && repeated.name() != "array"
+        && repeated.name() != format!("{}_tuple", list.name())
 }
 
 pub fn fields(group: &Node, infers_strings: bool) -> Vec<Field> {
-    children(group).iter().map(|child| Field::new(child.name(), type_of(child, infers_strings))).collect()
+    children(group)
+        .iter()
+        .map(|child| Field::new(child.name(), type_of(child, infers_strings)))
+        .collect()
 }
 
 fn type_of(node: &Node, infers_strings: bool) -> Type {
@@ -49,9 +54,13 @@ fn type_of_one(node: &Node, infers_strings: bool) -> Type {
             Type::Binary if infers_strings => Type::String,
             ty => ty,
         },
-        (ConvertedType::LIST, Some(repeated)) if is_wrapper(repeated, node) => Type::array(of(&children(repeated)[0])),
+        (ConvertedType::LIST, Some(repeated)) if is_wrapper(repeated, node) => {
+            Type::array(of(&children(repeated)[0]))
+        }
         (ConvertedType::LIST, Some(repeated)) => of(repeated),
-        (ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE, Some(entry)) if children(entry).len() == 2 => {
+        (ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE, Some(entry))
+            if children(entry).len() == 2 =>
+        {
             Type::map(of(&children(entry)[0]), of(&children(entry)[1]))
         }
         _ => Type::Struct(fields(node, infers_strings).into()),
@@ -92,11 +101,16 @@ fn adapt_one(file: &ParquetFile, array: &ArrayRef, node: &Node, ty: &Type) -> Re
                 ([_], item) if item.is_primitive() => true,
                 _ => is_wrapper(repeated, node),
             };
-            if is_wrapped { member(items, repeated, 0, item) } else { adapt_one(file, items, repeated, item) }
+            if is_wrapped {
+                member(items, repeated, 0, item)
+            } else {
+                adapt_one(file, items, repeated, item)
+            }
         }),
         (Type::Map(key, value), Some(entry)) if children(entry).len() == 2 => {
             with_items(lists(), array.nulls(), |entries| {
-                let parts = vec![member(entries, entry, 0, key)?, member(entries, entry, 1, value)?];
+                let parts =
+                    vec![member(entries, entry, 0, key)?, member(entries, entry, 1, value)?];
                 Ok(column::structure(parts, None, entries.len()))
             })
         }

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arrow::array::{ArrayRef, AsArray};
 use arrow::datatypes::{
-    ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type,
+    ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type,
+    Int32Type, Int64Type,
 };
 use bytes::Bytes;
 use parquet::basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Physical};
@@ -29,7 +30,8 @@ use crate::source::write_failed;
 use crate::{calendar, digits};
 
 /// Hive converts INT96 times from UTC only if the writer's name starts as Java's does.
-const WRITER: &str = concat!("parquet-mr-skep version ", env!("CARGO_PKG_VERSION"), " (build none)");
+const WRITER: &str =
+    concat!("parquet-mr-skep version ", env!("CARGO_PKG_VERSION"), " (build none)");
 /// Readers share out a file by row groups, so they are kept short of `parquet.block.size` where rows are narrow.
 const MAX_GROUP_ROWS: usize = 1 << 20;
 
@@ -47,7 +49,11 @@ pub struct FileWriter {
 }
 
 impl FileWriter {
-    pub fn new(options: &Parquet, fields: &[Field], file: Box<dyn Write + Send>) -> Result<FileWriter> {
+    pub fn new(
+        options: &Parquet,
+        fields: &[Field],
+        file: Box<dyn Write + Send>,
+    ) -> Result<FileWriter> {
         let time_unit = options.time_unit.as_deref().map(time_unit).transpose()?;
         let root = Node::group_type_builder("hive_schema").with_fields(members(fields, time_unit)?);
         let root = Arc::new(root.build().map_err(Error::semantic)?);
@@ -60,11 +66,15 @@ impl FileWriter {
             .set_dictionary_enabled(options.has_dictionaries)
             .set_data_page_size_limit(options.page_size);
         // Readers do not agree on the order of INT96 values.
-        for column in schema.columns().iter().filter(|column| column.physical_type() == Physical::INT96) {
-            properties = properties.set_column_statistics_enabled(column.path().clone(), EnabledStatistics::None);
+        for column in
+            schema.columns().iter().filter(|column| column.physical_type() == Physical::INT96)
+        {
+            properties = properties
+                .set_column_statistics_enabled(column.path().clone(), EnabledStatistics::None);
         }
         Ok(FileWriter {
-            file: SerializedFileWriter::new(file, root, properties.build().into()).map_err(write_failed)?,
+            file: SerializedFileWriter::new(file, root, properties.build().into())
+                .map_err(write_failed)?,
             schema,
             fields: fields.to_vec(),
             clock: options.clocks.written.clone(),
@@ -80,7 +90,8 @@ impl FileWriter {
         let mut group = self.file.next_row_group()?;
         for (writer, pages) in self.chunks.drain(..) {
             let chunk = writer.close()?;
-            let bytes = std::mem::replace(&mut *pages.lock(), TrackedWrite::new(Vec::new())).into_inner()?;
+            let bytes = std::mem::replace(&mut *pages.lock(), TrackedWrite::new(Vec::new()))
+                .into_inner()?;
             group.append_column(&Bytes::from(bytes), chunk)?;
         }
         self.raw_size += group.close()?.total_byte_size() as u64;
@@ -91,17 +102,27 @@ impl FileWriter {
 
 impl RowWriter for FileWriter {
     fn write(&mut self, columns: &[ArrayRef]) -> Result<()> {
-        let Some(rows) = columns.first().map(|it| it.len()).filter(|&rows| rows > 0) else { return Ok(()) };
+        let Some(rows) = columns.first().map(|it| it.len()).filter(|&rows| rows > 0) else {
+            return Ok(());
+        };
         if self.chunks.is_empty() {
             self.chunks.extend(self.schema.columns().iter().map(|column| {
                 let pages = Pages(Arc::new(Mutex::new(TrackedWrite::new(Vec::new()))));
-                (get_column_writer(column.clone(), self.file.properties().clone(), Box::new(pages.clone())), pages)
+                (
+                    get_column_writer(
+                        column.clone(),
+                        self.file.properties().clone(),
+                        Box::new(pages.clone()),
+                    ),
+                    pages,
+                )
             }));
         }
         let mut writers = self.chunks.iter_mut().map(|(writer, _)| writer);
         for (array, field) in columns.iter().zip(&self.fields) {
             levels::each_leaf(array, &field.ty, &mut |leaf| {
-                let writer = writers.next().ok_or_else(|| Error::internal("a leaf has no writer"))?;
+                let writer =
+                    writers.next().ok_or_else(|| Error::internal("a leaf has no writer"))?;
                 write_leaf(writer, &leaf, &self.clock, self.time_unit)
             })?;
         }
@@ -159,7 +180,9 @@ fn time_unit(name: &str) -> Result<TimeUnit> {
         "millis" => Ok(TimeUnit::MILLIS),
         "micros" => Ok(TimeUnit::MICROS),
         "nanos" => Ok(TimeUnit::NANOS),
-        _ => Err(Error::semantic(format!("hive.parquet.timestamp.time.unit is '{name}'; give millis, micros or nanos"))),
+        _ => Err(Error::semantic(format!(
+            "hive.parquet.timestamp.time.unit is '{name}'; give millis, micros or nanos"
+        ))),
     }
 }
 
@@ -173,23 +196,39 @@ fn decimal_length(precision: u8) -> usize {
 
 fn node(name: &str, ty: &Type, repetition: Repetition, unit: Option<TimeUnit>) -> Result<TypePtr> {
     let group = |name: &str, repetition, logical, fields| {
-        let group = Node::group_type_builder(name).with_repetition(repetition).with_logical_type(logical);
+        let group =
+            Node::group_type_builder(name).with_repetition(repetition).with_logical_type(logical);
         group.with_fields(fields).build().map(Arc::new).map_err(Error::semantic)
     };
     let collection = |logical, inner_name, fields| {
-        group(name, repetition, Some(logical), vec![group(inner_name, Repetition::REPEATED, None, fields)?])
+        group(
+            name,
+            repetition,
+            Some(logical),
+            vec![group(inner_name, Repetition::REPEATED, None, fields)?],
+        )
     };
     let leaf = |physical, logical| {
-        Node::primitive_type_builder(name, physical).with_repetition(repetition).with_logical_type(logical)
+        Node::primitive_type_builder(name, physical)
+            .with_repetition(repetition)
+            .with_logical_type(logical)
     };
     let leaf = match (ty, unit) {
         (Type::Struct(fields), _) => return group(name, repetition, None, members(fields, unit)?),
         (Type::Array(item), _) => {
-            return collection(LogicalType::List, "bag", vec![node("array_element", item, Repetition::OPTIONAL, unit)?]);
+            return collection(
+                LogicalType::List,
+                "bag",
+                vec![node("array_element", item, Repetition::OPTIONAL, unit)?],
+            );
         }
         (Type::Map(key, value), _) => {
             let key = node("key", key, Repetition::REQUIRED, unit)?;
-            return collection(LogicalType::Map, "key_value", vec![key, node("value", value, Repetition::OPTIONAL, unit)?]);
+            return collection(
+                LogicalType::Map,
+                "key_value",
+                vec![key, node("value", value, Repetition::OPTIONAL, unit)?],
+            );
         }
         (Type::Boolean, _) => leaf(Physical::BOOLEAN, None),
         (Type::TinyInt, _) => leaf(Physical::INT32, Some(LogicalType::integer(8, true))),
@@ -198,17 +237,22 @@ fn node(name: &str, ty: &Type, repetition: Repetition, unit: Option<TimeUnit>) -
         (Type::BigInt, _) => leaf(Physical::INT64, None),
         (Type::Float, _) => leaf(Physical::FLOAT, None),
         (Type::Double, _) => leaf(Physical::DOUBLE, None),
-        (&Type::Decimal(precision, scale), _) => {
-            leaf(Physical::FIXED_LEN_BYTE_ARRAY, Some(LogicalType::decimal(scale.into(), precision.into())))
-                .with_length(decimal_length(precision) as i32)
-                .with_precision(precision.into())
-                .with_scale(scale.into())
+        (&Type::Decimal(precision, scale), _) => leaf(
+            Physical::FIXED_LEN_BYTE_ARRAY,
+            Some(LogicalType::decimal(scale.into(), precision.into())),
+        )
+        .with_length(decimal_length(precision) as i32)
+        .with_precision(precision.into())
+        .with_scale(scale.into()),
+        (Type::String | Type::Varchar(_) | Type::Char(_), _) => {
+            leaf(Physical::BYTE_ARRAY, Some(LogicalType::String))
         }
-        (Type::String | Type::Varchar(_) | Type::Char(_), _) => leaf(Physical::BYTE_ARRAY, Some(LogicalType::String)),
         (Type::Binary, _) => leaf(Physical::BYTE_ARRAY, None),
         (Type::Date, _) => leaf(Physical::INT32, Some(LogicalType::Date)),
         (Type::Timestamp, None) => leaf(Physical::INT96, None),
-        (Type::Timestamp, Some(unit)) => leaf(Physical::INT64, Some(LogicalType::timestamp(false, unit))),
+        (Type::Timestamp, Some(unit)) => {
+            leaf(Physical::INT64, Some(LogicalType::timestamp(false, unit)))
+        }
         _ => return Err(Error::semantic(format!("Parquet cannot hold the type {ty}"))),
     };
     leaf.build().map(Arc::new).map_err(Error::semantic)
@@ -220,14 +264,21 @@ fn values<T: ArrowPrimitiveType, U>(leaf: &Leaf, change: impl Fn(T::Native) -> U
 }
 
 /// One allocation for all the values.
-fn byte_arrays<'a>(values: impl Iterator<Item = &'a [u8]> + Clone) -> impl Iterator<Item = ByteArray> {
+fn byte_arrays<'a>(
+    values: impl Iterator<Item = &'a [u8]> + Clone,
+) -> impl Iterator<Item = ByteArray> {
     let mut bytes = Vec::new();
     values.clone().for_each(|value| bytes.extend_from_slice(value));
     let mut bytes = Bytes::from(bytes);
     values.map(move |value| bytes.split_to(value.len()).into())
 }
 
-fn write_leaf(writer: &mut ColumnWriter, leaf: &Leaf, clock: &Clock, unit: Option<TimeUnit>) -> Result<()> {
+fn write_leaf(
+    writer: &mut ColumnWriter,
+    leaf: &Leaf,
+    clock: &Clock,
+    unit: Option<TimeUnit>,
+) -> Result<()> {
     let (definitions, repetitions) = (Some(&leaf.definitions[..]), Some(&leaf.repetitions[..]));
     let rows = leaf.rows.iter().map(|&row| row as usize);
     let written = match writer {
@@ -245,19 +296,29 @@ fn write_leaf(writer: &mut ColumnWriter, leaf: &Leaf, clock: &Clock, unit: Optio
             };
             writer.write_batch(&values, definitions, repetitions)
         }
-        ColumnWriter::Int64ColumnWriter(writer) => match unit.filter(|_| *leaf.ty == Type::Timestamp) {
-            Some(unit) => {
-                let (counts, definitions) = time_counts(leaf, leaf::nanos_per(&unit));
-                writer.write_batch(&counts, Some(&definitions), repetitions)
+        ColumnWriter::Int64ColumnWriter(writer) => {
+            match unit.filter(|_| *leaf.ty == Type::Timestamp) {
+                Some(unit) => {
+                    let (counts, definitions) = time_counts(leaf, leaf::nanos_per(&unit));
+                    writer.write_batch(&counts, Some(&definitions), repetitions)
+                }
+                None => writer.write_batch(
+                    &values::<Int64Type, _>(leaf, i64::from),
+                    definitions,
+                    repetitions,
+                ),
             }
-            None => writer.write_batch(&values::<Int64Type, _>(leaf, i64::from), definitions, repetitions),
-        },
+        }
         ColumnWriter::Int96ColumnWriter(writer) => {
             let values = values::<Decimal128Type, _>(leaf, |time| {
                 let time = calendar::time_to_hybrid(clock.utc_time(time));
                 let nanos = (time - midnight(day_of(time))) as u64;
                 let mut value = Int96::new();
-                value.set_data(nanos as u32, (nanos >> 32) as u32, (day_of(time) + leaf::EPOCH_DAY) as u32);
+                value.set_data(
+                    nanos as u32,
+                    (nanos >> 32) as u32,
+                    (day_of(time) + leaf::EPOCH_DAY) as u32,
+                );
                 value
             });
             writer.write_batch(&values, definitions, repetitions)
@@ -276,7 +337,8 @@ fn write_leaf(writer: &mut ColumnWriter, leaf: &Leaf, clock: &Clock, unit: Optio
         ColumnWriter::FixedLenByteArrayColumnWriter(writer) => {
             let start = 16 - decimal_length(decimal::shape(leaf.ty).0);
             let whole = values::<Decimal128Type, _>(leaf, i128::to_be_bytes);
-            let values: Vec<FixedLenByteArray> = byte_arrays(whole.iter().map(|it| &it[start..])).map(Into::into).collect();
+            let values: Vec<FixedLenByteArray> =
+                byte_arrays(whole.iter().map(|it| &it[start..])).map(Into::into).collect();
             writer.write_batch(&values, definitions, repetitions)
         }
     };
@@ -285,7 +347,8 @@ fn write_leaf(writer: &mut ColumnWriter, leaf: &Leaf, clock: &Clock, unit: Optio
 
 /// A time that the unit cannot reach is NULL, as in Hive, so the definition levels are given anew.
 fn time_counts(leaf: &Leaf, unit: i128) -> (Vec<i64>, Vec<i16>) {
-    let counts = values::<Decimal128Type, _>(leaf, |time| i64::try_from(time.div_euclid(unit)).ok());
+    let counts =
+        values::<Decimal128Type, _>(leaf, |time| i64::try_from(time.div_euclid(unit)).ok());
     let mut definitions = leaf.definitions.clone();
     let of_value = definitions.iter().copied().max().unwrap_or_default();
     for (definition, count) in definitions.iter_mut().filter(|it| **it == of_value).zip(&counts) {

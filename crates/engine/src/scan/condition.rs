@@ -46,5 +46,9 @@ fn compared(field: usize, comparison: Comparison, value: &Value, is_mirrored: bo
         Comparison::GreaterOrEqual => (Included(value()), Unbounded),
         Comparison::NotEqual | Comparison::Same => return Condition::Always,
     };
-    if is_mirrored { Condition::Within(field, high, low) } else { Condition::Within(field, low, high) }
+    if is_mirrored {
+        Condition::Within(field, high, low)
+    } else {
+        Condition::Within(field, low, high)
+    }
 }

@@ -96,6 +96,7 @@ impl Binder<'_> {
             sample: sample_of_files,
             file_name: true,
             offset: true,
+            row_id: true,
             properties: properties.iter().cloned().collect(),
         };
         let Relation { plan, columns } = tables::scan(self.session, table, &options)?;

@@ -47,3 +47,14 @@ impl Renaming {
         expr.substitute(&|column| Some(self.column(column).expr()));
     }
 }
+
+impl super::Relation {
+    /// Two uses of one result, which see the same rows.
+    pub fn twice(self) -> (Self, Self) {
+        let shared = Shared::new(self.plan);
+        let (plan, renaming) = shared.read();
+        let mut columns = self.columns.clone();
+        columns.iter_mut().for_each(|output| output.column = renaming.column(&output.column));
+        (Self { plan: shared.original(), columns: self.columns }, Self { plan, columns })
+    }
+}

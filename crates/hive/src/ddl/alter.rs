@@ -64,7 +64,7 @@ fn check_kind(table: &Table, alter: &AlterTable) -> Result<()> {
     Ok(())
 }
 
-/// These only rearrange files and change no row, so there is nothing to do but refuse what Hive refuses.
+/// These only rearrange files and change no row. Archives are not made.
 fn maintain(
     session: &Session,
     table: &Table,
@@ -100,12 +100,15 @@ fn maintain(
                 "Concatenate/Merge can not be performed on bucketed tables"
             );
         }
-        _ => require!(
-            !partitions.is_empty(),
-            "No partition of {name} matches the one to archive or unarchive"
-        ),
+        _ => {
+            require!(
+                !partitions.is_empty(),
+                "No partition of {name} matches the one to archive or unarchive"
+            );
+            return Ok(());
+        }
     }
-    Ok(())
+    crate::write::compact(session, table, &partitions)
 }
 
 fn change_table(session: &Session, old: &Table, action: &AlterAction) -> Result<()> {

@@ -1,8 +1,8 @@
 //! The columns of an Avro table, which come from its schema where it has one.
 
 use skep_base::Result;
+use skep_catalog::{FileFormat, Storage, Table};
 use skep_columnar::Avro;
-use skep_catalog::{Column, FileFormat, Storage, Table};
 use skep_storage::Attempt;
 use skep_values::{Field, Type};
 
@@ -33,7 +33,7 @@ pub fn take_columns(table: &mut Table) -> Result<()> {
         table.columns.iter_mut().for_each(|column| column.ty = widened(&column.ty));
         return Ok(());
     };
-    let column = |(field, comment): (Field, _)| Column { comment, ..like_file::column(field) };
+    let column = |(field, comment)| like_file::column(field, comment);
     table.columns = Avro::columns(&schema)?.into_iter().map(column).collect();
     Ok(())
 }
@@ -67,4 +67,3 @@ fn widened(ty: &Type) -> Type {
         other => other.clone(),
     }
 }
-

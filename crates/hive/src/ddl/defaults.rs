@@ -5,7 +5,9 @@ use skep_catalog::{Table, property};
 use skep_hiveql::ast::CreateTable;
 
 use super::require;
-use super::validate::{TRANSACTION_KIND, holds_full_transactions};
+use skep_catalog::property::TRANSACTION_KIND;
+
+use super::validate::holds_full_transactions;
 use crate::Session;
 
 /// The setting that names the table's format.

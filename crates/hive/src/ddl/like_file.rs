@@ -11,20 +11,26 @@ use crate::Session;
 /// For `CREATE TABLE ... LIKE FILE`.
 pub fn columns(session: &Session, format: &str, path: &str) -> Result<Vec<Column>> {
     let path = skep_storage::resolve(path)?;
-    let fields = match FileFormat::named(format).and_then(|format| format.serde) {
-        serde if serde == FileFormat::ORC.serde => Orc::fields_of(&path)?,
+    let (name, fields) = match FileFormat::named(format).and_then(|format| format.serde) {
+        serde if serde == FileFormat::ORC.serde => ("Orc", Orc::fields_of(&path)?),
         serde if serde == FileFormat::PARQUET.serde => {
             let settings = |name: &str| session.settings.get(name).map(str::to_owned);
-            let properties = Properties { table: &Default::default(), settings: &settings, time_zone: "UTC" };
-            Parquet::from_properties(&properties)?.fields_of(&path)?
+            let properties =
+                Properties { table: &Default::default(), settings: &settings, time_zone: "UTC" };
+            ("Parquet", Parquet::from_properties(&properties)?.fields_of(&path)?)
         }
-        _ => return Err(Error::semantic(format!("CREATE TABLE LIKE FILE takes ORC or PARQUET, not {format}"))),
+        _ => {
+            return Err(Error::semantic(format!(
+                "CREATE TABLE LIKE FILE takes ORC or PARQUET, not {format}"
+            )));
+        }
     };
-    Ok(fields.into_iter().map(column).collect())
+    let comment = Some(format!("Inferred from {name} file."));
+    Ok(fields.into_iter().map(|field| column(field, comment.clone())).collect())
 }
 
-pub fn column(field: Field) -> Column {
-    Column { name: field.name.to_lowercase(), ty: in_lower_case(&field.ty), comment: None }
+pub fn column(field: Field, comment: Option<String>) -> Column {
+    Column { name: field.name.to_lowercase(), ty: in_lower_case(&field.ty), comment }
 }
 
 fn in_lower_case(ty: &Type) -> Type {

@@ -9,8 +9,6 @@ use skep_values::Type;
 use super::{avro, require};
 use crate::Session;
 
-pub const TRANSACTION_KIND: &str = "transactional_properties";
-
 /// `what` is `table` or `database`.
 pub fn name(session: &Session, name: &str, what: &str) -> Result<()> {
     let special = session.settings.flag("hive.support.special.characters.tablename");
@@ -134,7 +132,8 @@ fn settle_transactions(table: &mut Table) -> Result<()> {
         table.kind != TableKind::External,
         "{name} cannot be declared transactional because it's an external table"
     );
-    let kind = table.properties.entry(TRANSACTION_KIND.into()).or_insert("default".into());
+    let kind =
+        table.properties.entry(property::TRANSACTION_KIND.into()).or_insert("default".into());
     match kind.to_lowercase().as_str() {
         "insert_only" => {}
         "default" => require!(

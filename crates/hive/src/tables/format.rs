@@ -113,6 +113,17 @@ pub(crate) fn of_table(
     (container.make)(&Request { table, storage, properties, purpose }).map(Recipe)
 }
 
+/// For the files of a transactional table, which are ORC in every partition.
+pub(crate) fn orc_options(session: &Session, table: &Table) -> Result<Orc> {
+    let settings = |name: &str| session.settings.get(name).map(str::to_owned);
+    let zone = session.zone();
+    Orc::from_properties(&Properties {
+        table: &table.properties,
+        settings: &settings,
+        time_zone: zone.name(),
+    })
+}
+
 pub(crate) fn last_name(class: &str) -> &str {
     class.rsplit('.').next().unwrap_or(class)
 }

@@ -6,14 +6,15 @@ pub(crate) mod partition;
 mod sample;
 mod scan;
 pub(crate) mod serdes;
+pub(crate) mod snapshot;
 
 use skep_catalog::Column;
 use skep_values::Field;
 
 pub use sample::Sample;
 pub(crate) use sample::bucket_of;
-pub(crate) use scan::scan_files;
 pub use scan::{ScanOptions, scan};
+pub(crate) use scan::{scan_files, scan_folder};
 
 pub(crate) fn fields(columns: &[Column]) -> Vec<Field> {
     columns.iter().map(|column| Field::new(&column.name, column.ty.clone())).collect()

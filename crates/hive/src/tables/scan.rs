@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use skep_base::{Error, Result};
 use skep_catalog::{Properties, Storage, Table, property};
+use skep_columnar::RowId;
 use skep_engine::plan::{Column, Expr, FileFacts, Plan, Scan, ScanPart};
 use skep_formats::Format;
 use skep_kernel::Recipe;
 use skep_values::{Field, Type};
 
 use super::format::{self, Purpose};
+use super::snapshot;
 use super::{Sample, evolution, fields, partition};
 use crate::Session;
 use crate::bind::{Output, Relation};
@@ -22,6 +24,8 @@ pub struct ScanOptions {
     pub file_name: bool,
     /// Whether to give `BLOCK__OFFSET__INSIDE__FILE`.
     pub offset: bool,
+    /// Whether to give `ROW__ID`, if the table has it.
+    pub row_id: bool,
     /// Those of `FROM t('key' = 'value')`, which override the table's.
     pub properties: Properties,
 }
@@ -37,18 +41,34 @@ struct Group {
 pub fn scan(session: &Session, table: &Table, options: &ScanOptions) -> Result<Relation> {
     let mut table = begin_read(session, table)?;
     table.properties.extend(options.properties.clone());
-    let groups = if table.is_partitioned() {
-        partition_groups(session, &table, options.sample)?
+    if table.is_partitioned() {
+        relation(session, &table, partition_groups(session, &table, options.sample)?, options)
     } else {
-        let format = format::of_table(session, &table, &table.storage, Purpose::Read)?;
-        let part =
-            ScanPart { path: skep_storage::resolve(&table.location)?, format, keys: Vec::new() };
-        vec![Group {
-            fields: fields(&table.columns),
-            parts: sampled(part, &table.storage, options.sample)?,
-        }]
-    };
-    relation(session, &table, groups, options)
+        one_folder(session, &table, skep_storage::resolve(&table.location)?, options)
+    }
+}
+
+/// Reads the folder of a table or of one partition that is stored like it, and gives no partition keys.
+pub(crate) fn scan_folder(session: &Session, table: &Table, folder: PathBuf) -> Result<Relation> {
+    let table = Table { partition_keys: Vec::new(), ..table.clone() };
+    one_folder(session, &table, folder, &ScanOptions::default())
+}
+
+fn one_folder(
+    session: &Session,
+    table: &Table,
+    path: PathBuf,
+    options: &ScanOptions,
+) -> Result<Relation> {
+    let format = format::of_table(session, table, &table.storage, Purpose::Read)?;
+    let parts = parts(
+        session,
+        table,
+        ScanPart { path, format, keys: Vec::new() },
+        &table.storage,
+        options.sample,
+    )?;
+    relation(session, table, vec![Group { fields: fields(&table.columns), parts }], options)
 }
 
 /// Keeps commits away, and gives the table as it is then: this run may have waited for one that changed it.
@@ -74,11 +94,28 @@ pub(crate) fn scan_files(session: &Session, table: &Table, paths: &[PathBuf]) ->
     relation(session, table, vec![group], &ScanOptions::default())
 }
 
-fn sampled(part: ScanPart, storage: &Storage, sample: Option<Sample>) -> Result<Vec<ScanPart>> {
-    match sample {
-        Some(sample) => sample.narrow(part, storage.buckets.as_ref().map(|buckets| buckets.count)),
-        None => Ok(vec![part]),
+/// What is read of the folder of `whole`.
+fn parts(
+    session: &Session,
+    table: &Table,
+    whole: ScanPart,
+    storage: &Storage,
+    sample: Option<Sample>,
+) -> Result<Vec<ScanPart>> {
+    let sampled = match sample {
+        Some(sample) => {
+            sample.narrow(whole.clone(), storage.buckets.as_ref().map(|buckets| buckets.count))?
+        }
+        None => vec![whole.clone()],
+    };
+    if !table.flag(property::TRANSACTIONAL) {
+        return Ok(sampled);
     }
+    let orc =
+        snapshot::has_row_ids(table).then(|| format::orc_options(session, table)).transpose()?;
+    let mut parts = snapshot::parts(table, &whole, orc.as_ref())?;
+    parts.retain(|part| sampled.iter().any(|kept| part.path.starts_with(&kept.path)));
+    Ok(parts)
 }
 
 fn partition_groups(
@@ -102,7 +139,7 @@ fn partition_groups(
             .map(|(text, key)| partition::stored_value(session, text, &key.ty))
             .collect::<Result<_>>()?;
         let part = ScanPart { path: skep_storage::resolve(&partition.location)?, format, keys };
-        let parts = sampled(part, &partition.storage, sample)?;
+        let parts = parts(session, table, part, &partition.storage, sample)?;
         let is_own = format::describes_itself(&partition.storage);
         let columns: &[_] = if is_own { &table.columns } else { &partition.columns };
         let group = |parts| Group { fields: fields(columns), parts };
@@ -140,6 +177,7 @@ fn relation(
     }
     let names = table.all_columns().map(|column| column.name.as_str());
     let names = names
+        .chain((options.row_id && snapshot::has_row_ids(table)).then_some("row__id"))
         .chain(options.file_name.then_some("input__file__name"))
         .chain(options.offset.then_some("block__offset__inside__file"));
     let output = |(name, column): (&str, Column)| Output {
@@ -159,7 +197,7 @@ fn read_group(
 ) -> Result<(Plan, Vec<Column>)> {
     let numbered = |(position, ty): (usize, &Type)| (Column::new(ty.clone()), position);
     let stored = group.fields.iter().map(|field| &field.ty).take(table.columns.len());
-    let scan = Scan {
+    let mut scan = Scan {
         name: table.full_name(),
         columns: stored.enumerate().map(numbered).collect(),
         keys: table.partition_keys.iter().map(|key| &key.ty).enumerate().map(numbered).collect(),
@@ -186,6 +224,12 @@ fn read_group(
         converted.push((column, expr));
     }
     columns.extend(scan.keys.iter().map(|(column, _)| column.clone()));
+    if snapshot::has_row_ids(table) {
+        let id = Column::new(RowId::field().ty);
+        scan.columns.push((id.clone(), scan.fields.len()));
+        scan.fields.push(RowId::field());
+        columns.extend(options.row_id.then_some(id));
+    }
     columns.extend(scan.facts.name.iter().chain(&scan.facts.offset).cloned());
     Ok((Plan::Scan(scan).extend(converted), columns))
 }

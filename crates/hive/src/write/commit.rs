@@ -7,6 +7,7 @@ use skep_base::{Error, Result};
 use skep_catalog::{Partition, Storage};
 use skep_storage::{Commit, Disposal, Staging, resolve, uri};
 
+use super::deltas::Deltas;
 use super::statistics::{self, Rows};
 use super::target::{Target, has_files};
 use crate::Session;
@@ -43,15 +44,16 @@ pub(super) fn commit(
     let (stagings, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
     let folders: Vec<&Path> = changes.iter().map(Change::folder).collect();
     let mut commit = session.storage.commit(&folders, stagings)?;
-    let mut placed = Vec::new();
+    let (mut placed, mut deltas) = (Vec::new(), Deltas::default());
     for change in &changes {
         match change {
             Change::Directory { folder, staged } => {
                 commit.replace(staged, folder, false, Disposal::Trash)?
             }
             Change::Table { target, storage, pieces } => {
-                let locate =
-                    |piece| Ok((piece, place(session, &mut commit, target, storage, piece)?));
+                let locate = |piece| {
+                    Ok((piece, place(session, &mut commit, &mut deltas, target, storage, piece)?))
+                };
                 placed.push((
                     target,
                     storage,
@@ -88,6 +90,7 @@ impl Change {
 fn place(
     session: &Session,
     commit: &mut Commit,
+    deltas: &mut Deltas,
     target: &Target,
     storage: &Storage,
     piece: &Piece,
@@ -106,12 +109,20 @@ fn place(
             )));
         }
         old.location
+    } else if target.deletes {
+        let name = partition_name(table, &piece.values);
+        return Err(Error::unsupported(format!(
+            "changing rows of a partition that is not named {name} in the catalog"
+        )));
     } else {
         partition::check_values(session, &piece.values)?;
         uri(&target.folder.join(partition_name(table, &piece.values)))
     };
     target.check_immutable(&location)?;
     let folder = resolve(&location)?;
+    if table.flag(skep_catalog::property::TRANSACTIONAL) {
+        deltas.wrap(target, piece, &folder)?;
+    }
     if target.overwrite {
         commit.replace(&piece.staged, &folder, true, target.disposal())?;
     } else {

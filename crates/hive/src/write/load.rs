@@ -122,6 +122,7 @@ fn rewrite(
     let mut files = target.table.clone();
     files.columns.extend_from_slice(target.dynamic_keys());
     files.partition_keys.clear();
+    files.properties.remove(skep_catalog::property::TRANSACTIONAL);
     if let Some((input_format, serde)) = &statement.input_format_and_serde {
         files.storage.input_format.clone_from(input_format);
         files.storage.serde.clone_from(serde);

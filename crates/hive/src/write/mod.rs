@@ -3,9 +3,12 @@
 //! All go the same way: wait for the turn to write, put the new files in a staging folder, and commit them together
 //! with the catalog's change.
 
+mod change;
 mod columns;
 mod commit;
+mod compact;
 mod constraints;
+mod deltas;
 mod dfs;
 mod export;
 mod insert;
@@ -14,6 +17,8 @@ mod rows;
 pub(crate) mod statistics;
 mod target;
 
+pub use change::{delete, merge, update};
+pub use compact::compact;
 pub use dfs::dfs;
 pub use export::{export, import};
 pub use insert::{append, insert, insert_queries, into_new_table, overwrite};

@@ -1,12 +1,15 @@
 //! Running queries into staging folders.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use skep_base::{Error, Result};
 use skep_catalog::{Storage, Table};
+use skep_columnar::{DeleteEvents, RowId};
 use skep_engine::Written;
 use skep_engine::plan::{Buckets, Column, Expr, SortKey, Write};
 use skep_hiveql::ast::Ident;
+use skep_kernel::Recipe;
 use skep_storage::Staging;
 use skep_values::Type;
 
@@ -32,6 +35,8 @@ pub(super) struct Job {
 enum Sink {
     Table(Box<(Target, Storage)>),
     Directory(PathBuf),
+    /// Any row fails the statement with this message.
+    Refusal(&'static str),
 }
 
 impl Job {
@@ -65,11 +70,7 @@ impl Job {
         let plan = constraints::enforce(session, table, source.plan.project(projection), &row)?;
 
         let (stored, keys) = row.split_at(table.columns.len());
-        let as_text =
-            |key: &Output| Ok(bind::cast(session, key.column.expr(), &Type::String)?.into_column());
-        let mut keys =
-            keys[target.fixed.len()..].iter().map(as_text).collect::<Result<Vec<_>>>()?;
-        keys.iter_mut().for_each(|(_, text)| name_default_partition(session, text));
+        let keys = key_texts(session, &keys[target.fixed.len()..])?;
         let staging = session.storage.stage(&target.folder)?;
         let write = Write {
             partition_by: keys.iter().map(|(column, _)| column.clone()).collect(),
@@ -80,6 +81,63 @@ impl Job {
             buckets: buckets(table, &storage, stored)?,
         };
         Ok(Self { write, staging, sink: Sink::Table((target, storage).into()) })
+    }
+
+    /// `source` has the partition keys and then the id of each row that is to go.
+    pub fn deleting(session: &Session, target: Target, mut source: Relation) -> Result<Self> {
+        let table = &target.table;
+        let id =
+            source.columns.pop().ok_or_else(|| Error::internal("a deletion has no row ids"))?;
+        let id = [Output::new("id", id.column)];
+        let of_id =
+            |text: &str| bind::expression(session, &skep_hiveql::parse_expression(text)?, &id);
+        let key = |text| Ok(SortKey { expr: of_id(text)?, descending: false, nulls_first: true });
+        let buckets = Buckets {
+            // Before Hive 3 it was the bare number of the bucket.
+            hash: of_id("if(id.bucketid < 65536, id.bucketid, shiftright(id.bucketid, 16))")?,
+            count: RowId::BUCKETS as usize,
+            order: ["id.writeid", "id.bucketid", "id.rowid"]
+                .into_iter()
+                .map(key)
+                .collect::<Result<_>>()?,
+        };
+        let events = DeleteEvents {
+            orc: format::orc_options(session, table)?,
+            write: target.write.ok_or_else(|| Error::internal("a deletion has no write number"))?,
+            row: crate::tables::fields(&table.columns),
+        };
+        let keys = key_texts(session, &source.columns)?;
+        let staging = session.storage.stage(&target.folder)?;
+        let write = Write {
+            partition_by: keys.iter().map(|(column, _)| column.clone()).collect(),
+            input: source.plan.extend(keys),
+            folder: staging.folder(),
+            format: Recipe(Arc::new(events)),
+            columns: named(&id),
+            buckets: Some(buckets),
+        };
+        let storage = table.storage.clone();
+        Ok(Self {
+            write,
+            staging,
+            sink: Sink::Table((Target { deletes: true, ..target }, storage).into()),
+        })
+    }
+
+    /// Fails the jobs that it runs with if `source` has a row.
+    pub fn refusing(
+        session: &Session,
+        target: &Target,
+        source: Relation,
+        message: &'static str,
+    ) -> Result<Self> {
+        let job = Self::into_directory(
+            session,
+            target.folder.clone(),
+            target.table.storage.clone(),
+            source,
+        )?;
+        Ok(Self { sink: Sink::Refusal(message), ..job })
     }
 
     pub fn into_directory(
@@ -115,6 +173,8 @@ pub(super) fn run(session: &Session, jobs: Vec<Job>) -> Result<Vec<(Staging, Cha
     let mut changes = Vec::new();
     for (written, (staging, sink)) in session.engine.write(writes)?.into_iter().zip(rest) {
         let change = match sink {
+            Sink::Refusal(_) if written.iter().all(|written| written.rows == 0) => continue,
+            Sink::Refusal(message) => return Err(Error::execution(message)),
             Sink::Directory(folder) => Change::Directory { folder, staged: staging.folder() },
             Sink::Table(sink) => {
                 let (target, storage) = *sink;
@@ -136,12 +196,18 @@ fn pieces(
     staging: &Staging,
     written: &[Written],
 ) -> Result<Vec<Piece>> {
-    let rows = |written: &Written| Some(Rows { count: written.rows, raw_bytes: written.raw_bytes });
+    let rows = |written: &Written| {
+        (!target.deletes || written.rows == 0)
+            .then_some(Rows { count: written.rows, raw_bytes: written.raw_bytes })
+    };
     if target.dynamic_keys().is_empty() {
         let rows = written.first().map_or(Some(Rows::default()), rows);
         return Ok(vec![Piece { values: target.fixed.clone(), staged: staging.folder(), rows }]);
     }
-    check_partition_count(session, written.len())?;
+    // A change to rows makes few partitions if any, however many it touches.
+    if target.write.is_none() {
+        check_partition_count(session, written.len())?;
+    }
     let piece = |written: &Written| {
         let keys = written.keys.iter().zip(target.dynamic_keys()).map(|(text, key)| {
             match text.as_deref() {
@@ -159,6 +225,15 @@ fn pieces(
         })
     };
     Ok(written.iter().filter_map(piece).collect())
+}
+
+fn key_texts(session: &Session, keys: &[Output]) -> Result<Vec<(Column, Expr)>> {
+    let as_text = |key: &Output| {
+        let mut text = bind::cast(session, key.column.expr(), &Type::String)?;
+        name_default_partition(session, &mut text);
+        Ok((Column::new(Type::String), text))
+    };
+    keys.iter().map(as_text).collect()
 }
 
 /// NULL, the empty string and the default partition's own name all go to one folder.

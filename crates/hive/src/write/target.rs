@@ -18,6 +18,10 @@ pub(super) struct Target {
     /// The values of the leading partition keys. The rows give those of the others.
     pub fixed: Vec<String>,
     pub overwrite: bool,
+    /// The number of the write to a transactional table, where several jobs must share one.
+    pub write: Option<i64>,
+    /// Whether the files name the rows that go, and hold no new ones.
+    pub deletes: bool,
     /// Whether the table enters the catalog only with this write.
     pub is_new: bool,
 }
@@ -33,6 +37,8 @@ impl Target {
             folder: skep_storage::resolve(&table.location)?,
             table,
             fixed: Vec::new(),
+            write: None,
+            deletes: false,
             overwrite,
             is_new: false,
         })

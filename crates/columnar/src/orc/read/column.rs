@@ -37,10 +37,23 @@ enum Values {
     Bytes(Bytes),
     Integers(Integers),
     Floats(Stream),
-    Strings { bytes: Stream, lengths: Integers },
-    Dictionary { entries: Arc<Strings>, positions: Integers },
-    Decimals { digits: Stream, scales: Integers },
-    Timestamps { seconds: Integers, nanos: Integers, zone: Zone },
+    Strings {
+        bytes: Stream,
+        lengths: Integers,
+    },
+    Dictionary {
+        entries: Arc<Strings>,
+        positions: Integers,
+    },
+    Decimals {
+        digits: Stream,
+        scales: Integers,
+    },
+    Timestamps {
+        seconds: Integers,
+        nanos: Integers,
+        zone: Zone,
+    },
     Lengths(Integers),
     Struct,
 }
@@ -49,7 +62,8 @@ impl ColumnReader {
     /// Starts at the first row of a row group.
     pub fn open(stripe: &mut Stripe, node: &Node, group: usize) -> Result<ColumnReader> {
         let index = if group == 0 { None } else { Some(stripe.index(node.id)?) };
-        let entry = index.as_ref().map(|it| it.get(group).ok_or_else(|| damaged("an index is too short")));
+        let entry =
+            index.as_ref().map(|it| it.get(group).ok_or_else(|| damaged("an index is too short")));
         let at = &mut Positions(entry.transpose()?.map(|entry| &entry.positions[..]));
         let encoding = stripe.encoding(node.id)?;
         let stream = |kind| stripe.stream(node.id, kind);
@@ -83,7 +97,12 @@ impl ColumnReader {
                     None => {
                         let lengths = &mut integers(proto::LENGTH, &mut Positions(None), false)?;
                         let count = encoding.dictionary_size() as usize;
-                        Arc::new(strings(&mut stream(proto::DICTIONARY_DATA), lengths, count, &node.ty)?)
+                        Arc::new(strings(
+                            &mut stream(proto::DICTIONARY_DATA),
+                            lengths,
+                            count,
+                            &node.ty,
+                        )?)
                     }
                 };
                 stripe.dictionaries.insert(node.id, entries.clone());
@@ -96,7 +115,13 @@ impl ColumnReader {
         };
         let children = node.children.iter().map(|child| ColumnReader::open(stripe, child, group));
         let children = children.collect::<Result<_>>()?;
-        Ok(ColumnReader { ty: node.ty.clone(), present, values, children, is_proleptic: stripe.is_proleptic })
+        Ok(ColumnReader {
+            ty: node.ty.clone(),
+            present,
+            values,
+            children,
+            is_proleptic: stripe.is_proleptic,
+        })
     }
 
     /// The streams hold nothing for the rows in which the parent is NULL.
@@ -126,29 +151,49 @@ impl ColumnReader {
                 let values = integers.read(count)?;
                 let narrow = values.iter().map(|&value| value as i32);
                 match ty {
-                    Type::SmallInt => primitives::<Int16Type>(narrow.map(|it| it as i16).collect(), nulls, ty),
-                    Type::Int => primitives::<Int32Type>(narrow.collect(), nulls, ty),
-                    Type::Date if self.is_proleptic => primitives::<Date32Type>(narrow.collect(), nulls, ty),
-                    Type::Date => {
-                        primitives::<Date32Type>(narrow.map(calendar::date_from_hybrid).collect(), nulls, ty)
+                    Type::SmallInt => {
+                        primitives::<Int16Type>(narrow.map(|it| it as i16).collect(), nulls, ty)
                     }
+                    Type::Int => primitives::<Int32Type>(narrow.collect(), nulls, ty),
+                    Type::Date if self.is_proleptic => {
+                        primitives::<Date32Type>(narrow.collect(), nulls, ty)
+                    }
+                    Type::Date => primitives::<Date32Type>(
+                        narrow.map(calendar::date_from_hybrid).collect(),
+                        nulls,
+                        ty,
+                    ),
                     _ => primitives::<Int64Type>(values, nulls, ty),
                 }
             }
             Values::Floats(stream) if *ty == Type::Float => {
                 let values = stream.take(count * 4)?.as_chunks().0.iter();
-                primitives::<Float32Type>(values.map(|it| f32::from_le_bytes(*it)).collect(), nulls, ty)
+                primitives::<Float32Type>(
+                    values.map(|it| f32::from_le_bytes(*it)).collect(),
+                    nulls,
+                    ty,
+                )
             }
             Values::Floats(stream) => {
                 let values = stream.take(count * 8)?.as_chunks().0.iter();
-                primitives::<Float64Type>(values.map(|it| f64::from_le_bytes(*it)).collect(), nulls, ty)
+                primitives::<Float64Type>(
+                    values.map(|it| f64::from_le_bytes(*it)).collect(),
+                    nulls,
+                    ty,
+                )
             }
-            Values::Strings { bytes, lengths } => strings(bytes, lengths, count, ty)?.into_array(nulls),
+            Values::Strings { bytes, lengths } => {
+                strings(bytes, lengths, count, ty)?.into_array(nulls)
+            }
             Values::Dictionary { entries, positions } => {
                 let picked = entries.pick(&positions.read(count)?);
-                picked.ok_or_else(|| damaged("a string is not in its dictionary"))?.into_array(nulls)
+                picked
+                    .ok_or_else(|| damaged("a string is not in its dictionary"))?
+                    .into_array(nulls)
             }
-            Values::Decimals { digits, scales } => decimals(digits, &scales.read(count)?, nulls, ty)?,
+            Values::Decimals { digits, scales } => {
+                decimals(digits, &scales.read(count)?, nulls, ty)?
+            }
             Values::Timestamps { seconds, nanos, zone } => {
                 let mut times = timestamps(&seconds.read(count)?, &nanos.read(count)?, zone);
                 if !self.is_proleptic {
@@ -164,10 +209,15 @@ impl ColumnReader {
                     Ok([items]) => items,
                     Err(keys_and_values) => column::structure(keys_and_values, None, total),
                 };
-                column::list(OffsetBuffer::from_lengths(lengths.iter().map(|&it| it as usize)), items, nulls)
+                column::list(
+                    OffsetBuffer::from_lengths(lengths.iter().map(|&it| it as usize)),
+                    items,
+                    nulls,
+                )
             }
             Values::Struct => {
-                let members = self.children.iter_mut().map(|child| child.read(rows, nulls.as_ref()));
+                let members =
+                    self.children.iter_mut().map(|child| child.read(rows, nulls.as_ref()));
                 column::structure(members.collect::<Result<_>>()?, nulls, rows)
             }
         })
@@ -184,7 +234,11 @@ fn spread_bits(dense: BooleanBuffer, nulls: Option<&NullBuffer>) -> BooleanBuffe
 
 fn total(lengths: &[i64]) -> Result<usize> {
     let total = lengths.iter().fold(0_u64, |sum, &length| sum.saturating_add(length as u64));
-    if total <= i32::MAX as u64 { Ok(total as usize) } else { Err(damaged("lengths add up to more than 2 GiB")) }
+    if total <= i32::MAX as u64 {
+        Ok(total as usize)
+    } else {
+        Err(damaged("lengths add up to more than 2 GiB"))
+    }
 }
 
 fn strings(bytes: &mut Stream, lengths: &mut Integers, count: usize, ty: &Type) -> Result<Strings> {
@@ -192,7 +246,11 @@ fn strings(bytes: &mut Stream, lengths: &mut Integers, count: usize, ty: &Type) 
     Ok(Strings::new(bytes.take(total(&lengths)?)?.to_vec(), &lengths, matches!(ty, Type::Char(_))))
 }
 
-fn union(tags: Vec<i8>, nulls: Option<NullBuffer>, members: &mut [ColumnReader]) -> Result<ArrayRef> {
+fn union(
+    tags: Vec<i8>,
+    nulls: Option<NullBuffer>,
+    members: &mut [ColumnReader],
+) -> Result<ArrayRef> {
     if tags.iter().any(|&tag| tag as usize >= members.len()) {
         return Err(damaged("a union has a tag with no type"));
     }
@@ -208,7 +266,12 @@ fn union(tags: Vec<i8>, nulls: Option<NullBuffer>, members: &mut [ColumnReader])
 }
 
 /// Each value has a scale of its own. One that does not fit the column's type is NULL.
-fn decimals(stream: &mut Stream, scales: &[i64], nulls: Option<NullBuffer>, ty: &Type) -> Result<ArrayRef> {
+fn decimals(
+    stream: &mut Stream,
+    scales: &[i64],
+    nulls: Option<NullBuffer>,
+    ty: &Type,
+) -> Result<ArrayRef> {
     let (precision, scale) = decimal::shape(ty);
     let limit = decimal::POWERS[usize::from(precision)].unsigned_abs();
     let mut values = Vec::with_capacity(scales.len());
@@ -263,7 +326,11 @@ fn timestamps(seconds: &[i64], nanos: &[i64], zone: &Zone) -> Vec<i128> {
         // The writer rounds milliseconds towards zero to get the seconds.
         let seconds = seconds - i64::from(seconds < 0 && nanos > 999_999);
         let instant = i128::from(seconds) * NANOS_PER_SECOND + i128::from(nanos);
-        if is_utc { instant } else { instant + i128::from(zone.legacy_offset_at(instant)) * NANOS_PER_SECOND }
+        if is_utc {
+            instant
+        } else {
+            instant + i128::from(zone.legacy_offset_at(instant)) * NANOS_PER_SECOND
+        }
     };
     seconds.iter().zip(nanos).map(time).collect()
 }

@@ -49,7 +49,8 @@ impl OrcFile {
             return Err(Error::unsupported(format!("version {major}.{minor} of ORC")));
         }
         let compression = Compression::numbered(script.compression())?;
-        let block_size = script.block_size.unwrap_or(256 << 10).min(MAX_BLOCK_SIZE as u64 * 4) as usize;
+        let block_size =
+            script.block_size.unwrap_or(256 << 10).min(MAX_BLOCK_SIZE as u64 * 4) as usize;
         let chunks = Arc::new(Chunks { source, compression, block_size });
         let footer: proto::Footer = Stream::new(&chunks, footer_start..script_start).message()?;
         if footer.encryption.is_some() {
@@ -83,7 +84,10 @@ impl OrcFile {
             streams,
             encodings: footer.encodings,
             zone,
-            is_proleptic: self.footer.calendar.map_or(options.reads_proleptic, |it| it == proto::PROLEPTIC_CALENDAR),
+            is_proleptic: self
+                .footer
+                .calendar
+                .map_or(options.reads_proleptic, |it| it == proto::PROLEPTIC_CALENDAR),
             indexes: HashMap::new(),
             dictionaries: HashMap::new(),
         })
@@ -101,7 +105,11 @@ fn check_stripes(footer: &proto::Footer, end: u64) -> Result<()> {
         }
         (start, rows) = (stripe_end, rows.saturating_add(stripe.rows));
     }
-    if rows == footer.rows() && rows < 1 << 48 { Ok(()) } else { Err(damaged("its counts of rows disagree")) }
+    if rows == footer.rows() && rows < 1 << 48 {
+        Ok(())
+    } else {
+        Err(damaged("its counts of rows disagree"))
+    }
 }
 
 pub struct Stripe {

@@ -24,11 +24,19 @@ impl<T> Runs<T> {
     fn new(stream: Stream, positions: &mut Positions) -> Result<Self> {
         let stream = stream.seek(positions)?;
         // A writer counts the values that it holds back, and may yet cut them into several runs.
-        Ok(Runs { stream, left_over: Vec::new(), skipped: positions.take()?.min(2 * MAX_RUN) as usize })
+        Ok(Runs {
+            stream,
+            left_over: Vec::new(),
+            skipped: positions.take()?.min(2 * MAX_RUN) as usize,
+        })
     }
 
     #[inline]
-    fn read(&mut self, count: usize, run: impl Fn(&mut &[u8], &mut Vec<T>) -> Result<()>) -> Result<Vec<T>> {
+    fn read(
+        &mut self,
+        count: usize,
+        run: impl Fn(&mut &[u8], &mut Vec<T>) -> Result<()>,
+    ) -> Result<Vec<T>> {
         if count == 0 {
             return Ok(Vec::new());
         }
@@ -61,7 +69,9 @@ impl Bytes {
         self.0.read(count, |bytes, out| {
             match usize::from(byte(bytes)?) {
                 header @ ..128 => out.resize(out.len() + header + 3, byte(bytes)?),
-                header => out.extend_from_slice(bytes.split_off(..256 - header).ok_or_else(cut_short)?),
+                header => {
+                    out.extend_from_slice(bytes.split_off(..256 - header).ok_or_else(cut_short)?)
+                }
             }
             Ok(())
         })
@@ -87,7 +97,8 @@ impl Bits {
         }
         let end = self.used + count;
         let fresh = self.bytes.read(end.div_ceil(8) - usize::from(self.partial.is_some()))?;
-        let bytes: Vec<u8> = self.partial.into_iter().chain(fresh.into_iter().map(u8::reverse_bits)).collect();
+        let bytes: Vec<u8> =
+            self.partial.into_iter().chain(fresh.into_iter().map(u8::reverse_bits)).collect();
         let mut bits = BooleanBufferBuilder::new(count);
         bits.append_packed_range(self.used..end, &bytes);
         self.used = end % 8;
@@ -103,7 +114,12 @@ pub struct Integers {
 }
 
 impl Integers {
-    pub fn new(stream: Stream, positions: &mut Positions, is_signed: bool, is_version_2: bool) -> Result<Self> {
+    pub fn new(
+        stream: Stream,
+        positions: &mut Positions,
+        is_signed: bool,
+        is_version_2: bool,
+    ) -> Result<Self> {
         Ok(Integers { runs: Runs::new(stream, positions)?, is_signed, is_version_2 })
     }
 
@@ -182,7 +198,8 @@ fn patched_base(bytes: &mut &[u8], bits: usize, count: usize, out: &mut Vec<i64>
     let start = out.len();
     unpack(bytes, bits, count, out, |value| value as i64)?;
     let invalid = || damaged("a run of integers has a bad patch");
-    let entry_bits = (0..32).map(width).find(|&it| it >= gap_bits + patch_bits).ok_or_else(invalid)?;
+    let entry_bits =
+        (0..32).map(width).find(|&it| it >= gap_bits + patch_bits).ok_or_else(invalid)?;
     let mut patches = Vec::with_capacity(patch_count);
     unpack(bytes, entry_bits, patch_count, &mut patches, |entry| entry as i64)?;
     let mut at = start;
@@ -223,8 +240,12 @@ fn unpack(
     let packed = bytes.split_off(..(bits * count).div_ceil(8)).ok_or_else(cut_short)?;
     match bits {
         8 => out.extend(packed.iter().map(|&byte| change(byte.into()))),
-        16 => out.extend(packed.as_chunks().0.iter().map(|it| change(u16::from_be_bytes(*it).into()))),
-        32 => out.extend(packed.as_chunks().0.iter().map(|it| change(u32::from_be_bytes(*it).into()))),
+        16 => {
+            out.extend(packed.as_chunks().0.iter().map(|it| change(u16::from_be_bytes(*it).into())))
+        }
+        32 => {
+            out.extend(packed.as_chunks().0.iter().map(|it| change(u32::from_be_bytes(*it).into())))
+        }
         // A value of more than 32 bits starts on a byte, so each lies within the eight bytes from its first.
         _ => {
             let padded;

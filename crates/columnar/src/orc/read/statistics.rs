@@ -40,7 +40,9 @@ fn bounds(version: u32, statistics: &Statistics, ty: &Type) -> Option<(Value, Va
         Type::Float | Type::Double => {
             // A NaN shows in the sum alone.
             let doubles = statistics.doubles.filter(|it| it.sum.is_some_and(f64::is_finite))?;
-            let value = |it: f64| if *ty == Type::Float { Value::Float(it as f32) } else { Value::Double(it) };
+            let value = |it: f64| {
+                if *ty == Type::Float { Value::Float(it as f32) } else { Value::Double(it) }
+            };
             Some((value(doubles.least?), value(doubles.greatest?)))
         }
         Type::String | Type::Varchar(_) if version >= RIGHT_STRINGS => {
@@ -65,7 +67,8 @@ fn bounds(version: u32, statistics: &Statistics, ty: &Type) -> Option<(Value, Va
         Type::Timestamp if version >= RIGHT_TIMESTAMPS => {
             let times = statistics.timestamps?;
             let least = times.least.filter(|&least| least >= FIRST_PLAIN_MILLIS)?;
-            let value = |millis: i64, slack: i128| Value::Wide((i128::from(millis) + slack) * 1_000_000);
+            let value =
+                |millis: i64, slack: i128| Value::Wide((i128::from(millis) + slack) * 1_000_000);
             Some((value(least, -SLACK_MILLIS), value(times.greatest?, SLACK_MILLIS)))
         }
         _ => None,

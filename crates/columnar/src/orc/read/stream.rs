@@ -37,7 +37,13 @@ pub struct Stream {
 
 impl Stream {
     pub fn new(chunks: &Arc<Chunks>, range: Range<u64>) -> Stream {
-        Stream { chunks: chunks.clone(), unread: range, buffer: Vec::new(), at: 0, compressed: Vec::new() }
+        Stream {
+            chunks: chunks.clone(),
+            unread: range,
+            buffer: Vec::new(),
+            at: 0,
+            compressed: Vec::new(),
+        }
     }
 
     pub fn seek(mut self, positions: &mut Positions) -> Result<Stream> {
@@ -72,7 +78,11 @@ impl Stream {
 
     /// Lets `read` consume the front of a slice that has `wanted` bytes, unless the stream ends sooner.
     #[inline]
-    pub fn parse<T>(&mut self, wanted: usize, read: impl FnOnce(&mut &[u8]) -> Result<T>) -> Result<T> {
+    pub fn parse<T>(
+        &mut self,
+        wanted: usize,
+        read: impl FnOnce(&mut &[u8]) -> Result<T>,
+    ) -> Result<T> {
         let mut bytes = self.peek(wanted)?;
         let before = bytes.len();
         let result = read(&mut bytes);
@@ -86,7 +96,8 @@ impl Stream {
 
     fn read_chunk(&mut self) -> Result<()> {
         let Chunks { source, compression, block_size } = &*self.chunks;
-        let (mut length, mut is_plain) = (PLAIN_READ.min(self.unread.end - self.unread.start), true);
+        let (mut length, mut is_plain) =
+            (PLAIN_READ.min(self.unread.end - self.unread.start), true);
         if *compression != Compression::None {
             (length, is_plain) = read_header(&source.read(self.unread.start, HEADER_LENGTH)?);
             self.unread.start += HEADER_LENGTH;

@@ -49,9 +49,13 @@ impl ColumnWriter {
         let streams: &[(i32, Coding)] = match node.ty {
             Type::Boolean => &[(proto::DATA, Coding::Bits)],
             Type::TinyInt | Type::Union(_) => &[(proto::DATA, Coding::Bytes)],
-            Type::SmallInt | Type::Int | Type::BigInt | Type::Date => &[(proto::DATA, Coding::Signed)],
+            Type::SmallInt | Type::Int | Type::BigInt | Type::Date => {
+                &[(proto::DATA, Coding::Signed)]
+            }
             Type::Float | Type::Double => &[(proto::DATA, Coding::Plain)],
-            Type::Decimal(..) => &[(proto::DATA, Coding::Plain), (proto::SECONDARY, Coding::Signed)],
+            Type::Decimal(..) => {
+                &[(proto::DATA, Coding::Plain), (proto::SECONDARY, Coding::Signed)]
+            }
             Type::Timestamp | Type::TimestampLocalTz => {
                 &[(proto::DATA, Coding::Signed), (proto::SECONDARY, Coding::Unsigned)]
             }
@@ -92,7 +96,8 @@ impl ColumnWriter {
         match &self.ty {
             Type::Struct(_) => {
                 let mut members = self.children.iter_mut().zip(array.as_struct().columns());
-                members.try_for_each(|(child, member)| child.write(&arrays::keep(member, nulls)?))?;
+                members
+                    .try_for_each(|(child, member)| child.write(&arrays::keep(member, nulls)?))?;
             }
             Type::Union(_) => self.write_union(array, nulls)?,
             Type::Array(_) | Type::Map(..) => {
@@ -118,7 +123,8 @@ impl ColumnWriter {
         let tags = tags.as_primitive::<Int8Type>().values();
         self.streams[0].bytes.extend(tags.iter().map(|&tag| tag as u8));
         for (number, (child, member)) in self.children.iter_mut().zip(&members[1..]).enumerate() {
-            let chosen = BooleanBuffer::collect_bool(tags.len(), |row| tags[row] as usize == number);
+            let chosen =
+                BooleanBuffer::collect_bool(tags.len(), |row| tags[row] as usize == number);
             child.write(&arrays::keep(&arrays::keep(member, nulls)?, Some(&chosen.into()))?)?;
         }
         Ok(())
@@ -148,14 +154,18 @@ impl ColumnWriter {
             Type::Int => present::<Int32Type, _>(array, i64::from),
             Type::BigInt => present::<Int64Type, _>(array, |value| value),
             Type::Date if self.is_proleptic => present::<Date32Type, _>(array, i64::from),
-            Type::Date => present::<Date32Type, _>(array, |days| calendar::date_to_hybrid(days).into()),
+            Type::Date => {
+                present::<Date32Type, _>(array, |days| calendar::date_to_hybrid(days).into())
+            }
             Type::Boolean => {
                 summary.sum += array.as_boolean().true_count() as i128;
                 return data.bytes.extend(array.as_boolean().iter().flatten().map(u8::from));
             }
             Type::Float => {
                 let values = present::<Float32Type, _>(array, f32::to_le_bytes);
-                values.iter().for_each(|&value| summary.add_double(f32::from_le_bytes(value).into()));
+                values
+                    .iter()
+                    .for_each(|&value| summary.add_double(f32::from_le_bytes(value).into()));
                 return data.bytes.extend_from_slice(values.as_flattened());
             }
             Type::Double => {
@@ -167,7 +177,9 @@ impl ColumnWriter {
                 let values = present::<Decimal128Type, _>(array, |digits| digits);
                 summary.add_numbers(&values);
                 values.iter().for_each(|&digits| write_decimal(digits, &mut data.bytes));
-                return self.streams[1].integers.extend(std::iter::repeat_n(i64::from(*scale), values.len()));
+                return self.streams[1]
+                    .integers
+                    .extend(std::iter::repeat_n(i64::from(*scale), values.len()));
             }
             _ => return self.write_timestamps(array),
         };
@@ -180,7 +192,11 @@ impl ColumnWriter {
 
     fn write_timestamps(&mut self, array: &ArrayRef) {
         let millis = present::<Decimal128Type, _>(array, |time| {
-            let (seconds, nanos) = split_seconds(if self.is_proleptic { time } else { calendar::time_to_hybrid(time) });
+            let (seconds, nanos) = split_seconds(if self.is_proleptic {
+                time
+            } else {
+                calendar::time_to_hybrid(time)
+            });
             // Readers expect milliseconds that were rounded towards zero.
             let seconds = seconds + i64::from(seconds < 0 && nanos > 999_999);
             self.streams[0].integers.push(seconds - EPOCH_SECONDS);
@@ -192,12 +208,17 @@ impl ColumnWriter {
     }
 
     pub fn end_group(&mut self, compressor: &mut Compressor) -> Result<()> {
-        if let Some(dictionary) = self.dictionary.take_if(|it| it.is_wasteful(self.dictionary_threshold)) {
+        if let Some(dictionary) =
+            self.dictionary.take_if(|it| it.is_wasteful(self.dictionary_threshold))
+        {
             dictionary.values().for_each(|value| add_string(&mut self.streams, value));
         }
         self.dictionary.iter_mut().for_each(Dictionary::end_group);
         self.ended_groups.push(std::mem::take(&mut self.group));
-        self.streams.iter_mut().chain([&mut self.present]).try_for_each(|stream| stream.end_group(compressor))?;
+        self.streams
+            .iter_mut()
+            .chain([&mut self.present])
+            .try_for_each(|stream| stream.end_group(compressor))?;
         self.children.iter_mut().try_for_each(|child| child.end_group(compressor))
     }
 
@@ -205,10 +226,16 @@ impl ColumnWriter {
     pub fn finish(self, compressor: &mut Compressor, parts: &mut StripeParts) -> Result<()> {
         let has_integers = !matches!(
             self.ty,
-            Type::Boolean | Type::TinyInt | Type::Float | Type::Double | Type::Struct(_) | Type::Union(_)
+            Type::Boolean
+                | Type::TinyInt
+                | Type::Float
+                | Type::Double
+                | Type::Struct(_)
+                | Type::Union(_)
         );
         let kind = if has_integers { proto::DIRECT_V2 } else { proto::DIRECT };
-        let (mut encoding, mut streams) = (proto::Encoding { kind, dictionary_size: None }, self.streams);
+        let (mut encoding, mut streams) =
+            (proto::Encoding { kind, dictionary_size: None }, self.streams);
         if let Some(dictionary) = self.dictionary {
             let dictionary_size = Some(dictionary.entry_count() as u32);
             encoding = proto::Encoding { kind: proto::DICTIONARY_V2, dictionary_size };
@@ -221,7 +248,9 @@ impl ColumnWriter {
         for (number, group) in self.ended_groups.into_iter().enumerate() {
             let positions = streams.iter().filter_map(|stream| stream.positions.get(number));
             let positions = positions.flatten().copied().collect();
-            index.entries.push(proto::IndexEntry { positions, statistics: Some(group.message(&self.ty)) });
+            index
+                .entries
+                .push(proto::IndexEntry { positions, statistics: Some(group.message(&self.ty)) });
             whole.merge(group);
         }
         let described = |kind, bytes: Vec<u8>| {

@@ -79,7 +79,9 @@ impl Dictionary {
         let mut values = Stream::new(proto::DATA, Coding::Unsigned);
         let mut start = 0;
         for &end in &self.group_ends {
-            values.integers.extend(self.values[start..end].iter().map(|&number| ranks[number as usize]));
+            values
+                .integers
+                .extend(self.values[start..end].iter().map(|&number| ranks[number as usize]));
             values.end_group(compressor)?;
             start = end;
         }

@@ -25,8 +25,6 @@ use crate::source::write_failed;
 const WRITER_VERSION: u32 = 9;
 /// The rows that are encoded at once where there is no index.
 const UNINDEXED_GROUP: usize = 10_000;
-/// A stripe is held in memory, and a string's offset in it must fit 31 bits.
-const MAX_STRIPE_SIZE: usize = 512 << 20;
 
 pub struct FileWriter {
     options: Orc,
@@ -50,7 +48,10 @@ impl FileWriter {
             options: options.clone(),
             file,
             length: 0,
-            compressor: Compressor::new(Compression::named(&options.compression)?, options.block_size),
+            compressor: Compressor::new(
+                Compression::named(&options.compression)?,
+                options.block_size,
+            ),
             stripe: ColumnWriter::new(&root, options),
             root,
             stripe_rows: 0,
@@ -79,7 +80,8 @@ impl FileWriter {
     }
 
     fn take_stripe(&mut self) -> Result<StripeParts> {
-        let mut stripe = std::mem::replace(&mut self.stripe, ColumnWriter::new(&self.root, &self.options));
+        let mut stripe =
+            std::mem::replace(&mut self.stripe, ColumnWriter::new(&self.root, &self.options));
         if !self.stripe_rows.is_multiple_of(self.group_rows()) {
             stripe.end_group(&mut self.compressor)?;
         }
@@ -87,7 +89,13 @@ impl FileWriter {
         stripe.finish(&mut self.compressor, &mut parts).map(|()| parts)
     }
 
-    fn write_stripe(&mut self) -> Result<()> {
+    pub fn add_metadata(&mut self, name: &str, value: &str) {
+        self.footer
+            .metadata
+            .push(proto::UserMetadata { name: Some(name.into()), value: Some(value.into()) });
+    }
+
+    pub fn write_stripe(&mut self) -> Result<()> {
         let StripeParts { mut indexes, data, encodings, summaries } = self.take_stripe()?;
         let rows = std::mem::take(&mut self.stripe_rows) as u64;
         if self.options.stride == 0 {
@@ -97,14 +105,26 @@ impl FileWriter {
         let index_length = indexes.iter().map(|(_, bytes)| self.put(bytes)).sum::<Result<_>>()?;
         let data_length = data.iter().map(|(_, bytes)| self.put(bytes)).sum::<Result<_>>()?;
         let streams = indexes.iter().chain(&data).map(|(stream, _)| *stream).collect();
-        let footer_length =
-            self.put_message(&proto::StripeFooter { streams, encodings, time_zone: Some("UTC".into()) })?;
-        self.footer.stripes.push(proto::Stripe { offset, index_length, data_length, footer_length, rows });
+        let footer_length = self.put_message(&proto::StripeFooter {
+            streams,
+            encodings,
+            time_zone: Some("UTC".into()),
+        })?;
+        self.footer.stripes.push(proto::Stripe {
+            offset,
+            index_length,
+            data_length,
+            footer_length,
+            rows,
+        });
         self.metadata.stripes.push(proto::StripeStatistics { columns: messages(&summaries) });
         if self.summaries.is_empty() {
             self.summaries = summaries;
         } else {
-            self.summaries.iter_mut().zip(summaries).for_each(|((_, all), (_, more))| all.merge(more));
+            self.summaries
+                .iter_mut()
+                .zip(summaries)
+                .for_each(|((_, all), (_, more))| all.merge(more));
         }
         Ok(())
     }
@@ -127,7 +147,7 @@ impl RowWriter for FileWriter {
             if count == room {
                 self.stripe.end_group(&mut self.compressor)?;
             }
-            if self.stripe.size() >= self.options.stripe_size.min(MAX_STRIPE_SIZE) {
+            if self.stripe.size() >= self.options.stripe_size {
                 self.write_stripe()?;
             }
         }
@@ -146,8 +166,11 @@ impl RowWriter for FileWriter {
         footer.rows = Some(footer.stripes.iter().map(|stripe| stripe.rows).sum());
         footer.statistics = messages(&self.summaries);
         footer.stride = Some(self.options.stride);
-        footer.calendar =
-            Some(if self.options.writes_proleptic { proto::PROLEPTIC_CALENDAR } else { proto::HYBRID_CALENDAR });
+        footer.calendar = Some(if self.options.writes_proleptic {
+            proto::PROLEPTIC_CALENDAR
+        } else {
+            proto::HYBRID_CALENDAR
+        });
         footer.software_version = Some(concat!("skep ", env!("CARGO_PKG_VERSION")).into());
         let metadata = std::mem::take(&mut self.metadata);
         let script = proto::PostScript {

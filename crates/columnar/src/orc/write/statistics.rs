@@ -42,7 +42,9 @@ impl Summary {
     }
 
     pub fn add_numbers<T: Copy + Ord + Into<i128>>(&mut self, values: &[T]) {
-        if let Some((least, greatest)) = values.iter().copied().min().zip(values.iter().copied().max()) {
+        if let Some((least, greatest)) =
+            values.iter().copied().min().zip(values.iter().copied().max())
+        {
             widen(&mut self.numbers, least.into(), greatest.into());
         }
     }
@@ -70,26 +72,43 @@ impl Summary {
         self.has_null |= other.has_null;
         self.sum += other.sum;
         self.double_sum += other.double_sum;
-        other.numbers.into_iter().for_each(|(least, greatest)| widen(&mut self.numbers, least, greatest));
-        other.doubles.into_iter().for_each(|(least, greatest)| widen(&mut self.doubles, least, greatest));
-        other.texts.into_iter().for_each(|(least, greatest)| widen(&mut self.texts, least, greatest));
+        other
+            .numbers
+            .into_iter()
+            .for_each(|(least, greatest)| widen(&mut self.numbers, least, greatest));
+        other
+            .doubles
+            .into_iter()
+            .for_each(|(least, greatest)| widen(&mut self.doubles, least, greatest));
+        other
+            .texts
+            .into_iter()
+            .for_each(|(least, greatest)| widen(&mut self.texts, least, greatest));
     }
 
     pub fn message(&self, ty: &Type) -> proto::Statistics {
-        let mut message =
-            proto::Statistics { count: Some(self.count), has_null: Some(self.has_null), ..Default::default() };
-        let (least, greatest) = self.numbers.map(|(least, greatest)| (least as i64, greatest as i64)).unzip();
+        let mut message = proto::Statistics {
+            count: Some(self.count),
+            has_null: Some(self.has_null),
+            ..Default::default()
+        };
+        let (least, greatest) =
+            self.numbers.map(|(least, greatest)| (least as i64, greatest as i64)).unzip();
         let sum = i64::try_from(self.sum).ok();
         match ty {
-            Type::Boolean => message.booleans = Some(proto::Booleans { true_count: vec![self.sum as u64] }),
+            Type::Boolean => {
+                message.booleans = Some(proto::Booleans { true_count: vec![self.sum as u64] })
+            }
             Type::Binary => message.binaries = Some(proto::Binaries { total_length: sum }),
             Type::Float | Type::Double => {
                 let (least, greatest) = self.doubles.unzip();
-                message.doubles = Some(proto::Doubles { least, greatest, sum: Some(self.double_sum) });
+                message.doubles =
+                    Some(proto::Doubles { least, greatest, sum: Some(self.double_sum) });
             }
             Type::Date => {
                 let day = |day: i64| day as i32;
-                message.dates = Some(proto::Dates { least: least.map(day), greatest: greatest.map(day) });
+                message.dates =
+                    Some(proto::Dates { least: least.map(day), greatest: greatest.map(day) });
             }
             Type::Timestamp | Type::TimestampLocalTz => {
                 message.timestamps = Some(proto::Timestamps { least, greatest });
@@ -100,10 +119,13 @@ impl Summary {
                     print::short_decimal(digits, decimal::shape(ty).1, &mut text);
                     text
                 };
-                let (least, greatest) = self.numbers.map(|(least, greatest)| (text(least), text(greatest))).unzip();
+                let (least, greatest) =
+                    self.numbers.map(|(least, greatest)| (text(least), text(greatest))).unzip();
                 message.decimals = Some(proto::Decimals { least, greatest });
             }
-            _ if ty.is_integer() => message.integers = Some(proto::Integers { least, greatest, sum }),
+            _ if ty.is_integer() => {
+                message.integers = Some(proto::Integers { least, greatest, sum })
+            }
             // Without a message of its kind, a reader takes nothing for granted.
             _ if ty.is_text() => message.strings = self.strings(sum),
             _ => {}

@@ -32,7 +32,16 @@ pub struct Stream {
 impl Stream {
     pub fn new(kind: i32, coding: Coding) -> Stream {
         let (bytes, pending, chunks) = Default::default();
-        Stream { kind, coding, bytes, integers: Vec::new(), pending, chunks, positions: Vec::new(), carried_bits: 0 }
+        Stream {
+            kind,
+            coding,
+            bytes,
+            integers: Vec::new(),
+            pending,
+            chunks,
+            positions: Vec::new(),
+            carried_bits: 0,
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -62,7 +71,10 @@ impl Stream {
             Coding::Bytes => runs::bytes(&self.bytes, &mut self.pending),
             Coding::Bits => {
                 let (whole, rest) = self.bytes.as_chunks::<8>();
-                let packed: Vec<u8> = whole.iter().map(|bits| bits.iter().fold(0, |byte, bit| byte << 1 | bit)).collect();
+                let packed: Vec<u8> = whole
+                    .iter()
+                    .map(|bits| bits.iter().fold(0, |byte, bit| byte << 1 | bit))
+                    .collect();
                 runs::bytes(&packed, &mut self.pending);
                 self.carried_bits = rest.len();
                 encoded -= rest.len();

@@ -1,0 +1,302 @@
+//! The files of a transactional table. A row is known by the write that made it, its bucket and its number there.
+//! A file of *events* stores those three beside each row; in a plain file they follow from its place in the table.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use arrow::array::{
+    Array, ArrayRef, AsArray, BooleanArray, Int32Array, Int64Array, new_null_array,
+};
+use arrow::datatypes::{Int32Type, Int64Type};
+use serde::{Deserialize, Serialize};
+use skep_base::{Context, Error, Result};
+use skep_formats::{Batches, Format, ReadRequest, RowFilter, RowWriter, Split};
+use skep_values::{Field, Type, column};
+
+use super::Orc;
+use super::read::{self, Column, Content, OrcFile};
+use super::schema::Node;
+use super::write::FileWriter;
+use crate::arrays;
+
+const EVENT_FIELDS: [(&str, Type); 5] = [
+    ("operation", Type::Int),
+    ("originalTransaction", Type::BigInt),
+    ("bucket", Type::Int),
+    ("rowId", Type::BigInt),
+    ("currentTransaction", Type::BigInt),
+];
+const OPERATION_COLUMN: usize = 1;
+const INSERT: i64 = 0;
+const DELETE: i32 = 2;
+const STRIPE_EVENTS: usize = 4 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RowId {
+    pub write: i64,
+    /// Holds the numbers of the bucket and of the statement within the write.
+    pub bucket: i32,
+    pub row: i64,
+}
+
+impl RowId {
+    pub const BUCKETS: u32 = 1 << 12;
+
+    /// As Hive's `BucketCodec.V1` packs it.
+    pub fn first(write: i64, bucket: u32, statement: u32) -> RowId {
+        let bucket = 1 << 29 | (bucket % Self::BUCKETS) << 16 | (statement % Self::BUCKETS);
+        RowId { write, bucket: bucket as i32, row: 0 }
+    }
+
+    /// The virtual column `ROW__ID`.
+    pub fn field() -> Field {
+        let members = [("writeid", Type::BigInt), ("bucketid", Type::Int), ("rowid", Type::BigInt)];
+        Field::new("row__id", Type::Struct(members.map(|(name, ty)| Field::new(name, ty)).into()))
+    }
+
+    /// The ids of some rows of the plain file that starts with this one.
+    pub(super) fn numbered(self, first: u64, count: usize, rows: Option<&[u32]>) -> ArrayRef {
+        let numbers = arrays::row_numbers(self.row as u64 + first, count, rows);
+        let count = numbers.len();
+        let (writes, buckets) =
+            (Int64Array::from_value(self.write, count), Int32Array::from_value(self.bucket, count));
+        column::structure(vec![Arc::new(writes), Arc::new(buckets), numbers], None, count)
+    }
+
+    fn each(ids: &dyn Array) -> impl DoubleEndedIterator<Item = RowId> {
+        let members = ids.as_struct().columns();
+        let [writes, rows] =
+            [0, 2].map(|member| members[member].as_primitive::<Int64Type>().values());
+        let buckets = members[1].as_primitive::<Int32Type>().values();
+        (0..ids.len()).map(|at| RowId { write: writes[at], bucket: buckets[at], row: rows[at] })
+    }
+}
+
+pub(super) fn are_events(fields: &[Field]) -> bool {
+    let names = EVENT_FIELDS.iter().map(|(name, _)| *name).chain(["row"]);
+    fields.len() == EVENT_FIELDS.len() + 1
+        && fields.iter().zip(names).all(|(field, name)| field.name.eq_ignore_ascii_case(name))
+}
+
+/// The three columns of a file of events that make a row's id, as one struct.
+fn stored_ids(file: &OrcFile) -> Column {
+    let members = &file.root.fields()[1..4];
+    let node = Node {
+        id: 0,
+        ty: Type::Struct(members.into()),
+        children: file.root.children[1..4].to_vec(),
+    };
+    Column { ty: RowId::field().ty, content: Content::Stored(node), positional_levels: 1 }
+}
+
+/// The delete deltas of one partition, which are read once for all its files.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Deletions {
+    files: Vec<PathBuf>,
+    #[serde(skip)]
+    sorted: OnceLock<Result<Arc<[RowId]>>>,
+}
+
+impl Deletions {
+    pub fn new(files: Vec<PathBuf>) -> Self {
+        Self { files, sorted: OnceLock::new() }
+    }
+
+    fn read(&self, orc: &Orc) -> Result<Arc<[RowId]>> {
+        let mut ids = Vec::new();
+        for path in &self.files {
+            let file = OrcFile::open(path)?;
+            if !are_events(file.root.fields()) {
+                return Err(file
+                    .origin
+                    .blame(Error::execution("it is in a delete delta, but holds no events")));
+            }
+            let (columns, split) = (vec![stored_ids(&file)], Split::whole(path.clone(), u64::MAX));
+            for batch in
+                read::scan(orc, file, columns, &split, ReadRequest::all(vec![RowId::field()]))?
+            {
+                ids.extend(RowId::each(batch?.column(0)));
+            }
+        }
+        ids.sort();
+        Ok(ids.into())
+    }
+}
+
+/// Reads the rows of one file that have not been deleted. The last of the fields is `RowId::field`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LiveRows {
+    pub orc: Orc,
+    pub deletions: Arc<Deletions>,
+    /// In plain files, the rows of a bucket are numbered through all its files in the folder, from this id.
+    pub first: RowId,
+    pub files_of_bucket: Arc<[PathBuf]>,
+}
+
+impl LiveRows {
+    fn counted_ids(&self, path: &Path) -> Result<Column> {
+        let earlier = self.files_of_bucket.iter().take_while(|other| *other != path);
+        let rows = earlier
+            .map(|path| Ok(OrcFile::open(path)?.footer.rows() as i64))
+            .sum::<Result<i64>>()?;
+        let content = Content::Numbered(RowId { row: rows, ..self.first });
+        Ok(Column { ty: RowId::field().ty, content, positional_levels: 0 })
+    }
+}
+
+#[typetag::serde]
+impl Format for LiveRows {
+    fn can_split(&self, _: &Path) -> bool {
+        true
+    }
+
+    fn read(&self, split: &Split, mut request: ReadRequest, _: &Context) -> Result<Batches> {
+        let file = OrcFile::open(&split.path)?;
+        let id = request.fields.len() - 1;
+        let deleted =
+            self.deletions.sorted.get_or_init(|| self.deletions.read(&self.orc)).clone()?;
+        if !deleted.is_empty() {
+            // First, so that no filter of the query sees a deleted row.
+            let test = move |ids: &[ArrayRef], _| Ok(not_among(&deleted, &ids[0]));
+            request.filters.insert(0, RowFilter { fields: vec![id], test: Box::new(test) });
+        }
+        let holds_events = are_events(file.root.fields());
+        let row = if holds_events { &file.root.children[EVENT_FIELDS.len()] } else { &file.root };
+        let mut columns = self.orc.columns(row, &request.fields[..id]);
+        if holds_events {
+            check_only_inserts(&file)?;
+            columns.push(stored_ids(&file));
+        } else if request.wanted()[id] {
+            columns.push(self.counted_ids(&split.path)?);
+        } else {
+            columns.push(Column {
+                ty: RowId::field().ty,
+                content: Content::Missing,
+                positional_levels: 0,
+            });
+        }
+        read::scan(&self.orc, file, columns, split, request)
+    }
+
+    fn write(
+        &self,
+        _: &[Field],
+        _: Box<dyn Write + Send>,
+        _: &Context,
+    ) -> Result<Box<dyn RowWriter>> {
+        Err(Error::internal("new rows of a transactional table go to plain files"))
+    }
+}
+
+fn check_only_inserts(file: &OrcFile) -> Result<()> {
+    let operations = file.footer.statistics.get(OPERATION_COLUMN).and_then(|it| it.integers);
+    if operations.and_then(|it| it.greatest).is_none_or(|greatest| greatest == INSERT) {
+        return Ok(());
+    }
+    Err(file.origin.blame(Error::unsupported(
+        "a delta from before Hive 3, with updates or deletes among its inserts,",
+    )))
+}
+
+/// Ids rise through a file, so each search starts where the last one ended.
+fn not_among(deleted: &[RowId], ids: &dyn Array) -> BooleanArray {
+    let mut at = 0;
+    let is_kept = |id: RowId| {
+        let is_placed =
+            (at == 0 || deleted[at - 1] < id) && deleted.get(at).is_none_or(|next| id <= *next);
+        if !is_placed {
+            at = deleted.partition_point(|other| *other < id);
+        }
+        deleted.get(at) != Some(&id)
+    };
+    BooleanArray::new(RowId::each(ids).map(is_kept).collect(), None)
+}
+
+/// Writes a file of a delete delta from one column of row ids, which come in order.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct DeleteEvents {
+    pub orc: Orc,
+    pub write: i64,
+    /// The columns of the table, which the file must name though it holds no values.
+    pub row: Vec<Field>,
+}
+
+#[typetag::serde]
+impl Format for DeleteEvents {
+    fn can_split(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn read(&self, _: &Split, _: ReadRequest, _: &Context) -> Result<Batches> {
+        Err(Error::internal("a delete delta is read with the rows that it deletes"))
+    }
+
+    fn write(
+        &self,
+        _: &[Field],
+        file: Box<dyn Write + Send>,
+        _: &Context,
+    ) -> Result<Box<dyn RowWriter>> {
+        let row = Type::Struct(self.row[..].into());
+        let fields = EVENT_FIELDS
+            .into_iter()
+            .chain([("row", row.clone())])
+            .map(|(name, ty)| Field::new(name, ty));
+        // Stripes are ended by the count of events, since the last id of each goes into an index.
+        let options = Orc { stripe_size: usize::MAX, ..self.orc.clone() };
+        let file = FileWriter::new(&options, &fields.collect::<Vec<_>>(), file)?;
+        Ok(Box::new(EventWriter {
+            file,
+            write: self.write,
+            row,
+            events: 0,
+            stripe: None,
+            key_index: String::new(),
+        }))
+    }
+}
+
+struct EventWriter {
+    file: FileWriter,
+    write: i64,
+    row: Type,
+    events: usize,
+    /// The last id of the stripe in hand, and how many it has.
+    stripe: Option<(RowId, usize)>,
+    key_index: String,
+}
+
+impl EventWriter {
+    fn end_stripe(&mut self) -> Result<()> {
+        let Some((last, _)) = self.stripe.take() else { return Ok(()) };
+        self.key_index += &format!("{},{},{};", last.write, last.bucket, last.row);
+        self.file.write_stripe()
+    }
+}
+
+impl RowWriter for EventWriter {
+    fn write(&mut self, columns: &[ArrayRef]) -> Result<()> {
+        let (ids, count) = (&columns[0], columns[0].len());
+        let Some(last) = RowId::each(ids).next_back() else { return Ok(()) };
+        let mut events: Vec<ArrayRef> = vec![Arc::new(Int32Array::from_value(DELETE, count))];
+        events.extend_from_slice(ids.as_struct().columns());
+        events.extend([
+            Arc::new(Int64Array::from_value(self.write, count)),
+            new_null_array(&self.row.arrow(), count),
+        ]);
+        self.file.write(&events)?;
+        self.events += count;
+        let in_stripe = self.stripe.map_or(0, |(_, before)| before) + count;
+        self.stripe = Some((last, in_stripe));
+        if in_stripe >= STRIPE_EVENTS { self.end_stripe() } else { Ok(()) }
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<u64> {
+        self.end_stripe()?;
+        self.file.add_metadata("hive.acid.version", "2");
+        self.file.add_metadata("hive.acid.stats", &format!("0,0,{}", self.events));
+        self.file.add_metadata("hive.acid.key.index", &self.key_index);
+        Box::new(self.file).finish()
+    }
+}

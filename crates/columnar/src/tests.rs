@@ -1,0 +1,192 @@
+//! Seeded round trips, skipping and damage, for all three formats.
+
+use std::ops::Bound::{Excluded, Included};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use arrow::array::{ArrayRef, AsArray, BooleanArray};
+use arrow::datatypes::Int32Type;
+use skep_formats::testing::{self, EVERY_TYPE, context, fields, random_rows};
+use skep_formats::{Condition, Format, Properties, ReadRequest, RowFilter};
+use skep_values::{Field, Type, Value};
+
+use crate::{Avro, Orc, Parquet};
+
+const ALPHABET: &[u8] = b"ab \xff";
+const SMALL_ORC: [(&str, &str); 3] =
+    [("orc.row.index.stride", "37"), ("orc.compress.size", "100"), ("orc.stripe.size", "30000")];
+
+fn format(name: &str, options: &[(&str, &str)]) -> Box<dyn Format> {
+    let table = testing::properties(options);
+    let settings = |name: &str| table.get(name).cloned();
+    let properties = Properties { table: &table, settings: &settings, time_zone: "UTC" };
+    match name {
+        "orc" => Box::new(Orc::from_properties(&properties).unwrap()),
+        "parquet" => Box::new(Parquet::from_properties(&properties).unwrap()),
+        _ => Box::new(Avro::new(&properties, "default.t", None).unwrap()),
+    }
+}
+
+/// Parquet has no unions. Avro has no narrow integers, and holds milliseconds.
+fn schema(name: &str) -> Vec<Field> {
+    let is_held = |field: &Field| match name {
+        "parquet" => !matches!(field.ty, Type::Union(_)),
+        "avro" => !matches!(field.ty, Type::Timestamp),
+        _ => true,
+    };
+    fields(EVERY_TYPE).into_iter().filter(is_held).collect()
+}
+
+fn variants() -> Vec<(&'static str, Vec<(&'static str, &'static str)>)> {
+    let orc = |option| ("orc", [&SMALL_ORC[..], &[option]].concat());
+    let parquet = |codec| {
+        (
+            "parquet",
+            vec![
+                ("parquet.compression", codec),
+                ("parquet.block.size", "1"),
+                ("parquet.page.size", "1"),
+            ],
+        )
+    };
+    let avro =
+        |codec| ("avro", vec![("hive.exec.compress.output", "true"), ("avro.output.codec", codec)]);
+    let mut all = vec![("orc", vec![]), orc(("orc.create.index", "false")), ("parquet", vec![])];
+    all.extend(["NONE", "ZLIB", "SNAPPY", "LZ4", "ZSTD"].map(|codec| orc(("orc.compress", codec))));
+    all.extend(["UNCOMPRESSED", "SNAPPY", "GZIP", "LZ4", "ZSTD"].map(parquet));
+    all.extend(["null", "deflate", "snappy", "bzip2", "zstandard"].map(avro));
+    all
+}
+
+#[test]
+fn rows_come_back_whatever_the_splits() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (seed, (name, options)) in variants().into_iter().enumerate() {
+        let (format, fields) = (format(name, &options), schema(name));
+        let rows = random_rows(seed as u64, 700, &fields, ALPHABET);
+        testing::write(&*format, file.path(), &fields, &rows).unwrap();
+        for step in [u64::MAX / 2, 9973] {
+            let read = testing::read(&*format, file.path(), &fields, step, &context()).unwrap();
+            assert!(read == rows, "{name} with {options:?} in steps of {step}");
+        }
+    }
+}
+
+#[test]
+fn orc_keeps_every_shape_of_integer_run() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut rows = Vec::new();
+    for _ in 0..300 {
+        let mut value = random.choice([i64::MIN, i64::MAX, 0, -1, 1 << 40]).unwrap();
+        let (step, noise) = (
+            random.choice([0, 0, 1, -7, i64::MAX]).unwrap(),
+            random.choice([64, 64, 63, 55, 30, 0]).unwrap(),
+        );
+        for _ in 0..random.choice([1, 2, 3, 10, 11, 13, 513, 700]).unwrap() {
+            value =
+                value.wrapping_add(step).wrapping_add(random.u64(..).unbounded_shr(noise) as i64);
+            rows.push(vec![Value::Int(value), Value::Int((value as i8).into())]);
+        }
+    }
+    let (format, fields) = (format("orc", &[]), fields("n:bigint,low:tinyint"));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    testing::write(&*format, file.path(), &fields, &rows).unwrap();
+    assert!(testing::read(&*format, file.path(), &fields, 20_000, &context()).unwrap() == rows);
+}
+
+#[test]
+fn statistics_skip_rows_that_no_filter_keeps() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let small_groups = [("parquet.block.size", "0")];
+    for (name, options, most_tested) in
+        [("orc", &SMALL_ORC[..], 100), ("parquet", &small_groups, 500), ("avro", &[], 1000)]
+    {
+        let (format, mut fields) = (format(name, options), schema(name));
+        let mut rows = random_rows(3, 1000, &fields, ALPHABET);
+        rows.iter_mut().zip(0..).for_each(|(row, id)| row.push(Value::Int(id)));
+        fields.push(Field::new("id", Type::Int));
+        testing::write(&*format, file.path(), &fields, &rows).unwrap();
+
+        let (id, tested) = (fields.len() - 1, Arc::new(AtomicUsize::new(0)));
+        let counter = tested.clone();
+        let test = move |columns: &[ArrayRef], rows| {
+            counter.fetch_add(rows, Ordering::Relaxed);
+            Ok(BooleanArray::from_unary(columns[0].as_primitive::<Int32Type>(), |id| {
+                (810..830).contains(&id)
+            }))
+        };
+        let request = ReadRequest {
+            filters: vec![RowFilter { fields: vec![id], test: Box::new(test) }],
+            condition: Condition::Within(id, Included(Value::Int(810)), Excluded(Value::Int(830))),
+            ..ReadRequest::all(fields.clone())
+        };
+        let split = testing::splits(&*format, file.path(), u64::MAX / 2).remove(0);
+        let types: Vec<Type> = fields.into_iter().map(|field| field.ty).collect();
+        let read =
+            testing::rows_of(format.read(&split, request, &context()).unwrap(), &types).unwrap();
+        assert!(read == rows[810..830], "{name}");
+        assert!(tested.load(Ordering::Relaxed) <= most_tested, "{name}");
+    }
+}
+
+fn read_bytes(
+    format: &dyn Format,
+    path: &Path,
+    fields: &[Field],
+    bytes: &[u8],
+) -> Result<usize, String> {
+    std::fs::write(path, bytes).unwrap();
+    let rows = testing::read(format, path, fields, u64::MAX / 2, &context());
+    rows.map(|rows| rows.len()).map_err(|error| error.message)
+}
+
+#[test]
+fn damage_is_an_error_that_names_the_file_and_never_loses_rows() {
+    let (file, mut random) = (tempfile::NamedTempFile::new().unwrap(), fastrand::Rng::with_seed(7));
+    let plain_orc = [("orc.compress", "NONE")];
+    for (name, options) in [("orc", &plain_orc[..]), ("orc", &[]), ("parquet", &[]), ("avro", &[])]
+    {
+        let (format, fields) = (format(name, options), schema(name));
+        testing::write(&*format, file.path(), &fields, &random_rows(5, 12, &fields, ALPHABET))
+            .unwrap();
+        let sound = std::fs::read(file.path()).unwrap();
+        for _ in 0..500 {
+            let mut bytes = sound.clone();
+            let choices = [0, 1, 0x7f, 0x80, 0xff, random.u8(..)];
+            bytes[random.usize(..sound.len())] = choices[random.usize(..choices.len())];
+            match read_bytes(&*format, file.path(), &fields, &bytes) {
+                Ok(rows) => assert_eq!(rows, 12, "{name}"),
+                Err(message) => {
+                    assert!(message.contains(file.path().to_str().unwrap()), "{message}")
+                }
+            }
+        }
+        // An Avro file that ends with a block, or with its header, is whole.
+        let is_whole = |bytes: &[u8]| name == "avro" && bytes.ends_with(&sound[sound.len() - 16..]);
+        for cut in
+            (1..sound.len()).step_by(13).map(|length| &sound[..length]).filter(|cut| !is_whole(cut))
+        {
+            assert!(
+                read_bytes(&*format, file.path(), &fields, cut).is_err(),
+                "{name} cut at {}",
+                cut.len()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_file_of_another_format_is_named_for_what_it_is() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (name, bytes, cause) in [
+        ("orc", "PAR1....", "a Parquet file"),
+        ("parquet", "1,one\n", "looks like text"),
+        ("avro", "ORC", "an ORC file"),
+    ] {
+        let message =
+            read_bytes(&*format(name, &[]), file.path(), &fields("a:int"), bytes.as_bytes())
+                .unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+}

@@ -1,0 +1,191 @@
+//! The folders in which Hive keeps the writes to a transactional table, and which of them hold its rows now.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skep_base::{Error, Result};
+use skep_catalog::{Table, property};
+use skep_columnar::{Deletions, LiveRows, Orc, RowId};
+use skep_engine::plan::ScanPart;
+use skep_kernel::Recipe;
+use skep_storage::{children, data_files, is_hidden};
+
+use super::bucket_of;
+
+/// skep moves a folder into a table only when its write is complete, and leaves this file in it to say so.
+pub(crate) const COMMIT_MARK: &str = "_skep_committed";
+/// The property by which a user vouches for the folders that Hive wrote.
+const ALL_COMMITTED: &str = "skep.writes.all.committed";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    Base,
+    Delta,
+    DeleteDelta,
+}
+
+const PREFIXES: [(Kind, &str); 3] =
+    [(Kind::Base, "base_"), (Kind::Delta, "delta_"), (Kind::DeleteDelta, "delete_delta_")];
+
+/// The name of a folder that holds the writes from `first` to `last`.
+#[derive(Clone, Copy)]
+pub(crate) struct Writes {
+    pub kind: Kind,
+    pub first: i64,
+    pub last: i64,
+    /// A compaction's folder has none, and stands for those of all statements.
+    pub statement: Option<u32>,
+}
+
+impl Writes {
+    fn of(folder: &Path) -> Option<Writes> {
+        let name = folder.file_name()?.to_str()?;
+        let (kind, rest) =
+            PREFIXES.iter().find_map(|(kind, prefix)| Some((*kind, name.strip_prefix(prefix)?)))?;
+        // The compactor adds the number of its own transaction.
+        let numbers = rest.split("_v").next()?.split('_').map(|number| number.parse().ok());
+        match (kind, &numbers.collect::<Option<Vec<i64>>>()?[..]) {
+            (Kind::Base, &[last]) => Some(Writes { kind, first: last, last, statement: None }),
+            (_, &[first, last]) => Some(Writes { kind, first, last, statement: None }),
+            (_, &[first, last, statement]) => {
+                Some(Writes { kind, first, last, statement: statement.try_into().ok() })
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Display for Writes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(PREFIXES[self.kind as usize].1)?;
+        if self.kind != Kind::Base {
+            write!(f, "{:07}_", self.first)?;
+        }
+        write!(f, "{:07}", self.last)?;
+        self.statement.map_or(Ok(()), |statement| write!(f, "_{statement:04}"))
+    }
+}
+
+/// Whether rows can be updated and deleted, and not only added.
+pub(crate) fn has_row_ids(table: &Table) -> bool {
+    let kind = table.property(property::TRANSACTION_KIND);
+    table.flag(property::TRANSACTIONAL)
+        && !kind.is_some_and(|kind| kind.eq_ignore_ascii_case("insert_only"))
+}
+
+/// A number that no write to this table's or partition's folder has.
+pub(crate) fn next_write(folder: &Path) -> Result<i64> {
+    let last = children(folder)?
+        .iter()
+        .filter_map(|path| Writes::of(path))
+        .map(|writes| writes.last)
+        .max();
+    Ok(last.unwrap_or(0).max(0).saturating_add(1))
+}
+
+/// The folders that count, oldest first, each with its files. Those from before the table was transactional are
+/// write 0.
+fn snapshot(table: &Table, folder: &Path) -> Result<Vec<(Writes, Vec<PathBuf>)>> {
+    let (mut folders, mut originals) = (Vec::new(), Vec::new());
+    for path in children(folder)?.into_iter().filter(|path| !is_hidden(path)) {
+        match Writes::of(&path).filter(|_| path.is_dir()) {
+            Some(writes) => folders.push((writes, vec![path])),
+            None => originals.push(path),
+        }
+    }
+    if let Some((_, paths)) = folders.iter().find(|(_, paths)| !paths[0].join(COMMIT_MARK).exists())
+        && !table.flag(ALL_COMMITTED)
+    {
+        return Err(Error::execution(format!(
+            "skep did not write {}, and only Hive's metastore knows whether that write was committed. If no write to \
+             {name} was aborted or is still open, run ALTER TABLE {name} SET TBLPROPERTIES ('{ALL_COMMITTED}'='true')",
+            paths[0].display(),
+            name = table.full_name(),
+        )));
+    }
+    let (bases, mut deltas): (Vec<_>, Vec<_>) =
+        folders.into_iter().partition(|(writes, _)| writes.kind == Kind::Base);
+    let no_base = (Writes { kind: Kind::Base, first: 0, last: 0, statement: None }, originals);
+    let base = bases.into_iter().max_by_key(|(writes, _)| writes.last).unwrap_or(no_base);
+    // A compacted delta sorts before those that it replaces, which stay until Hive's cleaner comes.
+    deltas.sort_by_key(|(writes, _)| {
+        (writes.first, std::cmp::Reverse(writes.last), writes.statement, writes.kind)
+    });
+    let mut kept = vec![base];
+    for (writes, paths) in deltas {
+        let before = kept[kept.len() - 1].0;
+        let is_sibling = before.kind != Kind::Base
+            && (before.first, before.last) == (writes.first, writes.last)
+            && before.statement.is_some() == writes.statement.is_some()
+            && (before.kind, before.statement) != (writes.kind, writes.statement);
+        if writes.last > before.last || is_sibling {
+            kept.push((writes, paths));
+        }
+    }
+    kept.into_iter().map(|(writes, paths)| Ok((writes, files_in(&paths)?))).collect()
+}
+
+/// Streaming ingest keeps the committed length of a file beside it.
+fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let with_rows =
+            data_files(path)?.into_iter().filter(|file| file.length > 0).map(|file| file.path);
+        files.extend(
+            with_rows
+                .filter(|path| !path.as_os_str().as_encoded_bytes().ends_with(b"_flush_length")),
+        );
+    }
+    Ok(files)
+}
+
+/// One part for each file with rows in the folder of `whole`. `orc` is given for a table with row ids.
+pub(super) fn parts(table: &Table, whole: &ScanPart, orc: Option<&Orc>) -> Result<Vec<ScanPart>> {
+    if !whole.path.is_dir() {
+        return Ok(vec![whole.clone()]);
+    }
+    let (deletes, inserts): (Vec<_>, Vec<_>) = snapshot(table, &whole.path)?
+        .into_iter()
+        .partition(|(writes, _)| writes.kind == Kind::DeleteDelta);
+    let deletes: Vec<PathBuf> = deletes.into_iter().flat_map(|(_, files)| files).collect();
+    let Some(orc) = orc else {
+        if let Some(file) = deletes.first() {
+            let (file, name) = (file.display(), table.full_name());
+            return Err(Error::execution(format!(
+                "{file} deletes rows, but {name} is declared insert_only"
+            )));
+        }
+        let files = inserts.into_iter().flat_map(|(_, files)| files);
+        return Ok(files.map(|path| ScanPart { path, ..whole.clone() }).collect());
+    };
+    let deletions = Arc::new(Deletions::new(deletes));
+    let mut parts = Vec::new();
+    for (writes, files) in inserts {
+        let mut buckets: BTreeMap<RowId, Vec<PathBuf>> = BTreeMap::new();
+        for file in files {
+            let first = RowId::first(
+                writes.first,
+                bucket_of(&file).unwrap_or(0),
+                writes.statement.unwrap_or(0),
+            );
+            buckets.entry(first).or_default().push(file);
+        }
+        for (first, files) in buckets {
+            let rows = LiveRows {
+                orc: orc.clone(),
+                deletions: deletions.clone(),
+                first,
+                files_of_bucket: files[..].into(),
+            };
+            let format = Recipe::<dyn skep_formats::Format>(Arc::new(rows));
+            parts.extend(files.into_iter().map(|path| ScanPart {
+                path,
+                format: format.clone(),
+                keys: whole.keys.clone(),
+            }));
+        }
+    }
+    Ok(parts)
+}
