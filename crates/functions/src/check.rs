@@ -112,7 +112,11 @@ impl Call {
 
     /// Checks that values of an argument's type can be put in order.
     pub(crate) fn comparable(&self, index: usize) -> Result<()> {
-        if holds_map(self.ty(index)) { Err(self.wrong_type(index, "free of maps")) } else { Ok(()) }
+        if self.ty(index).holds_map() {
+            Err(self.wrong_type(index, "free of maps"))
+        } else {
+            Ok(())
+        }
     }
 
     /// The type of the elements of an argument that must be an array.
@@ -201,14 +205,4 @@ impl Call {
 
 fn listed(types: &[Type]) -> String {
     format!("({})", types.iter().map(Type::to_string).collect::<Vec<_>>().join(", "))
-}
-
-fn holds_map(ty: &Type) -> bool {
-    match ty {
-        Type::Map(..) => true,
-        Type::Array(element) => holds_map(element),
-        Type::Struct(fields) => fields.iter().any(|field| holds_map(&field.ty)),
-        Type::Union(members) => members.iter().any(holds_map),
-        _ => false,
-    }
 }

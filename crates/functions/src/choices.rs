@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use arrow::array::DynComparator;
+use arrow::array::{ArrayRef, DynComparator};
 use skep_base::Result;
-use skep_kernel::{Operand, lists, map};
+use skep_kernel::{Number, Operand, lists, map};
 use skep_values::{Type, coerce};
 
 use crate::definition::{Function, Scalar};
@@ -37,9 +37,26 @@ fn extreme(call: &Call, wanted: Ordering) -> Result<Scalar> {
         .iter()
         .try_fold(call.ty(0).clone(), |common, arg| coerce::for_comparison(&common, &arg.ty));
     let common = common.unwrap_or(Type::Double);
+    let ty = common.clone();
     Ok(Scalar::new(call.converted(std::slice::from_ref(&common))?, common, move |args, rows| {
         let mut best = args[0].clone();
         for next in &args[1..] {
+            let pair = [best.clone(), next.clone()];
+            let numbers = match ty {
+                Type::Int | Type::Date => {
+                    Some(pick::<i32>(&pair, rows, |a, b| a.cmp(&b) == wanted))
+                }
+                Type::BigInt => Some(pick::<i64>(&pair, rows, |a, b| a.cmp(&b) == wanted)),
+                Type::Double => Some(pick(&pair, rows, |a, b| order::doubles(a, b) == wanted)),
+                Type::Decimal(..) | Type::Timestamp => {
+                    Some(pick::<i128>(&pair, rows, |a, b| a.cmp(&b) == wanted))
+                }
+                _ => None,
+            };
+            if let Some(numbers) = numbers {
+                best = Operand::Column(numbers);
+                continue;
+            }
             let compare = order::rows(next.array(), best.array())?;
             let wins = |row| {
                 next.is_null(row)
@@ -52,6 +69,10 @@ fn extreme(call: &Call, wanted: Ordering) -> Result<Scalar> {
         }
         Ok(best.column(rows))
     }))
+}
+
+fn pick<T: Number>(pair: &[Operand], rows: usize, beats: impl Fn(T, T) -> bool) -> ArrayRef {
+    map::two(pair, rows, |best: T, next: T| if beats(next, best) { next } else { best })
 }
 
 fn field(call: &Call) -> Result<Scalar> {

@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use arrow::array::{Array, AsArray, DynComparator, make_comparator};
+use arrow::array::{Array, ArrayRef, AsArray, DynComparator, make_comparator};
 use arrow::compute::SortOptions;
 use arrow::datatypes::Float64Type;
 use arrow::row::{RowConverter, SortField};
 use skep_base::{Error, Result};
-use skep_values::{Type, Value};
+use skep_values::{Type, Value, column};
 
 /// Both values have one type. `nulls` is how NULL compares with anything else.
 pub(crate) fn compare(left: &Value, right: &Value, nulls: Ordering) -> Ordering {
@@ -29,7 +29,15 @@ pub(crate) fn compare(left: &Value, right: &Value, nulls: Ordering) -> Ordering 
         (Value::Union(left_tag, left), Value::Union(right_tag, right)) => {
             left_tag.cmp(right_tag).then_with(|| compare(left, right, nulls))
         }
-        // Maps have no order, and binding refuses them.
+        // As `FullMapEqualComparer`: by size, and then by the entries in the order of their keys.
+        (Value::Map(left), Value::Map(right)) => left.len().cmp(&right.len()).then_with(|| {
+            let [left, right] = [left, right].map(|entries| {
+                let mut entries = entries.clone();
+                entries.sort_by(|one, two| compare(&one.0, &two.0, nulls));
+                Value::Array(entries.into_iter().flat_map(<[Value; 2]>::from).collect())
+            });
+            compare(&left, &right, nulls)
+        }),
         _ => Ordering::Equal,
     }
 }
@@ -52,6 +60,17 @@ pub(crate) fn rows(left: &dyn Array, right: &dyn Array) -> Result<DynComparator>
         }));
     }
     make_comparator(left, right, SortOptions::default()).map_err(Error::internal)
+}
+
+/// As `rows`, for a type that may hold maps, which Arrow sees as lists in their stored order.
+pub(crate) fn typed_rows(left: &ArrayRef, right: &ArrayRef, ty: &Type) -> Result<DynComparator> {
+    if !ty.holds_map() {
+        return rows(left, right);
+    }
+    let [left, right] = [left, right].map(|array| {
+        (0..array.len()).map(|row| column::value_at(array, ty, row)).collect::<Vec<_>>()
+    });
+    Ok(Box::new(move |one, two| compare(&left[one], &right[two], Ordering::Less)))
 }
 
 /// Turns values of a type into bytes that are equal where the values are.

@@ -190,7 +190,9 @@ impl Call {
 
     fn aggregate(&self) -> Result<Aggregate> {
         match self.lookup()? {
-            Bind::Aggregate(bind) => bind(self),
+            Bind::Aggregate(bind) => {
+                Ok(aggregates::prepared::with_timestamps(&self.types(), bind(self)?))
+            }
             _ => Err(self.refusal("is not an aggregate function")),
         }
     }

@@ -196,7 +196,7 @@ pub fn pieces(
 }
 
 /// The view of a part of one row of `source`.
-#[inline]
+#[inline(always)]
 pub fn piece(source: &BinaryViewArray, index: usize, range: Range<usize>) -> u128 {
     let view = source.views()[index];
     let (buffer, offset) = ((view >> 64) as u32, (view >> 96) as u32);

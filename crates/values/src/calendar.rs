@@ -174,6 +174,11 @@ pub fn join_seconds(seconds: i64, nanos: u32) -> i128 {
     i128::from(seconds) * NANOS_PER_SECOND + i128::from(nanos)
 }
 
+pub fn fractional_seconds(nanos: i128) -> f64 {
+    let (seconds, nano) = split_seconds(nanos);
+    seconds as f64 + f64::from(nano) / 1e9
+}
+
 /// The day on which a timestamp falls.
 #[inline]
 pub fn day_of(nanos: i128) -> i64 {

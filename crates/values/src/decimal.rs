@@ -171,7 +171,13 @@ impl Operation {
     #[inline]
     pub fn multiply(self, left: i128, right: i128) -> Option<i128> {
         self.finish(times(left, right), self.left_scale + self.right_scale, || {
-            i256::from_i128(left).checked_mul(i256::from_i128(right))
+            // Hive never rounds a product to 38 digits: where it has more, that are not closing zeros, it gives up.
+            let exact = i256::from_i128(left).checked_mul(i256::from_i128(right))?;
+            let (mut digits, mut scale) = (exact, self.left_scale + self.right_scale);
+            while scale > 0 && digits % i256::from(10) == i256::ZERO {
+                (digits, scale) = (digits / i256::from(10), scale - 1);
+            }
+            (scale <= MAX_DIGITS && fit(digits.to_i128()?, MAX_DIGITS).is_some()).then_some(exact)
         })
     }
 

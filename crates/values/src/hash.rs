@@ -10,7 +10,7 @@ use num_bigint::BigInt;
 
 use crate::calendar::{NANOS_PER_SECOND, split_seconds};
 use crate::column::items_of;
-use crate::{Type, decimal};
+use crate::{Type, Zone, decimal};
 
 /// One hash for each row, over all the columns. There must be at least one.
 pub fn hive(columns: &[ArrayRef], types: &[Type], version: u8) -> Int32Array {
@@ -94,10 +94,14 @@ fn java_hashes(array: &ArrayRef, ty: &Type) -> Vec<i32> {
             let words = (0..4).rev().map(|word| (value.unsigned_abs() >> (32 * word)) as i32);
             step(words.fold(0, step).wrapping_mul(value.signum() as i32), scale.into())
         }),
-        Type::Timestamp => each::<Decimal128Type>(array, |nanos| {
-            let (seconds, nano) = split_seconds(nanos);
-            long(seconds << 30 | i64::from(nano))
-        }),
+        Type::Timestamp => {
+            // Hive goes through `java.sql.Timestamp`, and so through the zone of the machine.
+            let zone = Zone::named("").unwrap_or_default();
+            each::<Decimal128Type>(array, |nanos| {
+                let (seconds, nano) = split_seconds(nanos);
+                long((seconds - i64::from(zone.legacy_offset_of(nanos))) << 30 | i64::from(nano))
+            })
+        }
         Type::TimestampLocalTz => each::<Decimal128Type>(array, |nanos| {
             let (seconds, nano) = split_seconds(nanos);
             long(seconds).wrapping_add((nano as i32).wrapping_mul(51))

@@ -29,7 +29,11 @@ pub fn starts_character(byte: u8) -> bool {
 /// The number of code points.
 #[inline]
 pub fn length(text: &[u8]) -> usize {
-    text.iter().filter(|byte| starts_character(**byte)).count()
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.iter().filter(|byte| starts_character(**byte)).count()
+    }
 }
 
 /// What a `VARCHAR(length)` keeps.

@@ -55,7 +55,7 @@ impl Texts {
 }
 
 /// Arrow's view of a text that lies at `offset` in a buffer.
-#[inline]
+#[inline(always)]
 pub fn view(text: &[u8], buffer: u32, offset: u32) -> u128 {
     let length = text.len();
     let word = |at: usize| {

@@ -88,6 +88,16 @@ impl Type {
         !matches!(self, Type::Array(_) | Type::Map(..) | Type::Struct(_) | Type::Union(_))
     }
 
+    pub fn holds_map(&self) -> bool {
+        match self {
+            Type::Map(..) => true,
+            Type::Array(element) => element.holds_map(),
+            Type::Struct(fields) => fields.iter().any(|field| field.ty.holds_map()),
+            Type::Union(members) => members.iter().any(Type::holds_map),
+            _ => false,
+        }
+    }
+
     /// Every nested field is nullable and named by position, so types of one shape share one Arrow type.
     pub fn arrow(&self) -> DataType {
         match self {

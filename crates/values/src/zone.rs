@@ -7,7 +7,7 @@ use skep_base::{Error, Result};
 
 use crate::calendar::{NANOS_PER_SECOND, midnight, new_year, split_seconds};
 
-const LEGACY_START: i128 = -2_208_988_800 * NANOS_PER_SECOND;
+pub(crate) const LEGACY_START: i128 = -2_208_988_800 * NANOS_PER_SECOND;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -131,11 +131,13 @@ impl Zone {
 
     /// As `java.util.TimeZone`, which gives times before 1900 today's standard offset.
     pub fn legacy_offset_at(&self, instant: i128) -> i32 {
-        if instant >= LEGACY_START {
-            return self.offset_at(instant);
-        }
-        let seasons = [0, 182].map(|day| self.offset_at(midnight(new_year(2030) + day)));
-        seasons[0].min(seasons[1])
+        self.offset_at(if instant >= LEGACY_START { instant } else { self.standard_season() })
+    }
+
+    /// An instant of our own time at which the zone has no summer time.
+    pub(crate) fn standard_season(&self) -> i128 {
+        let [january, july] = [0, 182].map(|day| midnight(new_year(2030) + day));
+        if self.offset_at(january) <= self.offset_at(july) { january } else { july }
     }
 
     /// As `java.util.Calendar`, where a time that came twice is the later one.

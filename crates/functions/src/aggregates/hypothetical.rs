@@ -52,7 +52,7 @@ fn bind(call: &Call, measure: Measure) -> Result<Aggregate> {
         (types[given], types[place]) = (ty.clone(), ty.clone());
         let [descending, nulls_first] =
             [1, 2].map(|next| call.args[place + next].constant == Some(Value::Boolean(true)));
-        let nulls = if nulls_first == descending { Ordering::Greater } else { Ordering::Less };
+        let nulls = if nulls_first { Ordering::Less } else { Ordering::Greater };
         keys.push(Key { place, ty, descending, nulls });
     }
     let returns = if matches!(measure, Measure::Rank | Measure::DenseRank) {
@@ -67,7 +67,7 @@ struct Key {
     place: usize,
     ty: Type,
     descending: bool,
-    /// Before the order is turned round.
+    /// Before the order is turned round: under DESC, Hive puts NULLs at the other end than it is asked to.
     nulls: Ordering,
 }
 

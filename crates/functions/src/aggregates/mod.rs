@@ -10,5 +10,5 @@ pub(crate) mod hypothetical;
 pub(crate) mod moments;
 pub(crate) mod ngrams;
 pub(crate) mod percentiles;
-mod prepared;
+pub(crate) mod prepared;
 pub(crate) mod sum;

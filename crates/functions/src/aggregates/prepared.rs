@@ -2,8 +2,8 @@
 
 use arrow::array::ArrayRef;
 use skep_base::Result;
-use skep_kernel::Accumulator;
-use skep_values::Type;
+use skep_kernel::{Accumulator, Operand, map};
+use skep_values::{Type, calendar};
 
 use crate::definition::Aggregate;
 
@@ -12,15 +12,43 @@ pub(super) fn prepared(
     inner: Aggregate,
     prepare: impl Fn(&[ArrayRef]) -> Result<ArrayRef> + Send + 'static,
 ) -> Aggregate {
+    let prepare = move |args: &[ArrayRef]| Ok(vec![prepare(args)?]);
     let accumulator = Box::new(Prepared { prepare, finish: Ok, inner: inner.accumulator });
     Aggregate { args, accumulator, ..inner }
 }
 
-/// An aggregate of one argument, with its results changed.
+/// An aggregate with its results changed.
 pub(super) fn finished(inner: Aggregate, finish: fn(ArrayRef) -> Result<ArrayRef>) -> Aggregate {
-    let prepare = |args: &[ArrayRef]| Ok(args[0].clone());
+    let prepare = |args: &[ArrayRef]| Ok(args.to_vec());
     Aggregate {
         accumulator: Box::new(Prepared { prepare, finish, inner: inner.accumulator }),
+        ..inner
+    }
+}
+
+/// Aggregates of numbers take a timestamp as seconds in UTC with their fraction, which no cast gives.
+pub(crate) fn with_timestamps(given: &[Type], inner: Aggregate) -> Aggregate {
+    let pairs = given.iter().zip(&inner.args);
+    let is_time: Vec<_> = pairs.map(|pair| pair == (&Type::Timestamp, &Type::Double)).collect();
+    if !is_time.contains(&true) {
+        return inner;
+    }
+    let pairs = inner.args.iter().zip(&is_time);
+    let args =
+        pairs.map(|(ty, &is_time)| if is_time { Type::Timestamp } else { ty.clone() }).collect();
+    let prepare = move |args: &[ArrayRef]| {
+        let seconds = |arg: &ArrayRef| {
+            map::one(&Operand::Column(arg.clone()), arg.len(), calendar::fractional_seconds)
+        };
+        Ok(args
+            .iter()
+            .zip(&is_time)
+            .map(|(arg, &is_time)| if is_time { seconds(arg) } else { arg.clone() })
+            .collect())
+    };
+    Aggregate {
+        args,
+        accumulator: Box::new(Prepared { prepare, finish: Ok, inner: inner.accumulator }),
         ..inner
     }
 }
@@ -31,9 +59,9 @@ struct Prepared<F> {
     inner: Box<dyn Accumulator>,
 }
 
-impl<F: Fn(&[ArrayRef]) -> Result<ArrayRef> + Send> Accumulator for Prepared<F> {
+impl<F: Fn(&[ArrayRef]) -> Result<Vec<ArrayRef>> + Send> Accumulator for Prepared<F> {
     fn update(&mut self, args: &[ArrayRef], groups: &[usize], total: usize) -> Result<()> {
-        self.inner.update(&[(self.prepare)(args)?], groups, total)
+        self.inner.update(&(self.prepare)(args)?, groups, total)
     }
 
     fn merge(&mut self, states: &[ArrayRef], groups: &[usize], total: usize) -> Result<()> {
@@ -49,7 +77,7 @@ impl<F: Fn(&[ArrayRef]) -> Result<ArrayRef> + Send> Accumulator for Prepared<F> 
     }
 
     fn running(&mut self, args: &[ArrayRef], ends: &[usize]) -> Result<ArrayRef> {
-        self.inner.running(&[(self.prepare)(args)?], ends).and_then(self.finish)
+        self.inner.running(&(self.prepare)(args)?, ends).and_then(self.finish)
     }
 
     fn bytes(&self) -> usize {

@@ -113,7 +113,7 @@ fn deserialize(call: &Call) -> Result<Scalar> {
         map::try_text(args, rows, |row, out| {
             match formats.at(row) {
                 b"json-0.2" => out.extend_from_slice(messages.at(row)),
-                b"gzip(json-2.0)" => {
+                b"gzip" | b"gzip(json-2.0)" => {
                     let mut packed = Vec::new();
                     decode_base64(messages.at(row), &mut Vec::new(), &mut packed);
                     let unpacked =

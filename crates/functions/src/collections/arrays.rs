@@ -219,12 +219,13 @@ fn sorted(
 
 fn sort(call: &Call) -> Result<Scalar> {
     call.exactly(1)?;
-    if matches!(call.element(0)?, Type::Union(_)) {
+    let element = call.element(0)?.clone();
+    if matches!(element, Type::Union(_)) {
         return Err(call.wrong_type(0, "an array of values that have an order"));
     }
-    Ok(Scalar::new(call.types(), call.ty(0).clone(), |args, rows| {
+    Ok(Scalar::new(call.types(), call.ty(0).clone(), move |args, rows| {
         let arrays = Lists::new(&args[0]);
-        sorted(&arrays, rows, &order::rows(arrays.elements(), arrays.elements())?)
+        sorted(&arrays, rows, &order::typed_rows(arrays.elements(), arrays.elements(), &element)?)
     }))
 }
 
@@ -250,8 +251,9 @@ fn sort_by(call: &Call) -> Result<Scalar> {
         }
         let mut keys = Vec::new();
         for name in &names {
-            let key = arrays.elements().as_struct().column(find_field(&fields, name)?);
-            keys.push(order::rows(key, key)?);
+            let place = find_field(&fields, name)?;
+            let key = arrays.elements().as_struct().column(place);
+            keys.push(order::typed_rows(key, key, &fields[place].ty)?);
         }
         sorted(&arrays, rows, &|one, two| {
             let order = keys.iter().map(|key| key(one, two)).find(|order| order.is_ne());

@@ -14,9 +14,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &["to_date"],
         "to_date(time)",
         "The date of a timestamp, or the date that a text starts with.",
-        |call| {
-            of_date(call, Reading::Leading, &[], Type::Date, |args, rows| Ok(args[0].column(rows)))
-        },
+        |call| of_date(call, Reading::Cast, &[], Type::Date, |args, rows| Ok(args[0].column(rows))),
     ),
     Function::scalar(
         &["year"],
@@ -52,7 +50,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &["weekofyear"],
         "weekofyear(date)",
         "The number of the week, by ISO 8601.",
-        |call| date_part(call, Reading::Leading, |days| Weeks::ISO.year_and_week(days).1),
+        |call| date_part(call, Reading::Cast, |days| Weeks::ISO.year_and_week(days).1),
     ),
     Function::scalar(
         &["hour"],

@@ -1,5 +1,7 @@
 //! A number as decimal digits, which both of Java's formatters round and lay out.
 
+use skep_values::decimal;
+
 /// A magnitude of `0.digits` times ten to the power of `point`.
 #[derive(Clone, Default)]
 pub(super) struct Digits {
@@ -18,7 +20,10 @@ impl Digits {
 
     /// `number` is finite.
     pub fn of_double(number: f64) -> Self {
-        Self { source: Some((number, 0)), ..Self::parse(&format!("{:e}", number.abs())) }
+        let (digits, exponent) = decimal::shortest_digits(number).unwrap_or_default();
+        let mut digits = Self::of_decimal(digits.into(), 0);
+        digits.shift(exponent.into());
+        Self { source: Some((number, 0)), ..digits }
     }
 
     fn parse(scientific: &str) -> Self {

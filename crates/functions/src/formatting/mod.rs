@@ -1,5 +1,6 @@
 //! Laying values out as text.
 
+mod conversions;
 mod digits;
 pub(crate) mod number;
 pub(crate) mod printf;

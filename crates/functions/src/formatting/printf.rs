@@ -6,7 +6,7 @@ use skep_kernel::map;
 use skep_values::{Type, Value, Zone};
 
 use super::digits::Digits;
-use super::java_text;
+use super::{conversions, java_text};
 use crate::Call;
 use crate::check::Group;
 use crate::definition::{Function, Scalar};
@@ -62,6 +62,8 @@ struct Spec {
     width: usize,
     precision: Option<usize>,
     conversion: u8,
+    /// The letter after `%t`.
+    time_part: u8,
 }
 
 /// Takes the leading bytes that pass the test.
@@ -98,8 +100,11 @@ fn parse(mut rest: &[u8]) -> Result<Vec<Piece>> {
             .copied()
             .filter(|_| has_point == precision.is_some())
             .unwrap_or(0);
+        let time_part =
+            if matches!(conversion, b't' | b'T') { rest.split_off_first() } else { None };
+        let time_part = time_part.copied().unwrap_or(0);
         let source = start[..start.len() - rest.len()].to_str_lossy().into_owned();
-        let mut spec = Spec { source, argument: 0, flags, width, precision, conversion };
+        let mut spec = Spec { source, argument: 0, flags, width, precision, conversion, time_part };
         spec.check()?;
         if let b'%' | b'n' = conversion {
             let mut text = Vec::new();
@@ -133,19 +138,15 @@ impl Spec {
 
     fn check(&self) -> Result<()> {
         let (flags, takes_precision): (&[u8], bool) = match self.conversion {
-            b's' | b'S' | b'b' | b'B' => (b"-<", true),
+            b's' | b'S' | b'b' | b'B' | b'h' | b'H' => (b"-<", true),
             b'c' | b'C' | b'%' | b'n' => (b"-<", false),
             b'd' => (b"-<+ 0,(", false),
             b'o' | b'x' | b'X' => (b"-<#0", false),
             b'e' | b'E' => (b"-<#+ 0(", true),
             b'f' => (b"-<#+ 0,(", true),
             b'g' | b'G' => (b"-<+ 0,(", true),
-            b'a' | b'A' | b'h' | b'H' | b't' | b'T' => {
-                return Err(Error::unsupported(format!(
-                    "'{}' in the format of printf",
-                    self.source
-                )));
-            }
+            b'a' | b'A' => (b"-<#+ 0", true),
+            b't' | b'T' if conversions::time_pattern(self.time_part).is_some() => (b"-<", false),
             _ => return Err(self.error("is not a conversion")),
         };
         let clashes = (self.has(b'-') && self.has(b'0')) || (self.has(b'+') && self.has(b' '));
@@ -161,14 +162,14 @@ impl Spec {
     }
 
     fn justify(&self, field: &[u8], out: &mut Vec<u8>) {
-        let missing = self.width.saturating_sub(chars::count(field));
+        let capitals = self.conversion.is_ascii_uppercase().then(|| field.to_uppercase());
+        let field = capitals.as_deref().unwrap_or(field);
+        // Java counts a character of four bytes twice.
+        let length = chars::count(field) + field.iter().filter(|byte| **byte >= 0xF0).count();
+        let missing = self.width.saturating_sub(length);
         let before = if self.has(b'-') { 0 } else { missing };
         out.resize(out.len() + before, b' ');
-        if self.conversion.is_ascii_uppercase() {
-            field.to_uppercase_into(out);
-        } else {
-            out.extend_from_slice(field);
-        }
+        out.extend_from_slice(field);
         out.resize(out.len() + missing - before, b' ');
     }
 
@@ -180,6 +181,14 @@ impl Spec {
                 self.push_text(&truth, &Type::Boolean, zone, out);
             }
             (b's', _) | (_, Value::Null) => self.push_text(value, ty, zone, out),
+            (b'h', _) => {
+                let code = conversions::hash_code(value, ty, zone)
+                    .ok_or_else(|| Error::unsupported(format!("%h of a {ty} in printf")))?;
+                self.push_text(&Value::text(format!("{code:x}")), &Type::String, zone, out);
+            }
+            (b't', &Value::Int(millis)) if *ty == Type::BigInt => {
+                conversions::push_time(self.time_part, millis, zone, out)?
+            }
             (b'c', &Value::Int(code)) if ty.is_integer() && *ty != Type::BigInt => {
                 let character = u32::try_from(code).ok().and_then(char::from_u32);
                 chars::push(
@@ -196,8 +205,10 @@ impl Spec {
             (b'o' | b'x', &Value::Int(number)) if ty.is_integer() => {
                 self.push_bits(number, ty, out)
             }
-            (b'e' | b'f' | b'g', &Value::Float(number)) => self.push_double(number.into(), out),
-            (b'e' | b'f' | b'g', &Value::Double(number)) => self.push_double(number, out),
+            (b'a' | b'e' | b'f' | b'g', &Value::Float(number)) => {
+                self.push_double(number.into(), out)
+            }
+            (b'a' | b'e' | b'f' | b'g', &Value::Double(number)) => self.push_double(number, out),
             _ => return Err(self.error(&format!("cannot show a value of type {ty}"))),
         }
         Ok(())
@@ -264,6 +275,7 @@ impl Spec {
             }
             let (digits, precision) = (Digits::of_double(number), self.precision.unwrap_or(6));
             match self.conversion.to_ascii_lowercase() {
+                b'a' => out.extend(conversions::hexadecimal(number, self.precision).bytes()),
                 b'f' => self.push_fixed(digits, precision, out),
                 b'e' => self.push_scientific(normalised(digits, precision), precision, out),
                 _ => {

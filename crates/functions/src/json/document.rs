@@ -49,8 +49,14 @@ pub(super) struct Json<'a> {
 /// `nodes` is space that the caller keeps between documents.
 pub(super) fn read<'a>(text: &'a [u8], nodes: &'a mut Vec<Node>) -> Option<Json<'a>> {
     nodes.clear();
+    append(text, nodes)
+}
+
+/// As `read`, after the nodes of other documents.
+pub(super) fn append<'a>(text: &'a [u8], nodes: &'a mut Vec<Node>) -> Option<Json<'a>> {
+    let place = nodes.len();
     Scanner { text, at: 0, nodes }.value(0)?;
-    Some(Json { text, nodes, place: 0 })
+    Some(Json { text, nodes, place })
 }
 
 struct Scanner<'a> {
@@ -90,6 +96,7 @@ impl Scanner<'_> {
         });
     }
 
+    #[inline(always)]
     fn value(&mut self, depth: usize) -> Option<()> {
         match self.skip_space()? {
             b'"' => self.string(),
@@ -131,9 +138,9 @@ impl Scanner<'_> {
 
     #[inline]
     fn digits(&mut self) -> Option<()> {
-        let start = self.at;
-        while self.eat(|byte| byte.is_ascii_digit()) {}
-        (self.at > start).then_some(())
+        let count = self.text[self.at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        self.at += count;
+        (count > 0).then_some(())
     }
 
     fn number(&mut self) -> Option<()> {
@@ -155,7 +162,7 @@ impl Scanner<'_> {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Option<()> {
         self.at += 1;
         let (start, mut kind) = (self.at, Kind::Text);
@@ -175,12 +182,25 @@ impl Scanner<'_> {
     }
 }
 
-/// Most strings end within a few bytes, sooner than a call of `memchr` pays off.
-#[inline]
+/// Most strings end within a few words, sooner than a call of `memchr` pays off.
+#[inline(always)]
 fn quote_or_backslash(text: &[u8]) -> Option<usize> {
-    let (head, tail) = text.split_at(text.len().min(16));
-    let near = head.iter().position(|&byte| byte == b'"' || byte == b'\\');
-    near.or_else(|| Some(head.len() + memchr::memchr2(b'"', b'\\', tail)?))
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let mut passed = 0;
+    while passed < 32
+        && let Some(word) = text[passed..].first_chunk()
+    {
+        // The lowest bit that this sets is in the first byte that equals `byte`.
+        let marks = |byte: u8| {
+            let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+            difference.wrapping_sub(ONES) & !difference & (ONES << 7)
+        };
+        match marks(b'"') | marks(b'\\') {
+            0 => passed += 8,
+            found => return Some(passed + found.trailing_zeros() as usize / 8),
+        }
+    }
+    Some(passed + memchr::memchr2(b'"', b'\\', &text[passed..])?)
 }
 
 fn code_unit(digits: &[u8]) -> Option<u16> {
@@ -233,6 +253,10 @@ fn push_quoted(text: &[u8], out: &mut Vec<u8>) {
 }
 
 impl<'a> Json<'a> {
+    pub fn new(text: &'a [u8], nodes: &'a [Node], place: usize) -> Self {
+        Json { text, nodes, place }
+    }
+
     pub fn kind(self) -> Kind {
         self.nodes[self.place].kind
     }
@@ -272,8 +296,21 @@ impl<'a> Json<'a> {
 
     /// The last value of that name, unless it is `null`.
     pub fn member(self, name: &[u8]) -> Option<Json<'a>> {
-        let named = self.members().filter(|(key, _)| key.unescaped().as_ref() == name);
-        named.last().map(|(_, value)| value).filter(|value| value.kind() != Kind::Null)
+        let object = Some(self.nodes[self.place]).filter(|node| node.kind == Kind::Object)?;
+        let (mut place, mut found) = (self.place + 1, None);
+        while place < object.next as usize {
+            let key = self.nodes[place];
+            let is_named = match key.kind {
+                Kind::Escaped => self.at(place).unescaped().as_ref() == name,
+                _ => {
+                    (key.end - key.start) as usize == name.len()
+                        && self.at(place).raw().iter().eq(name)
+                }
+            };
+            found = if is_named { Some(place + 1) } else { found };
+            place = self.nodes[place + 1].next as usize;
+        }
+        found.map(|place| self.at(place)).filter(|value| value.kind() != Kind::Null)
     }
 
     /// The content of a string, or the spelling of another plain value.

@@ -2,4 +2,5 @@
 
 mod document;
 pub(crate) mod paths;
+mod shared;
 pub(crate) mod typed;

@@ -5,6 +5,7 @@ use skep_kernel::map;
 use skep_values::Type;
 
 use super::document::{self, Json, Kind};
+use super::shared::with_documents;
 use crate::Call;
 use crate::definition::{Function, Generator, Scalar};
 use crate::formatting::push_list;
@@ -33,11 +34,13 @@ fn get_json_object(call: &Call) -> Result<Scalar> {
         Type::String,
         move |args, rows| {
             let (texts, sources) = (args[0].bytes(), args[1].bytes());
-            let (mut nodes, mut found) = (Vec::new(), Found::default());
-            map::try_text(args, rows, |row, out| {
-                let Some(path) = paths.get(sources.at(row))? else { return Ok(false) };
-                let root = document::read(texts.at(row), &mut nodes);
-                Ok(root.and_then(|root| path.push(root, &mut found, out)).is_some())
+            let mut found = Found::default();
+            with_documents(args[0].array(), |documents| {
+                map::try_text(args, rows, |row, out| {
+                    let Some(path) = paths.get(sources.at(row))? else { return Ok(false) };
+                    let root = documents.get(args[0].index(row), texts.at(row));
+                    Ok(root.and_then(|root| path.push(root, &mut found, out)).is_some())
+                })
             })
         },
     ))
@@ -96,10 +99,18 @@ impl Path {
         if !self.roots.contains(&root.kind()) {
             return None;
         }
+        // Most paths only go down through objects, which needs no list.
+        let (mut reached, mut steps) = (root, &self.steps[..]);
+        while let [Step { name: Some(name), indexes }, rest @ ..] = steps
+            && indexes.is_empty()
+            && reached.kind() == Kind::Object
+        {
+            (reached, steps) = (reached.member(name)?, rest);
+        }
         found.places.clear();
-        found.places.push(root.place());
+        found.places.push(reached.place());
         found.is_list = false;
-        for step in &self.steps {
+        for step in steps {
             if let Some(name) = &step.name {
                 found.follow_name(root, name);
             }

@@ -1,13 +1,14 @@
 //! Functions of doubles. Hive uses `StrictMath`, which is fdlibm, and `libm` descends from it: the last
 //! digits are Hive's on every machine.
 
-use std::f64::consts::{E, LN_2, LOG10_E, PI};
+use std::f64::consts::{E, LN_2, PI};
 
 use skep_base::Result;
 use skep_kernel::map;
 use skep_values::random::JavaRandom;
 use skep_values::{Type, Value};
 
+use super::logarithm;
 use crate::Call;
 use crate::check::Group;
 use crate::definition::{Function, Scalar};
@@ -32,10 +33,10 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         logarithm,
     ),
     Function::scalar(&["log2"], "log2(x)", "The logarithm to base 2.", |call| {
-        partial(call, |x| x <= 0.0, |x| libm::log(x) / LN_2)
+        partial(call, |x| x <= 0.0, |x| logarithm::ln(x) / LN_2)
     }),
     Function::scalar(&["log10"], "log10(x)", "The logarithm to base 10.", |call| {
-        partial(call, |x| x <= 0.0, log10)
+        partial(call, |x| x <= 0.0, logarithm::log10)
     }),
     Function::scalar(&["sin"], "sin(x)", "The sine of `x` radians.", |call| total(call, libm::sin)),
     Function::scalar(&["cos"], "cos(x)", "The cosine of `x` radians.", |call| {
@@ -104,7 +105,7 @@ fn partial(
 }
 
 fn ln(call: &Call) -> Result<Scalar> {
-    partial(call, |x| x <= 0.0, libm::log)
+    partial(call, |x| x <= 0.0, logarithm::ln)
 }
 
 fn logarithm(call: &Call) -> Result<Scalar> {
@@ -115,19 +116,9 @@ fn logarithm(call: &Call) -> Result<Scalar> {
         let (bases, values) = (args[0].numbers::<f64>(), args[1].numbers::<f64>());
         Ok(map::rows(args, rows, |row| match (bases.at(row), values.at(row)) {
             (..=1.0, _) | (_, ..=0.0) => None,
-            (base, x) => Some(libm::log(x) / libm::log(base)),
+            (base, x) => Some(logarithm::ln(x) / logarithm::ln(base)),
         }))
     }))
-}
-
-/// By fdlibm's steps, which `libm` has since refined: log10(2) is split in two so that the exponent's
-/// part is exact.
-fn log10(x: f64) -> f64 {
-    const HIGH: f64 = f64::from_bits(0x3FD3_4413_509F_6000);
-    const LOW: f64 = f64::from_bits(0x3D59_FEF3_11F1_2B36);
-    let (fraction, exponent) = libm::frexp(x);
-    let (rest, twos) = if x >= 1.0 { (fraction * 2.0, exponent - 1) } else { (fraction, exponent) };
-    f64::from(twos) * LOW + LOG10_E * libm::log(rest) + f64::from(twos) * HIGH
 }
 
 fn power(call: &Call) -> Result<Scalar> {

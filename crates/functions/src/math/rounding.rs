@@ -135,7 +135,22 @@ pub(crate) fn rounded(call: &Call, half: Half, returns: Type) -> Scalar {
     let args = [ty.clone(), Type::BigInt][..call.args.len()].to_vec();
     let ((_, from), (precision, to)) = (decimal::shape(&ty), decimal::shape(&returns));
     Scalar::new(args, returns, move |args, rows| {
+        let mut args = args.to_vec();
+        // To `trunc`, NULL places are none.
+        if let [_, places] = &mut args[..]
+            && half == Half::Cut
+            && places.nulls(rows).is_some()
+        {
+            let counts = places.numbers::<i64>();
+            *places = Operand::Column(map::rows(&[], rows, |row| {
+                Some(if places.is_null(row) { 0 } else { counts.at(row) })
+            }));
+        }
+        let args = &args;
         Ok(match ty {
+            Type::Double if half == Half::Cut => {
+                each(args, rows, |x, places| Some(cut_exactly(x, places)))
+            }
             Type::Double => each(args, rows, |x, places| Some(half.round_double(x, places))),
             Type::Float => {
                 each(args, rows, |x: f32, places| Some(half.round_double(x.into(), places) as f32))
@@ -148,6 +163,20 @@ pub(crate) fn rounded(call: &Call, half: Half, returns: Type) -> Scalar {
             })),
         })
     })
+}
+
+/// `trunc` cuts the double itself, not its printed digits: 0.29 is a little less, and so gives 0.28.
+fn cut_exactly(value: f64, places: i64) -> f64 {
+    if (0..=18).contains(&places) {
+        let unit = POWERS[places as usize] as i64 as f64;
+        let scaled = value.abs() * unit;
+        if scaled < 1e15 {
+            let was_rounded_up = scaled.fract() == 0.0 && value.abs().mul_add(unit, -scaled) < 0.0;
+            let kept = scaled as i64 - i64::from(was_rounded_up);
+            return (if value < 0.0 { -kept } else { kept }) as f64 / unit;
+        }
+    }
+    Half::Cut.round_double(value, places)
 }
 
 fn each<T: Number>(

@@ -41,10 +41,20 @@ pub(super) fn shift(call: &Call, subtracts: bool) -> Result<Scalar> {
             nanos + calendar::midnight(months(days, count) - days)
         }),
         (Date | Timestamp, Date | Timestamp) if subtracts => {
-            Scalar { returns: IntervalDayTime, ..moved(&Timestamp, &Timestamp, false, wide_sum) }
+            let between = |end, start| as_subtracted(end).wrapping_sub(as_subtracted(start));
+            Scalar { returns: IntervalDayTime, ..moved(&Timestamp, &Timestamp, false, between) }
         }
         _ => return Err(call.refusal(format!("does not apply to {left} and {right}"))),
     })
+}
+
+/// `DateTimeMath` rounds the milliseconds towards 1970 and then adds the fraction, so an earlier time gains a second.
+fn as_subtracted(nanos: i128) -> i128 {
+    if nanos < 0 && calendar::split_seconds(nanos).1 >= 1_000_000 {
+        nanos + NANOS_PER_SECOND
+    } else {
+        nanos
+    }
 }
 
 /// A value of type `base` moved by a `step`, which comes first if `swapped`.

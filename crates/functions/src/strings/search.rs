@@ -203,12 +203,13 @@ fn translate(call: &Call) -> Result<Scalar> {
     call.exactly(3)?;
     Ok(Scalar::new(call.strings()?, Type::String, |args, rows| {
         let (texts, froms, tos) = (args[0].bytes(), args[1].bytes(), args[2].bytes());
-        let mut last = None;
+        let (mut last, mut is_bytewise) = (None, false);
         // What each character becomes: those of one byte by their value, and the others in a list.
         let (mut short, mut long): ([Option<&[u8]>; 256], Vec<_>) = ([None; 256], Vec::new());
         map::text(args, rows, |row, out| {
             let (from, to) = (froms.at(row), tos.at(row));
             if last.replace((from, to)) != Some((from, to)) {
+                is_bytewise = from.is_ascii() && to.is_ascii() && from.len() <= to.len();
                 short.fill(None);
                 long.clear();
                 for (old, new) in
@@ -219,6 +220,15 @@ fn translate(call: &Call) -> Result<Scalar> {
                         _ => long.push((old, new)),
                     }
                 }
+            }
+            if is_bytewise {
+                out.extend(
+                    texts
+                        .at(row)
+                        .iter()
+                        .map(|&byte| short[usize::from(byte)].map_or(byte, |new| new[0])),
+                );
+                return true;
             }
             for character in chars::split(texts.at(row)) {
                 let new = match character {

@@ -16,14 +16,14 @@ pub fn comparison(name: &str) -> Option<Comparison> {
         "<=" => Comparison::LessOrEqual,
         ">" => Comparison::Greater,
         ">=" => Comparison::GreaterOrEqual,
-        "<=>" => Comparison::Same,
+        "<=>" | "is_not_distinct_from" => Comparison::Same,
         _ => return None,
     })
 }
 
 impl Binder<'_> {
     pub(super) fn compare(&self, operator: Comparison, left: Expr, right: Expr) -> Result<Expr> {
-        self.check_digits(&left.ty(), &right.ty())?;
+        self.check_comparison(operator, &left.ty(), &right.ty())?;
         let (left, right) = self.comparable(left, right)?;
         self.fold(left.compare(operator, right))
     }
@@ -31,13 +31,15 @@ impl Binder<'_> {
     pub(super) fn comparable(&self, left: Expr, right: Expr) -> Result<(Expr, Expr)> {
         let right = self.read_as(right, &left)?;
         let left = self.read_as(left, &right)?;
-        let ty = self.comparison_type(&left.ty(), &right.ty())?;
+        let ty = comparison_type(&left.ty(), &right.ty())?;
         Ok((self.cast(left, &ty)?, self.cast(right, &ty)?))
     }
 
-    fn check_digits(&self, left: &Type, right: &Type) -> Result<()> {
-        let loses_digits = |number: &Type, text: &Type| {
-            matches!(number, Type::BigInt | Type::Decimal(..)) && text.is_text()
+    fn check_comparison(&self, operator: Comparison, left: &Type, right: &Type) -> Result<()> {
+        let loses_digits = |number: &Type, other: &Type| match number {
+            Type::BigInt => other.is_text() || *other == Type::Double,
+            Type::Decimal(..) => other.is_text(),
+            _ => false,
         };
         if (loses_digits(left, right) || loses_digits(right, left))
             && self.is_strict("hive.strict.checks.type.safety")
@@ -46,17 +48,13 @@ impl Binder<'_> {
                 "comparing {left} with {right} can lose digits, and hive.strict.checks.type.safety forbids it"
             )));
         }
-        Ok(())
-    }
-
-    fn comparison_type(&self, left: &Type, right: &Type) -> Result<Type> {
-        match coerce::for_comparison(left, right) {
-            Some(Type::Void) => Ok(Type::Boolean),
-            Some(ty) => Ok(ty),
-            None if is_truth_and_number(left, right) || is_truth_and_number(right, left) => {
-                Ok(Type::Double)
-            }
-            None => Err(Error::semantic(format!("{left} cannot be compared with {right}"))),
+        let is_equality =
+            matches!(operator, Comparison::Equal | Comparison::NotEqual | Comparison::Same);
+        match [left, right].into_iter().find(|ty| !ty.is_primitive()) {
+            Some(ty) if !is_equality => Err(Error::semantic(format!(
+                "values of {ty} can be equal, but not less or greater"
+            ))),
+            _ => Ok(()),
         }
     }
 
@@ -95,12 +93,10 @@ impl Binder<'_> {
 
     /// All three operands get one type, unlike those of two comparisons.
     pub(super) fn between(&self, operands: [Expr; 3]) -> Result<Expr> {
-        let common = |so_far: Type, next: Type| {
-            coerce::for_comparison(&so_far, &next).ok_or_else(|| {
-                Error::semantic(format!("BETWEEN cannot compare {so_far} with {next}"))
-            })
-        };
-        let ty = operands.iter().map(Expr::ty).try_fold(Type::Void, common)?;
+        let ty = operands.iter().rev().try_fold(Type::Void, |so_far, next| {
+            coerce::for_comparison(&so_far, &next.ty())
+                .map_or_else(|| comparison_type(&so_far, &next.ty()), Ok)
+        })?;
         let [value, low, high] = operands.map(|operand| self.cast(operand, &ty));
         let value = value?;
         let above = self.compare(Comparison::GreaterOrEqual, value.clone(), low?)?;
@@ -190,8 +186,17 @@ impl Binder<'_> {
     }
 }
 
-fn is_truth_and_number(one: &Type, other: &Type) -> bool {
-    *one == Type::Boolean && (other.is_numeric() || other.is_text())
+fn comparison_type(left: &Type, right: &Type) -> Result<Type> {
+    let counts = |ty: &Type| {
+        ty.is_numeric() || ty.is_text() || matches!(ty, Type::Boolean | Type::Timestamp)
+    };
+    match coerce::for_comparison(left, right) {
+        Some(Type::Void) => Ok(Type::Boolean),
+        Some(ty) => Ok(ty),
+        // Beside another type, a boolean is 1 or 0.
+        None if counts(left) && counts(right) => Ok(Type::Double),
+        None => Err(Error::semantic(format!("{left} cannot be compared with {right}"))),
+    }
 }
 
 fn tuple(expr: &ast::Expr) -> Option<&[ast::Expr]> {

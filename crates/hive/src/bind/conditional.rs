@@ -118,6 +118,9 @@ impl Binder<'_> {
                         other.ty()
                     )));
                 }
+                // The second argument takes the type of the first, even where that loses digits.
+                let other =
+                    if value.ty() == Type::Void { other } else { self.cast(other, &value.ty())? };
                 let equal = self.compare(Comparison::Equal, value.clone(), other)?;
                 self.choose(
                     vec![equal],
@@ -133,20 +136,6 @@ impl Binder<'_> {
                     self.cast(arg, &Type::Decimal(digits, 0))
                 };
                 self.built_in(name, args.into_iter().map(exact).collect::<Result<_>>()?)
-            }
-            "likeany" | "likeall"
-                if args.iter().any(|arg| !arg.ty().is_text() && arg.ty() != Type::Void) =>
-            {
-                Err(Error::semantic("LIKE ANY and LIKE ALL take only text"))
-            }
-            "likeany" | "likeall" if args.len() > 1 => {
-                let matches = args[1..]
-                    .iter()
-                    .map(|pattern| self.built_in("like", vec![args[0].clone(), pattern.clone()]));
-                self.scalar(
-                    if name == "likeall" { "and" } else { "or" },
-                    matches.collect::<Result<_>>()?,
-                )
             }
             _ => match conversion(name) {
                 Some(ty) => {

@@ -4,7 +4,7 @@ use skep_base::{Error, Result};
 use skep_engine::plan::{Expr, ScalarCall};
 use skep_functions::{Arg, BoundScalar, Call};
 use skep_kernel::Purity;
-use skep_values::{Type, Value, coerce};
+use skep_values::{Type, Value, coerce, decimal};
 
 use super::Binder;
 
@@ -25,7 +25,15 @@ impl Binder<'_> {
 
     /// Casts all to the one type that `CASE` or `coalesce` would give.
     pub(super) fn unify(&self, exprs: Vec<Expr>, what: &str) -> Result<Vec<Expr>> {
-        let ty = exprs.iter().map(Expr::ty).try_fold(Type::Void, |so_far, next| {
+        // Beside a decimal, a constant integer counts with the digits that it has.
+        let has_decimal = exprs.iter().any(|expr| matches!(expr.ty(), Type::Decimal(..)));
+        let type_of = |expr: &Expr| match expr {
+            Expr::Literal(Value::Int(whole), ty) if has_decimal && ty.is_integer() => {
+                Type::Decimal(decimal::digit_count((*whole).into()).max(1), 0)
+            }
+            _ => expr.ty(),
+        };
+        let ty = exprs.iter().map(type_of).try_fold(Type::Void, |so_far, next| {
             coerce::common(&so_far, &next).ok_or_else(|| {
                 Error::semantic(format!(
                     "{what} must have one type, but there are {so_far} and {next}"

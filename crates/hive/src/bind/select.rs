@@ -49,11 +49,9 @@ impl Binder<'_> {
             late.into_iter().partition(|subquery| subquery.clause == Clause::Having);
         let mut windows = std::mem::take(&mut block.windows);
         plan = self.attach_all(plan, early)?;
-        if let (Some(_), [], ast::Projection::Items(_)) =
-            (&select.group_by, bound.list.items(), &select.projection)
-        {
+        if select.group_by.is_some() && bound.list.is_generator() {
             return Err(Error::semantic(
-                "a table function cannot follow GROUP BY; use a LATERAL VIEW",
+                "a table function in the select list cannot go with GROUP BY; use a LATERAL VIEW",
             ));
         }
         if select.group_by.is_some() || !block.aggregates.is_empty() {

@@ -22,6 +22,10 @@ enum Source {
 }
 
 impl SelectList {
+    pub fn is_generator(&self) -> bool {
+        matches!(self.source, Source::Generator(_))
+    }
+
     /// The expression of each output, where they have one.
     pub fn items(&self) -> &[(Column, Expr)] {
         match &self.source {

@@ -1,6 +1,6 @@
 //! Casts among dates and timestamps, and between them and numbers.
 
-use arrow::array::{ArrayRef, AsArray, Decimal128Array, Float64Array, new_null_array};
+use arrow::array::{ArrayRef, AsArray, Decimal128Array, new_null_array};
 use arrow::datatypes::{Date32Type, Decimal128Type, Float64Type, Int64Type};
 
 use super::{CastOptions, number, typed};
@@ -33,16 +33,17 @@ pub(super) fn convert(array: &ArrayRef, from: &Type, to: &Type, options: &CastOp
             number::convert(&typed::<Decimal128Type>(seconds, &whole), &whole, to)
         }
         Type::Decimal(..) => number::convert(&as_doubles(&local), &Type::Double, to),
-        _ => number::convert(&as_doubles(&instants()), &Type::Double, to),
+        // `TimestampTZUtil.convertTimestampTZToDouble` loses the fraction.
+        _ => {
+            let seconds =
+                instants().unary::<_, Float64Type>(|it| calendar::split_seconds(it).0 as f64);
+            number::convert(&typed(seconds, &Type::Double), &Type::Double, to)
+        }
     }
 }
 
 fn as_doubles(nanos: &Decimal128Array) -> ArrayRef {
-    let seconds: Float64Array = nanos.unary(|nanos| {
-        let (seconds, nano) = calendar::split_seconds(nanos);
-        seconds as f64 + f64::from(nano) / 1e9
-    });
-    typed(seconds, &Type::Double)
+    typed(nanos.unary::<_, Float64Type>(calendar::fractional_seconds), &Type::Double)
 }
 
 /// Fractions count seconds; digits past the ninth place are dropped.

@@ -55,7 +55,7 @@ fn lenient_timestamp(text: &[u8]) -> Option<i128> {
         return leading_date();
     }
     unusual_timestamp(text)
-        .or_else(|| Some(zoned(text)?.0))
+        .or_else(|| zoned(text).and_then(|(local, zone)| zone.and(Some(local))))
         .or_else(|| time_today(text))
         .or_else(leading_date)
 }

@@ -1,21 +1,26 @@
-//! A quick reading for the commonest patterns, such as `yyyy-MM-dd HH:mm:ss`, whose fields have fixed places.
+//! A quick way for the commonest patterns, such as `yyyy-MM-dd HH:mm:ss`, whose fields have fixed places.
+
+use std::ops::RangeInclusive;
 
 use super::{Field, Item};
 use crate::calendar::{Civil, Clock};
 
 const FIELDS: [Field; 6] =
-    [Field::YearOfEra, Field::Month, Field::Day, Field::Hour, Field::Minute, Field::Second];
+    [Field::Year, Field::Month, Field::Day, Field::Hour, Field::Minute, Field::Second];
+/// Those on which all dialects agree.
+const YEARS: RangeInclusive<i64> = 1901..=9999;
 
 #[derive(Clone, Debug)]
 pub(super) struct Fixed {
     length: usize,
     literals: Vec<(usize, u8)>,
-    /// Where each of `FIELDS` starts, for as many of them as there are.
-    starts: Vec<usize>,
+    /// Where each of `FIELDS` starts.
+    starts: [Option<usize>; 6],
+    /// It has a whole date, and a time that lacks only its end.
+    can_read: bool,
 }
 
 impl Fixed {
-    /// `None` unless the pattern has a whole date, and a time that lacks only its end.
     pub fn new(items: &[Item]) -> Option<Fixed> {
         let (mut length, mut literals, mut starts) = (0, Vec::new(), [None; 6]);
         for item in items {
@@ -25,7 +30,9 @@ impl Fixed {
                     text.len()
                 }
                 Item::Number(number) => {
-                    let index = FIELDS.iter().position(|field| *field == number.field)?;
+                    let field =
+                        if number.field == Field::YearOfEra { Field::Year } else { number.field };
+                    let index = FIELDS.iter().position(|known| *known == field)?;
                     let width = if index == 0 { 4 } else { 2 };
                     (number.least == width && starts[index].replace(length).is_none())
                         .then_some(width)?
@@ -33,29 +40,54 @@ impl Fixed {
                 _ => return None,
             };
         }
-        let (count, starts): (_, Vec<_>) = (
-            starts.iter().flatten().count(),
-            starts.into_iter().map_while(|start| start).collect(),
-        );
-        (count >= 3 && count == starts.len()).then_some(Fixed { length, literals, starts })
+        let can_read = starts[2].is_some() && starts.is_sorted_by_key(Option::is_none);
+        Some(Fixed { length, literals, starts, can_read })
     }
 
     /// The wall-clock time, if the text is so ordinary that every dialect agrees on it.
     #[inline]
     pub fn read(&self, text: &[u8]) -> Option<i128> {
-        if text.len() != self.length || self.literals.iter().any(|&(at, byte)| text[at] != byte) {
-            return None;
-        }
+        let fits =
+            text.len() == self.length && self.literals.iter().all(|&(at, byte)| text[at] == byte);
+        (self.can_read && fits).then_some(())?;
         let pair = |at: usize| {
             let (tens, ones) = (text[at].wrapping_sub(b'0'), text[at + 1].wrapping_sub(b'0'));
             (tens <= 9 && ones <= 9).then(|| u32::from(tens) * 10 + u32::from(ones))
         };
-        let field = |index: usize| self.starts.get(index).map_or(Some(0), |&at| pair(at));
-        let year = field(0).filter(|century| *century >= 19)? * 100 + pair(self.starts[0] + 2)?;
-        let days = Civil::checked(year.into(), field(1)?, field(2)?)?.days();
+        let field = |index: usize| self.starts[index].map_or(Some(0), pair);
+        let year = i64::from(field(0)? * 100 + pair(self.starts[0]? + 2)?);
+        let days = Civil::checked(year, field(1)?, field(2)?)?.days();
         let (hour, minute, second) = (field(3)?, field(4)?, field(5)?);
-        (hour < 24 && minute < 60 && second < 60)
+        (YEARS.contains(&year) && hour < 24 && minute < 60 && second < 60)
             .then(|| Clock { days, hour, minute, second, nano: 0 }.nanos())
+    }
+
+    /// Writes a wall-clock time, unless its year is unusual.
+    #[inline]
+    pub fn write(&self, local: i128, out: &mut Vec<u8>) -> Option<()> {
+        let clock = Clock::of(local);
+        let civil = Some(Civil::of_days(clock.days)).filter(|civil| YEARS.contains(&civil.year))?;
+        let start = out.len();
+        out.resize(start + self.length, 0);
+        let text = &mut out[start..];
+        self.literals.iter().for_each(|&(at, byte)| text[at] = byte);
+        let mut put = |at: Option<usize>, value: u32| {
+            if let Some(at) = at {
+                text[at..at + 2]
+                    .copy_from_slice(&[b'0' + (value / 10) as u8, b'0' + (value % 10) as u8]);
+            }
+        };
+        let values = [
+            civil.year as u32 / 100,
+            civil.month,
+            civil.day,
+            clock.hour,
+            clock.minute,
+            clock.second,
+        ];
+        self.starts.into_iter().zip(values).for_each(|(at, value)| put(at, value));
+        put(self.starts[0].map(|at| at + 2), civil.year as u32 % 100);
+        Some(())
     }
 }
 
@@ -65,19 +97,29 @@ mod tests {
     use crate::Zone;
 
     #[test]
-    fn agrees_with_the_general_reading() {
+    fn agrees_with_the_general_way() {
         let (mut random, zone) =
             (fastrand::Rng::with_seed(1), Zone::named("America/New_York").unwrap());
         for dialect in
             [Dialect::Simple, Dialect::Modern(Resolver::Smart), Dialect::Modern(Resolver::Lenient)]
         {
-            for source in ["yyyy-MM-dd HH:mm:ss", "yyyyMMdd", "dd/MM/yyyy'T'HHmm", "yyyyMMddHH"] {
+            for source in [
+                "yyyy-MM-dd HH:mm:ss",
+                "yyyyMMdd",
+                "dd/MM/yyyy'T'HHmm",
+                "yyyyMMddHH",
+                "yyyy-MM",
+                "yyyy-MM-dd mm",
+            ] {
                 let quick = Pattern::new(source, dialect).unwrap();
                 assert!(quick.fixed.is_some());
                 let general = Pattern { fixed: None, ..quick.clone() };
                 for _ in 0..1000 {
-                    let mut text = Vec::new();
-                    quick.format(random.i128(-1 << 62..1 << 62), &zone, &mut text).unwrap();
+                    let (instant, mut text, mut expected) =
+                        (random.i128(-1 << 62..1 << 62), Vec::new(), Vec::new());
+                    quick.format(instant, &zone, &mut text).unwrap();
+                    general.format(instant, &zone, &mut expected).unwrap();
+                    assert_eq!(text, expected);
                     let place = random.usize(..text.len());
                     text[place] = random.choice(*b"0123456789 -").unwrap();
                     assert_eq!(quick.parse(&text, &zone), general.parse(&text, &zone), "{text:?}");

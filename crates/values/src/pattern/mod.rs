@@ -118,6 +118,10 @@ impl Pattern {
 
     /// Writes an instant, in nanoseconds from the epoch, as it is in `zone`.
     pub fn format(&self, instant: i128, zone: &Zone, out: &mut Vec<u8>) -> Result<()> {
+        if self.fixed.as_ref().and_then(|fixed| fixed.write(zone.to_local(instant), out)).is_some()
+        {
+            return Ok(());
+        }
         format::Moment::new(instant, zone, self.dialect).write_all(&self.items, out)
     }
 
@@ -131,7 +135,7 @@ impl Pattern {
         }
         match self.dialect {
             Dialect::Modern(resolver) => {
-                modern::read(&self.items, text, true, resolver)?.instant(zone)
+                modern::read(&self.items, text, true, resolver)?.instant_without_offset(zone)
             }
             dialect => simple::read(&self.items, text, zone, dialect),
         }

@@ -40,6 +40,11 @@ impl Reading {
         Some(zone.to_instant(self.own_instant().map_or(local, |instant| zone.to_local(instant))))
     }
 
+    /// As `instant`, for a formatter that was given a zone: Java 8 then reads an offset and disregards it.
+    pub fn instant_without_offset(self, zone: &Zone) -> Option<i128> {
+        Reading { offset: None, ..self }.instant(zone)
+    }
+
     /// If the text has a date, a time and a zone.
     pub fn own_instant(&self) -> Option<i128> {
         let local = calendar::midnight(self.days?) + self.time?;

@@ -5,6 +5,7 @@ use skep_base::{Error, Result};
 use super::{Length, OffsetStyle};
 use crate::Zone;
 use crate::parse::Cursor;
+use crate::zone::LEGACY_START;
 
 /// The short and full name, the offset in minutes, and a zone that goes by them. Of two with one short
 /// name, the first is read.
@@ -43,7 +44,10 @@ const NAMES: [(&str, &str, i32, &str); 31] = [
 ];
 
 pub(super) fn name(zone: &Zone, instant: i128, length: Length) -> Result<String> {
-    let (short, offset) = (zone.abbreviation(instant), zone.legacy_offset_at(instant));
+    // Java has no name for a town's mean time, and uses today's.
+    let is_mean_time = instant < LEGACY_START || zone.abbreviation(instant) == "LMT";
+    let instant = if is_mean_time { zone.standard_season() } else { instant };
+    let (short, offset) = (zone.abbreviation(instant), zone.offset_at(instant));
     let known = NAMES.iter().find(|(name, _, minutes, example)| {
         minutes * 60 == offset && (*name == short || *example == zone.name())
     });

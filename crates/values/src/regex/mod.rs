@@ -5,6 +5,7 @@
 //! counts as one character that is no letter, digit or space.
 
 mod classes;
+mod run;
 mod translate;
 
 use std::borrow::Cow;
@@ -14,6 +15,7 @@ use std::sync::OnceLock;
 
 use skep_base::{Error, Result};
 
+use run::Run;
 use translate::{Anchors, Translation, translate};
 
 const BACKTRACK_LIMIT: usize = 100_000_000;
@@ -26,6 +28,7 @@ pub struct JavaRegex {
     translation: Translation,
     /// Exact for the texts that `translation.anchors` lets pass.
     linear: Option<regex::bytes::Regex>,
+    run: Option<Run>,
     exact: OnceLock<Result<fancy_regex::Regex>>,
     whole: OnceLock<Result<Box<JavaRegex>>>,
 }
@@ -51,7 +54,9 @@ impl JavaRegex {
         });
         let (exact, whole) = Default::default();
         let linear = linear.transpose()?;
-        let regex = JavaRegex { pattern: pattern.to_owned(), translation, linear, exact, whole };
+        let run = linear.as_ref().and_then(|_| Run::new(&translation.linear));
+        let regex =
+            JavaRegex { pattern: pattern.to_owned(), translation, linear, run, exact, whole };
         if regex.linear.is_none() {
             regex.exact()?;
         }
@@ -118,6 +123,10 @@ fn refusal(pattern: &str, why: impl Display) -> Error {
 
 /// Of the same length, so that positions hold for the original.
 fn readable(text: &[u8]) -> Cow<'_, str> {
+    if text.is_ascii() {
+        // SAFETY: ASCII is UTF-8. On short texts this check is several times quicker than the general one.
+        return unsafe { str::from_utf8_unchecked(text) }.into();
+    }
     simdutf8::basic::from_utf8(text).map(Cow::Borrowed).unwrap_or_else(|_| {
         let mut copy = String::with_capacity(text.len());
         for chunk in text.utf8_chunks() {
@@ -180,8 +189,18 @@ impl Searcher {
         groups: bool,
         mut visit: impl FnMut(&Searcher, Range<usize>) -> Result<bool>,
     ) -> Result<()> {
-        let text = readable(text);
         let mut start = 0;
+        if self.regex.run.is_some() && text.is_ascii() {
+            while let Some(found) = self.regex.run.as_ref().and_then(|run| run.find_at(text, start))
+            {
+                (start, self.groups[0]) = (found.end, Some(found.clone()));
+                if !visit(self, found)? {
+                    break;
+                }
+            }
+            return Ok(());
+        }
+        let text = readable(text);
         while let Some(found) = self.search(&text, start, groups)? {
             if !visit(self, found.clone())? || found.start == text.len() {
                 break;
@@ -193,6 +212,14 @@ impl Searcher {
 
     /// As `Matcher.replaceAll`: `$1` and `${name}` stand for groups, and a backslash quotes.
     pub fn replace(&mut self, text: &[u8], replacement: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        if let Some(run) = &self.regex.run
+            && replacement.len() <= 1
+            && !matches!(replacement, b"$" | b"\\")
+            && text.is_ascii()
+        {
+            run.replace(text, replacement.first().copied(), out);
+            return Ok(());
+        }
         let mut copied = 0;
         self.each_match(text, replacement.contains(&b'$'), |searcher, found| {
             out.extend_from_slice(&text[copied..found.start]);
