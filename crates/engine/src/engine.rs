@@ -5,12 +5,13 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use arrow::array::RecordBatch;
+use futures::StreamExt;
 use skep_base::{Context, Error, Result};
 use skep_formats::Summary;
 use tokio::runtime::{Builder, Runtime};
 
-use crate::exec::Node;
-use crate::exec::parallel::blocking;
+use crate::exec::parallel::{blocking, chain};
+use crate::exec::{Node, Pipe};
 use crate::explain::explain;
 use crate::lower::{Flow, bucket_number, lower};
 use crate::plan::{Column, Plan, SortKey, Write};
@@ -52,8 +53,29 @@ impl Engine {
         columns: &[Column],
         sink: &mut dyn FnMut(RecordBatch) -> Result<()>,
     ) -> Result<()> {
-        self.run(vec![Root { plan, columns: columns.to_vec() }], |mut flows, runtime| {
-            batches(&flows.remove(0).whole().node, 0, runtime).try_for_each(|batch| sink(batch?))
+        self.query_as(plan, columns, |batch| batch, sink)
+    }
+
+    /// As `query`, but `sink` gets what `render` makes of each batch. That work is shared among the threads.
+    pub fn query_as<T: Send + 'static>(
+        &self,
+        plan: Plan,
+        columns: &[Column],
+        render: impl Fn(RecordBatch) -> T + Send + Sync + 'static,
+        sink: &mut dyn FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let render = Arc::new(render);
+        self.run(vec![Root { plan, columns: columns.to_vec() }], |flows, runtime| {
+            let node = &flows[0].node;
+            let rendered = |pipe: Pipe| {
+                let (schema, render) = (node.schema(), render.clone());
+                pipe.map(move |rows| Ok(render(rows?.into_batch(&schema)?))).boxed()
+            };
+            let all = chain(
+                node.open_all().into_iter().map(rendered).collect(),
+                node.resources.limits.threads,
+            );
+            blocking(all, runtime.handle().clone()).try_for_each(|item| sink(item?))
         })
     }
 

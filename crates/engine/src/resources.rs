@@ -14,6 +14,9 @@ use crate::fault::Outcome;
 /// Operators need this much to work in, however little they may keep.
 const LEAST_WORKING_MEMORY: usize = 64 << 20;
 
+/// Each thread reads ahead of its turn, outside the pool. So a low limit leaves some cores idle.
+const MEMORY_FOR_EACH_THREAD: usize = 128 << 20;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub threads: usize,
@@ -28,11 +31,11 @@ impl Limits {
             text.parse().ok().filter(|threads| (1..=4096).contains(threads))
         })?;
         let memory = setting("SKEP_MEMORY", "a size such as 512M or 4G", parse_size)?;
-        Ok(Limits {
-            threads: threads
-                .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
-            memory: memory.map_or_else(|| machine_memory().map(|bytes| bytes / 10 * 6), Ok)?,
-        })
+        let memory = memory.map_or_else(|| machine_memory().map(|bytes| bytes / 10 * 6), Ok)?;
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads =
+            threads.unwrap_or_else(|| cores().min((memory / MEMORY_FOR_EACH_THREAD).max(2)));
+        Ok(Limits { threads, memory })
     }
 }
 
@@ -60,7 +63,9 @@ fn parse_size(text: &str) -> Option<usize> {
 }
 
 fn machine_memory() -> Result<usize> {
-    let unknown = |error| Error::execution(format!("cannot tell the size of memory: {error}; set SKEP_MEMORY"));
+    let unknown = |error| {
+        Error::execution(format!("cannot tell the size of memory: {error}; set SKEP_MEMORY"))
+    };
     let mut system = sysinfo::System::new().map_err(unknown)?;
     system.refresh_memory();
     let cgroup = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);

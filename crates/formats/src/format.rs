@@ -83,6 +83,10 @@ pub trait Format: Debug + Send + Sync {
     fn can_concatenate(&self) -> bool {
         false
     }
+    /// Whether a few rows can be read quickly and with no effect, so that the engine may do that to plan a join.
+    fn can_sample(&self) -> bool {
+        false
+    }
     fn read(&self, split: &Split, request: ReadRequest, context: &Context) -> Result<Batches>;
     fn write(
         &self,

@@ -2,7 +2,7 @@
 
 use arrow::array::RecordBatch;
 use skep_base::Result;
-use skep_values::{Type, print};
+use skep_values::{Type, Zone, print};
 
 use crate::Session;
 use crate::bind::{Output, Relation};
@@ -28,16 +28,20 @@ pub(crate) fn print_rows(session: &Session, relation: Relation) -> Result<usize>
     let mut print_header_once =
         || header.take().map_or(Ok(()), |names| print_header(session, names));
     let escapes_line_breaks = session.settings.flag("hive.cli.print.escape.crlf");
-    let (mut rows, mut text) = (0, Vec::new());
-    session.engine.query(relation.plan, &columns, &mut |batch| {
-        print_header_once()?;
-        rows += batch.num_rows();
-        text.clear();
+    let zone = session.zone().clone();
+    let render = move |batch: RecordBatch| {
+        let mut text = Vec::new();
         if escapes_line_breaks {
-            write_escaped(session, &batch, &types, &mut text);
+            write_escaped(&zone, &batch, &types, &mut text);
         } else {
-            print::rows(batch.columns(), &types, session.zone(), b"NULL", &mut text);
+            print::rows(batch.columns(), &types, &zone, b"NULL", &mut text);
         }
+        (batch.num_rows(), text)
+    };
+    let mut rows = 0;
+    session.engine.query_as(relation.plan, &columns, render, &mut |(count, text)| {
+        print_header_once()?;
+        rows += count;
         session.context.console.print(&text)
     })?;
     print_header_once()?;
@@ -54,10 +58,10 @@ fn heading(session: &Session, output: &Output) -> String {
 }
 
 /// One row at a time, since only the last line break of each is not part of a value.
-fn write_escaped(session: &Session, batch: &RecordBatch, types: &[Type], text: &mut Vec<u8>) {
+fn write_escaped(zone: &Zone, batch: &RecordBatch, types: &[Type], text: &mut Vec<u8>) {
     let mut line = Vec::new();
     for row in 0..batch.num_rows() {
-        print::rows(batch.slice(row, 1).columns(), types, session.zone(), b"NULL", &mut line);
+        print::rows(batch.slice(row, 1).columns(), types, zone, b"NULL", &mut line);
         line.pop();
         for byte in line.drain(..) {
             match byte {

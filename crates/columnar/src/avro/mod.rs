@@ -103,6 +103,10 @@ fn stored_schema(blocks: &BlockReader) -> Result<&String> {
 
 #[typetag::serde]
 impl Format for Avro {
+    fn can_sample(&self) -> bool {
+        true
+    }
+
     fn can_split(&self, _: &Path) -> bool {
         true
     }

@@ -93,6 +93,10 @@ impl Orc {
 
 #[typetag::serde]
 impl Format for Orc {
+    fn can_sample(&self) -> bool {
+        true
+    }
+
     fn can_split(&self, _: &Path) -> bool {
         true
     }

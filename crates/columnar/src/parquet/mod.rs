@@ -70,6 +70,10 @@ impl Parquet {
 
 #[typetag::serde]
 impl Format for Parquet {
+    fn can_sample(&self) -> bool {
+        true
+    }
+
     fn can_split(&self, _: &Path) -> bool {
         true
     }

@@ -3,128 +3,177 @@
 
 use std::sync::Arc;
 
-use arrow::array::ArrayRef;
-use arrow::datatypes::{Schema, SchemaRef};
-use datafusion_expr::EmitTo;
-use datafusion_physical_plan::aggregates::group_values::{GroupValues, new_group_values};
-use datafusion_physical_plan::aggregates::order::GroupOrdering;
+use arrow::array::{ArrayRef, UInt32Array};
+use arrow::datatypes::SchemaRef;
 use futures::{FutureExt, TryStreamExt};
 use skep_kernel::{Accumulator, AggregateRecipe, Recipe};
 use skep_values::Type;
 
-use super::buckets::{Shares, bucket_count, by_hash, scatter};
+use super::buckets::{
+    Dealer, IDEAL_BUCKET_BYTES, Route, Shares, USUAL_BUCKETS, bucket_count, join_dealers, scatter,
+};
 use super::parallel::{after, chain, once, run_all};
-use super::spool::{Chunk, Spool, total_bytes};
+use super::spool::{Chunk, Spool, total_bytes, total_rows};
 use super::{Node, Pipe, generate};
 use crate::fault::Outcome;
-use crate::keys::{OrderBy, SortKeys};
-use crate::resources::{Resources, Workspace};
+use crate::keys::{KeyTable, OrderBy, SortKeys, first_rows};
+use crate::resources::Workspace;
 use crate::rows::{Rows, canonical, schema_of};
 
-/// A table of the first phase that outgrows this is spooled and begun again.
-const PARTIAL_TABLE_BYTES: usize = 32 << 20;
+/// A table of the first phase that outgrows this is dealt out and begun again. A larger bucket is dealt out again.
+const TABLE_BYTES: usize = 32 << 20;
+/// At this many groups, a table of the first phase is judged by how many rows it has saved.
+const TRIAL_GROUPS: usize = 16_384;
+/// A piece with fewer states than this leaves them undealt, in case all pieces together have few.
+const FEW_STATES_BYTES: usize = 512 << 10;
 
 pub struct Call {
     pub recipe: Recipe<dyn AggregateRecipe>,
     pub args: Vec<usize>,
 }
 
+pub struct Aggregate {
+    pub keys: Vec<(usize, Type)>,
+    pub calls: Vec<Call>,
+    /// A guess at the number of rows in a piece of the input.
+    pub piece_rows: f64,
+}
+
 struct Aggregation {
     keys: Vec<usize>,
-    key_schema: SchemaRef,
     calls: Vec<Call>,
+    piece_rows: f64,
     /// For each call, the positions of its state among the keys and states.
     states: Vec<Vec<usize>>,
     spool: Arc<Spool>,
 }
 
-/// Gives the keys, then the result of each call. Few groups come in the order of their keys.
-pub fn aggregate(
-    input: &Node,
-    keys: Vec<(usize, Type)>,
-    calls: Vec<Call>,
-    schema: SchemaRef,
-    pieces: usize,
-) -> Outcome<Node> {
-    let (keys, mut types): (Vec<usize>, Vec<Type>) = keys.into_iter().unzip();
-    let key_schema = schema_of(&types);
-    let mut states = Vec::new();
-    for call in &calls {
-        let start = types.len();
-        types.extend(call.recipe.state_types()?);
-        states.push((start..types.len()).collect());
+impl Aggregate {
+    /// Gives the keys, then the result of each call. Few groups come in the order of their keys.
+    pub fn node(self, input: &Node, schema: SchemaRef, pieces: usize) -> Outcome<Node> {
+        let Aggregate { keys, calls, piece_rows } = self;
+        let (keys, mut types): (Vec<usize>, Vec<Type>) = keys.into_iter().unzip();
+        let mut states = Vec::new();
+        for call in &calls {
+            let start = types.len();
+            types.extend(call.recipe.state_types()?);
+            states.push((start..types.len()).collect());
+        }
+        let spool = Spool::new(schema_of(&types), &input.resources);
+        let aggregation = Arc::new(Aggregation { keys, calls, piece_rows, states, spool });
+        let buckets =
+            once(aggregation.clone().reduce_all(input.clone(), pieces.min(USUAL_BUCKETS)));
+        let lanes = input.resources.limits.threads.div_ceil(pieces);
+        Ok(input.feed("Aggregate", schema, pieces, move |piece| {
+            let aggregation = aggregation.clone();
+            after(buckets.clone(), move |(buckets, is_whole)| {
+                let merged =
+                    |chunks| aggregation.clone().merge_in_parts(chunks, u64::from(!is_whole));
+                chain(buckets.take(piece, pieces).into_iter().map(merged).collect(), lanes)
+            })
+        }))
     }
-    let spool = Spool::new(schema_of(&types), &input.resources);
-    let aggregation = Arc::new(Aggregation { keys, key_schema, calls, states, spool });
-    let buckets = once(aggregation.clone().reduce_all(input.clone()));
-    let lanes = input.resources.limits.threads.div_ceil(pieces);
-    Ok(input.feed("Aggregate", schema, pieces, move |piece| {
-        let aggregation = aggregation.clone();
-        after(buckets.clone(), move |(buckets, is_whole)| {
-            let merged = |chunks| aggregation.clone().merge(chunks, is_whole);
-            chain(buckets.take(piece, pieces).into_iter().map(merged).collect(), lanes)
-        })
-    }))
 }
 
 impl Aggregation {
+    /// For states that have been dealt `depth` times.
+    fn route(&self, buckets: usize, depth: u64) -> Route {
+        Route::by_hash((0..self.keys.len()).collect(), buckets, depth)
+    }
+
+    fn table_bytes(&self) -> usize {
+        TABLE_BYTES.min(self.spool.resources.thread_share())
+    }
+
     /// The states in buckets, and whether there is only one.
-    async fn reduce_all(self: Arc<Self>, input: Node) -> Outcome<(Arc<Shares<Vec<Chunk>>>, bool)> {
-        let jobs = input.open_all().into_iter().map(|pipe| self.clone().reduce(pipe).boxed()).collect();
-        let reduced = run_all(jobs, input.resources.limits.threads).await?;
-        let chunks: Vec<Chunk> = reduced.into_iter().flatten().collect();
-        let count = match self.keys.len() {
-            0 => 1,
-            _ => bucket_count(total_bytes(&chunks), &input.resources),
-        };
-        let route = by_hash((0..self.keys.len()).collect(), count);
-        Ok((Shares::new(scatter(&self.spool, chunks, count, route).await?), count == 1))
+    async fn reduce_all(
+        self: Arc<Self>,
+        input: Node,
+        buckets: usize,
+    ) -> Outcome<(Arc<Shares<Vec<Chunk>>>, bool)> {
+        let route = self.route(buckets, 0);
+        let job = |pipe| self.clone().reduce(pipe, Dealer::new(&self.spool, &route)).boxed();
+        let jobs = input.open_all().into_iter().map(job).collect();
+        let dealers = run_all(jobs, input.resources.limits.threads).await?;
+        if let Some(few) = dealers.iter().map(Dealer::undealt).collect::<Option<Vec<_>>>()
+            && few.iter().copied().flatten().map(Rows::bytes).sum::<usize>()
+                <= 4 * IDEAL_BUCKET_BYTES
+        {
+            let chunks = few.into_iter().flatten().map(|rows| self.spool.keep(rows));
+            return Ok((Shares::new([chunks.collect::<Outcome<_>>()?]), true));
+        }
+        Ok((Shares::new(join_dealers(dealers, &route)?), buckets == 1))
     }
 
-    async fn reduce(self: Arc<Self>, mut pipe: Pipe) -> Outcome<Vec<Chunk>> {
-        let resources = &self.spool.resources;
-        let mut chunks = Vec::new();
-        let mut table = Table::new(&self, resources)?;
+    async fn reduce(self: Arc<Self>, mut pipe: Pipe, mut dealer: Dealer) -> Outcome<Dealer> {
+        let mut table = Table::new(&self)?;
+        let (mut seen, mut groups_rows) = (0, true);
         while let Some(rows) = pipe.try_next().await? {
-            let total = table.group(&rows.select(&self.keys))?;
-            for (accumulator, call) in table.accumulators.iter_mut().zip(&self.calls) {
-                accumulator.update(&rows.select(&call.args).columns, &table.groups, total)?;
+            let (keys, was_small) = (rows.select(&self.keys), table.len < TRIAL_GROUPS);
+            if groups_rows {
+                table.group(&keys)?
+            } else {
+                table.keep_apart(keys)
             }
-            if table.account()? > PARTIAL_TABLE_BYTES.min(resources.thread_share()) {
-                self.flush(std::mem::replace(&mut table, Table::new(&self, resources)?), &mut chunks)?;
+            for (accumulator, call) in table.accumulators.iter_mut().zip(&self.calls) {
+                accumulator.update(&rows.select(&call.args).columns, &table.groups, table.len)?;
+            }
+            seen += rows.len;
+            if groups_rows && was_small && table.len >= TRIAL_GROUPS {
+                groups_rows = self.is_worth_grouping(seen, table.len);
+            }
+            if !groups_rows || table.account()? > self.table_bytes() {
+                table.flush(&mut dealer)?;
+                seen = 0;
             }
         }
-        self.flush(table, &mut chunks)?;
-        Ok(chunks)
+        table.flush(&mut dealer)?;
+        dealer.deal_above(FEW_STATES_BYTES)?;
+        Ok(dealer)
     }
 
-    fn flush(&self, table: Table, chunks: &mut Vec<Chunk>) -> Outcome<()> {
-        if table.len > 0 {
-            for rows in table.finish(|accumulator, len| accumulator.take_states(len))?.batches() {
-                chunks.push(self.spool.keep(&rows)?);
-            }
+    /// Among `n` rows of `k` keys, about `n² / 2k` repeat a key. Grouping pays if a piece has two rows for each key.
+    fn is_worth_grouping(&self, rows: usize, groups: usize) -> bool {
+        let (rows, repeats) = (rows as f64, (rows - groups) as f64);
+        repeats > rows / 5.0 || repeats * self.piece_rows > rows * rows
+    }
+
+    /// Deals a bucket out again if it is too large, until it holds one key.
+    fn merge_in_parts(self: Arc<Self>, chunks: Vec<Chunk>, depth: u64) -> Pipe {
+        let (bytes, rows) = (total_bytes(&chunks), total_rows(&chunks));
+        if self.keys.is_empty() || rows <= 1 || bytes <= self.table_bytes() {
+            return self.merge(chunks, depth == 0);
         }
-        Ok(())
+        let route = self.route(bucket_count(bytes, &self.spool.resources).max(4), depth + 1);
+        let spool = self.spool.clone();
+        after(async move { scatter(&spool, chunks, &route).await }, move |parts| {
+            let merged = |part: Vec<Chunk>| match total_rows(&part) < rows {
+                true => self.clone().merge_in_parts(part, depth + 1),
+                false => self.clone().merge(part, false),
+            };
+            chain(parts.into_iter().map(merged).collect(), self.spool.resources.limits.threads)
+        })
     }
 
     fn merge(self: Arc<Self>, chunks: Vec<Chunk>, sorts: bool) -> Pipe {
         generate(move |mut out| async move {
+            if chunks.is_empty() && !self.keys.is_empty() {
+                return Ok(());
+            }
             let keys: Vec<usize> = (0..self.keys.len()).collect();
-            let mut table = Table::new(&self, &self.spool.resources)?;
+            let mut table = Table::new(&self)?;
             for chunk in chunks {
                 let rows = chunk.read()?;
-                let total = table.group(&rows.select(&keys))?;
+                table.group(&rows.select(&keys))?;
                 for (accumulator, state) in table.accumulators.iter_mut().zip(&self.states) {
-                    accumulator.merge(&rows.select(state).columns, &table.groups, total)?;
+                    accumulator.merge(&rows.select(state).columns, &table.groups, table.len)?;
                 }
                 table.account()?;
             }
-            if keys.is_empty() {
-                table.len = 1;
-            } else if table.len == 0 {
-                return Ok(());
-            }
-            let mut rows = table.finish(|accumulator, len| Ok(vec![accumulator.take_results(len)?]))?;
+            table.len = table.len.max(1);
+            let mut rows =
+                table.take(|accumulator, len| Ok(vec![accumulator.take_results(len)?]))?;
+            drop(table);
             if sorts && rows.len > 1 {
                 let order: Vec<OrderBy> = keys.into_iter().map(OrderBy::natural).collect();
                 rows = rows.take(&SortKeys::new(&rows, &order)?.sorted().into())?;
@@ -138,7 +187,10 @@ impl Aggregation {
 }
 
 struct Table {
-    keys: Option<Box<dyn GroupValues>>,
+    numbers: KeyTable,
+    /// The keys of the groups.
+    keys: Vec<Rows>,
+    key_bytes: usize,
     len: usize,
     accumulators: Vec<Box<dyn Accumulator>>,
     /// The group of each row of the last batch.
@@ -147,53 +199,81 @@ struct Table {
 }
 
 impl Table {
-    fn new(aggregation: &Aggregation, resources: &Resources) -> Outcome<Table> {
-        let schema: &Schema = &aggregation.key_schema;
-        let keys = match schema.fields().len() {
-            0 => None,
-            _ => Some(new_group_values(aggregation.key_schema.clone(), &GroupOrdering::None)?),
-        };
-        let accumulators = aggregation.calls.iter().map(|call| call.recipe.start(&resources.context));
+    fn new(aggregation: &Aggregation) -> Outcome<Table> {
+        let resources = &aggregation.spool.resources;
+        let accumulators =
+            aggregation.calls.iter().map(|call| call.recipe.start(&resources.context));
         Ok(Table {
-            keys,
+            numbers: KeyTable::default(),
+            keys: Vec::new(),
+            key_bytes: 0,
             len: 0,
             accumulators: accumulators.collect::<Result<_, _>>()?,
             groups: Vec::new(),
-            room: resources.workspace("an aggregate"),
+            room: resources.workspace("a group of an aggregate"),
         })
     }
 
-    /// Fills `groups`, and gives their number.
-    fn group(&mut self, keys: &Rows) -> Outcome<usize> {
-        self.len = match &mut self.keys {
-            Some(table) => {
-                table.intern(&keys.columns.iter().map(canonical).collect::<Vec<_>>(), &mut self.groups)?;
-                table.len()
-            }
-            None => {
-                self.groups.resize(keys.len, 0);
-                1
-            }
-        };
-        Ok(self.len)
+    /// Fills `groups`.
+    fn group(&mut self, keys: &Rows) -> Outcome<()> {
+        if keys.columns.is_empty() {
+            self.groups.resize(keys.len, 0);
+            self.len = 1;
+            return Ok(());
+        }
+        let numbers = self.numbers.intern(&keys.columns, keys.len)?;
+        match self.numbers.len() - self.len {
+            0 => {}
+            new if new == keys.len => self.add_keys(keys.compact()),
+            _ => self
+                .add_keys(keys.take(&UInt32Array::from(first_rows(&numbers, self.len)))?.compact()),
+        }
+        self.groups.clear();
+        self.groups.extend(numbers.into_iter().map(|number| number as usize));
+        Ok(())
+    }
+
+    /// Makes each row a group of an empty table.
+    fn keep_apart(&mut self, keys: Rows) {
+        self.groups.clear();
+        self.groups.extend(0..keys.len);
+        self.add_keys(keys);
+    }
+
+    fn add_keys(&mut self, keys: Rows) {
+        self.len += keys.len;
+        self.key_bytes += keys.bytes();
+        self.keys.push(keys);
     }
 
     /// Reserves the memory held, and gives its size.
     fn account(&self) -> Outcome<usize> {
         let states: usize = self.accumulators.iter().map(|accumulator| accumulator.bytes()).sum();
-        let bytes = states + self.keys.as_ref().map_or(0, |keys| keys.size());
+        let bytes = states + self.numbers.bytes() + self.key_bytes;
         self.room.resize(bytes)?;
         Ok(bytes)
     }
 
-    fn finish(
-        mut self,
+    fn flush(&mut self, dealer: &mut Dealer) -> Outcome<()> {
+        if self.len == 0 {
+            return Ok(());
+        }
+        let states = self.take(|accumulator, len| accumulator.take_states(len))?;
+        states.batches().try_for_each(|rows| dealer.push(&rows))
+    }
+
+    /// Empties the table into its keys and what `take` gives.
+    fn take(
+        &mut self,
         take: fn(&mut dyn Accumulator, usize) -> skep_base::Result<Vec<ArrayRef>>,
     ) -> Outcome<Rows> {
-        let mut columns = self.keys.map_or(Ok(Vec::new()), |mut keys| keys.emit(EmitTo::All))?;
+        let (keys, len) = (std::mem::take(&mut self.keys), std::mem::take(&mut self.len));
+        (self.numbers, self.key_bytes) = (KeyTable::default(), 0);
+        let keys = if keys.is_empty() { Vec::new() } else { Rows::concat(&keys)?.columns };
+        let mut columns: Vec<ArrayRef> = keys.iter().map(canonical).collect();
         for accumulator in &mut self.accumulators {
-            columns.extend(take(&mut **accumulator, self.len)?);
+            columns.extend(take(&mut **accumulator, len)?);
         }
-        Ok(Rows::new(columns, self.len))
+        Ok(Rows::new(columns, len))
     }
 }

@@ -1,73 +1,170 @@
-//! Deals spooled rows into buckets that can each be worked on alone, keeping their order within a bucket. This is how
-//! sorts, aggregates and joins use every thread, stay in the cache, and handle more than fits in memory.
+//! Deals rows into buckets that can each be worked on alone, keeping their order within a bucket. This is how sorts,
+//! aggregates and joins use every thread, stay in the cache, and handle more than fits in memory.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use arrow::array::{AsArray, UInt32Array};
+use arrow::array::AsArray;
 use arrow::datatypes::Int32Type;
 use datafusion_common::hash_utils::{RandomState, create_hashes};
-use futures::FutureExt;
+use futures::{FutureExt, TryStreamExt};
 
 use super::parallel::{after, once, run_all};
-use super::spool::{Chunk, Spool, collect, replay};
-use super::Node;
+use super::spool::{Chunk, Spool, replay};
+use super::{Node, Pipe};
 use crate::fault::Outcome;
 use crate::resources::Resources;
-use crate::rows::{Rows, canonical};
+use crate::rows::{Rows, canonical, split};
 
 /// A bucket of this size is worked on in the processor's cache.
-const IDEAL_BUCKET_BYTES: usize = 2 << 20;
+pub const IDEAL_BUCKET_BYTES: usize = 2 << 20;
 /// With more buckets than this the chunks get small, so only the memory limit may ask for more.
-const USUAL_BUCKETS: usize = 256;
+pub const USUAL_BUCKETS: usize = 256;
 const MOST_BUCKETS: usize = 4096;
 const IDEAL_CHUNK_BYTES: usize = 32 << 10;
 
-/// Gives the bucket of each row.
-pub type Route = Arc<dyn Fn(&Rows) -> Outcome<Vec<u32>> + Send + Sync>;
+/// The chunks of each bucket.
+pub type Buckets = Vec<Vec<Chunk>>;
+
+/// Chooses among `count` buckets.
+#[derive(Clone)]
+pub struct Route {
+    count: usize,
+    choose: Arc<Choose>,
+}
+
+type Choose = dyn Fn(&Rows) -> Outcome<Vec<u32>> + Send + Sync;
+
+impl Route {
+    /// `choose` gives the bucket of each row.
+    pub fn new(
+        count: usize,
+        choose: impl Fn(&Rows) -> Outcome<Vec<u32>> + Send + Sync + 'static,
+    ) -> Route {
+        Route { count, choose: Arc::new(choose) }
+    }
+
+    /// A bucket that is dealt out again needs another `seed`.
+    pub fn by_hash(keys: Vec<usize>, count: usize, seed: u64) -> Route {
+        let state = RandomState::with_seed(0x5eed + seed);
+        Route::new(count, move |rows| {
+            let keys: Vec<_> = keys.iter().map(|&key| canonical(&rows.columns[key])).collect();
+            let mut hashes = vec![0; rows.len];
+            create_hashes(&keys, &state, &mut hashes)?;
+            let bucket = |hash: u64| {
+                (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15 + 2 * seed) >> 32) * count as u64
+            };
+            Ok(hashes.into_iter().map(|hash| (bucket(hash) >> 32) as u32).collect())
+        })
+    }
+
+    /// The size of the rows that are dealt at once.
+    fn lot_bytes(&self, resources: &Resources) -> usize {
+        (self.count * IDEAL_CHUNK_BYTES).max(IDEAL_BUCKET_BYTES).min(resources.thread_share())
+    }
+}
 
 pub fn bucket_count(bytes: usize, resources: &Resources) -> usize {
     let for_speed = bytes.div_ceil(IDEAL_BUCKET_BYTES).min(USUAL_BUCKETS);
     for_speed.max(bytes.div_ceil(resources.thread_share())).clamp(1, MOST_BUCKETS)
 }
 
-pub fn by_hash(keys: Vec<usize>, buckets: usize) -> Route {
-    Arc::new(move |rows| {
-        let keys: Vec<_> = keys.iter().map(|&key| canonical(&rows.columns[key])).collect();
-        let mut hashes = vec![0; rows.len];
-        // A seed of its own, or the hash tables of a bucket would see only some of the hashes.
-        create_hashes(&keys, &RandomState::with_seed(0x5eed), &mut hashes)?;
-        let bucket = |hash: u64| (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * buckets as u64;
-        Ok(hashes.into_iter().map(|hash| (bucket(hash) >> 32) as u32).collect())
-    })
+/// Deals one thread's rows, once enough have come to make chunks of a useful size.
+pub struct Dealer {
+    spool: Arc<Spool>,
+    route: Route,
+    waiting: Vec<Rows>,
+    waiting_bytes: usize,
+    /// The bucket of each waiting row.
+    targets: Vec<u32>,
+    dealt: Vec<(usize, Chunk)>,
 }
 
-pub async fn scatter(
-    spool: &Spool,
-    chunks: Vec<Chunk>,
-    buckets: usize,
-    route: Route,
-) -> Outcome<Vec<Vec<Chunk>>> {
-    if buckets == 1 {
+impl Dealer {
+    pub fn new(spool: &Arc<Spool>, route: &Route) -> Dealer {
+        let (spool, route) = (spool.clone(), route.clone());
+        Dealer {
+            spool,
+            route,
+            waiting: Vec::new(),
+            waiting_bytes: 0,
+            targets: Vec::new(),
+            dealt: Vec::new(),
+        }
+    }
+
+    pub fn push(&mut self, rows: &Rows) -> Outcome<()> {
+        if self.route.count == 1 {
+            self.dealt.push((0, self.spool.keep(rows)?));
+            return Ok(());
+        }
+        self.targets.extend((self.route.choose)(rows)?);
+        let rows = rows.compact();
+        self.waiting_bytes += rows.bytes();
+        self.waiting.push(rows);
+        self.deal_above(self.route.lot_bytes(&self.spool.resources))
+    }
+
+    /// Deals the rows that wait, if they take more than `bytes`.
+    pub fn deal_above(&mut self, bytes: usize) -> Outcome<()> {
+        if self.waiting_bytes > bytes || (bytes == 0 && !self.waiting.is_empty()) {
+            let (waiting, targets) =
+                (std::mem::take(&mut self.waiting), std::mem::take(&mut self.targets));
+            for (bucket, rows) in split(&waiting, &targets, self.route.count)? {
+                self.dealt.push((bucket, self.spool.keep(&rows)?));
+            }
+            self.waiting_bytes = 0;
+        }
+        Ok(())
+    }
+
+    /// All its rows, if none has been dealt.
+    pub fn undealt(&self) -> Option<&[Rows]> {
+        self.dealt.is_empty().then_some(&self.waiting)
+    }
+
+    async fn drain(mut self, mut pipe: Pipe) -> Outcome<Dealer> {
+        while let Some(rows) = pipe.try_next().await? {
+            self.push(&rows)?;
+        }
+        self.deal_above(0)?;
+        Ok(self)
+    }
+}
+
+/// In each bucket, the rows of the dealers follow one another.
+pub fn join_dealers(dealers: Vec<Dealer>, route: &Route) -> Outcome<Buckets> {
+    let mut buckets: Buckets = (0..route.count).map(|_| Vec::new()).collect();
+    for mut dealer in dealers {
+        dealer.deal_above(0)?;
+        dealer.dealt.into_iter().for_each(|(bucket, chunk)| buckets[bucket].push(chunk));
+    }
+    Ok(buckets)
+}
+
+async fn deal_pipes(spool: &Arc<Spool>, pipes: Vec<Pipe>, route: &Route) -> Outcome<Buckets> {
+    let jobs =
+        pipes.into_iter().map(|pipe| Dealer::new(spool, route).drain(pipe).boxed()).collect();
+    join_dealers(run_all(jobs, spool.resources.limits.threads).await?, route)
+}
+
+/// Deals the rows of `input` as they are made.
+pub async fn deal(input: &Node, route: &Route) -> Outcome<(Arc<Spool>, Buckets)> {
+    let spool = Spool::new(input.schema(), &input.resources);
+    let buckets = deal_pipes(&spool, input.open_all(), route).await?;
+    Ok((spool, buckets))
+}
+
+/// Deals chunks of `spool` into a new one, so that the old file goes when they have been read.
+pub async fn scatter(spool: &Spool, chunks: Vec<Chunk>, route: &Route) -> Outcome<Buckets> {
+    if route.count == 1 {
         return Ok(vec![chunks]);
     }
-    let resources = &spool.resources;
-    let target = Spool::new(spool.schema.clone(), resources);
-    let lot_bytes = (buckets * IDEAL_CHUNK_BYTES).max(IDEAL_BUCKET_BYTES).min(resources.thread_share());
-    let job = |lot: Vec<Chunk>| {
-        let (target, route) = (target.clone(), route.clone());
-        async move { deal(&target.load(lot)?, buckets, &route, &target) }.boxed()
-    };
-    let jobs = lots(chunks, lot_bytes).into_iter().map(job).collect();
-    let dealt = run_all(jobs, resources.limits.threads).await?;
-    let mut all: Vec<Vec<Chunk>> = (0..buckets).map(|_| Vec::new()).collect();
-    for (bucket, chunk) in dealt.into_iter().flatten() {
-        all[bucket].push(chunk);
-    }
-    Ok(all)
+    let lots = lots(chunks, route.lot_bytes(&spool.resources)).into_iter().map(replay).collect();
+    deal_pipes(&Spool::new(spool.schema.clone(), &spool.resources), lots, route).await
 }
 
 /// Runs of chunks, each of about `bytes`.
-pub fn lots(chunks: Vec<Chunk>, bytes: usize) -> Vec<Vec<Chunk>> {
+fn lots(chunks: Vec<Chunk>, bytes: usize) -> Vec<Vec<Chunk>> {
     let mut lots: Vec<Vec<Chunk>> = Vec::new();
     let mut filled = 0;
     for chunk in chunks {
@@ -81,43 +178,6 @@ pub fn lots(chunks: Vec<Chunk>, bytes: usize) -> Vec<Vec<Chunk>> {
         }
     }
     lots
-}
-
-fn deal(rows: &Rows, buckets: usize, route: &Route, spool: &Spool) -> Outcome<Vec<(usize, Chunk)>> {
-    let groups = Grouped::new(&route(rows)?, buckets);
-    let members = UInt32Array::from(groups.members);
-    let bounds = groups.starts.windows(2).enumerate().filter(|(_, bounds)| bounds[0] < bounds[1]);
-    bounds
-        .map(|(bucket, bounds)| {
-            let members = members.slice(bounds[0] as usize, (bounds[1] - bounds[0]) as usize);
-            Ok((bucket, spool.keep(&rows.take(&members)?)?))
-        })
-        .collect()
-}
-
-/// Row numbers by group: those of group `g` are `members[starts[g]..starts[g + 1]]`, in order.
-pub struct Grouped {
-    pub starts: Vec<u32>,
-    pub members: Vec<u32>,
-}
-
-impl Grouped {
-    pub fn new(groups: &[u32], count: usize) -> Grouped {
-        let mut starts = vec![0; count + 1];
-        groups.iter().for_each(|&group| starts[group as usize + 1] += 1);
-        (0..count).for_each(|group| starts[group + 1] += starts[group]);
-        let mut next = starts.clone();
-        let mut members = vec![0; groups.len()];
-        for (row, &group) in groups.iter().enumerate() {
-            members[next[group as usize] as usize] = row as u32;
-            next[group as usize] += 1;
-        }
-        Grouped { starts, members }
-    }
-
-    pub fn of(&self, group: u32) -> &[u32] {
-        &self.members[self.starts[group as usize] as usize..self.starts[group as usize + 1] as usize]
-    }
 }
 
 /// Buckets, whose number is known only once the rows are, shared out in order among a fixed number of pieces.
@@ -138,14 +198,11 @@ impl<T> Shares<T> {
 /// A node for each number below `count`, with the rows that have it in the INT column at `position`.
 pub fn distribute(input: &Node, position: usize, count: usize) -> Vec<Node> {
     let source = input.clone();
-    let shares = once(async move {
-        let (spool, chunks) = collect(&source).await?;
-        let route: Route = Arc::new(move |rows| {
-            let numbers = rows.columns[position].as_primitive::<Int32Type>().values();
-            Ok(numbers.iter().map(|&number| number as u32).collect())
-        });
-        Ok(Shares::new(scatter(&spool, chunks, count, route).await?))
+    let route = Route::new(count, move |rows| {
+        let numbers = rows.columns[position].as_primitive::<Int32Type>().values();
+        Ok(numbers.iter().map(|&number| number as u32).collect())
     });
+    let shares = once(async move { Ok(Shares::new(deal(&source, &route).await?.1)) });
     let node = |number| {
         let shares = shares.clone();
         input.feed("Distribute", input.schema(), 1, move |_| {

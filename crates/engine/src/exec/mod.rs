@@ -13,6 +13,7 @@ pub mod script;
 pub mod simple;
 pub mod sort;
 pub mod spool;
+pub mod top;
 pub mod window;
 
 pub use node::{Node, Out, Pipe, generate};

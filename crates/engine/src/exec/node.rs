@@ -20,11 +20,11 @@ use crate::resources::Resources;
 use crate::rows::Rows;
 
 /// Does no work until it is read.
-pub type Pipe = BoxStream<'static, Outcome<Rows>>;
-pub type Out = TryEmitter<Rows, Fault>;
+pub type Pipe<T = Rows> = BoxStream<'static, Outcome<T>>;
+pub type Out<T = Rows> = TryEmitter<T, Fault>;
 
 /// The rows that `body` emits.
-pub fn generate<F>(body: impl FnOnce(Out) -> F + Send + 'static) -> Pipe
+pub fn generate<T: Send + 'static, F>(body: impl FnOnce(Out<T>) -> F + Send + 'static) -> Pipe<T>
 where
     F: Future<Output = Outcome<()>> + Send + 'static,
 {
@@ -54,7 +54,8 @@ impl Node {
             Boundedness::Bounded,
         );
         let inputs = inputs.iter().map(|input| input.plan.clone()).collect();
-        let operator = Operator { name, inputs, properties: properties.into(), open: Box::new(open) };
+        let operator =
+            Operator { name, inputs, properties: properties.into(), open: Box::new(open) };
         Node { plan: Arc::new(operator), resources: resources.clone() }
     }
 

@@ -11,7 +11,6 @@ use tokio::task::JoinSet;
 
 use super::{Node, Pipe, generate};
 use crate::fault::Outcome;
-use crate::rows::Rows;
 
 /// Batches that a pipe may make ahead of its turn: enough for a whole split.
 const BATCHES_AHEAD: usize = 64;
@@ -56,7 +55,7 @@ pub async fn run_all<T: Send + 'static>(mut jobs: Vec<Job<T>>, lanes: usize) -> 
 }
 
 /// The rows of the pipes in order, with up to `lanes` of them at work at once.
-pub fn chain(pipes: Vec<Pipe>, lanes: usize) -> Pipe {
+pub fn chain<T: Send + 'static>(pipes: Vec<Pipe<T>>, lanes: usize) -> Pipe<T> {
     if lanes <= 1 || pipes.len() <= 1 {
         return stream::iter(pipes).flatten().boxed();
     }
@@ -78,7 +77,7 @@ pub fn chain(pipes: Vec<Pipe>, lanes: usize) -> Pipe {
     })
 }
 
-fn read_ahead(mut pipe: Pipe) -> (mpsc::Receiver<Outcome<Rows>>, JoinSet<()>) {
+fn read_ahead<T: Send + 'static>(mut pipe: Pipe<T>) -> (mpsc::Receiver<Outcome<T>>, JoinSet<()>) {
     let (sender, receiver) = mpsc::channel(BATCHES_AHEAD);
     let mut task = JoinSet::new();
     task.spawn(async move {
@@ -101,7 +100,7 @@ pub fn gather(input: &Node, ranges: Vec<Range<usize>>) -> Node {
 }
 
 /// For a thread outside the runtime, which then does the pipe's work.
-pub fn blocking(mut pipe: Pipe, runtime: Handle) -> impl Iterator<Item = Outcome<Rows>> + Send {
+pub fn blocking<T>(mut pipe: Pipe<T>, runtime: Handle) -> impl Iterator<Item = Outcome<T>> + Send {
     std::iter::from_fn(move || runtime.block_on(pipe.try_next()).transpose()).fuse()
 }
 

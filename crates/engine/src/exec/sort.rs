@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use arrow::array::{BooleanArray, UInt32Array};
-use arrow::buffer::BooleanBuffer;
-use futures::TryStreamExt;
+use arrow::array::UInt32Array;
 
-use super::buckets::{Route, Shares, bucket_count, scatter};
+use super::buckets::{Route, Shares, bucket_count, deal, scatter};
 use super::parallel::{after, chain, once};
 use super::spool::{Chunk, Spool, collect, replay, total_bytes, total_rows};
 use super::{Node, Pipe, generate};
@@ -16,7 +14,7 @@ use crate::rows::{BATCH_ROWS, Rows};
 
 const SAMPLES_FOR_EACH_BUCKET: usize = 24;
 /// A larger bucket is dealt out again.
-const LARGEST_BUCKET_BYTES: usize = 64 << 20;
+const LARGEST_BUCKET_BYTES: usize = 24 << 20;
 
 struct Bucket {
     chunks: Vec<Chunk>,
@@ -42,7 +40,31 @@ pub fn sort(input: &Node, order: Vec<OrderBy>, together: usize, pieces: usize) -
     });
     let lanes = input.resources.limits.threads.div_ceil(pieces);
     input.feed("Sort", input.schema(), pieces, move |piece| {
-        after(dealt.clone(), move |(sorter, buckets)| sorter.chain(buckets.take(piece, pieces), lanes))
+        after(dealt.clone(), move |(sorter, buckets)| {
+            sorter.chain(buckets.take(piece, pieces), lanes)
+        })
+    })
+}
+
+/// As `sort`, but the runs of rows that are equal in the first `together` keys come in no order. That needs no sample,
+/// so the rows are dealt as they come, and are copied once less.
+pub fn sort_within_groups(
+    input: &Node,
+    order: Vec<OrderBy>,
+    together: usize,
+    pieces: usize,
+) -> Node {
+    let source = input.clone();
+    let route =
+        Route::by_hash(order[..together].iter().map(|key| key.position).collect(), pieces, 0);
+    let dealt = once(async move {
+        let (spool, buckets) = deal(&source, &route).await?;
+        let buckets =
+            buckets.into_iter().map(|chunks| Bucket { chunks, equal_keys: 0, can_split: true });
+        Ok((Sorter { spool, order: order.into() }, Shares::new(buckets)))
+    });
+    input.feed("Sort", input.schema(), pieces, move |piece| {
+        after(dealt.clone(), move |(sorter, buckets)| sorter.chain(buckets.take(piece, pieces), 1))
     })
 }
 
@@ -53,20 +75,23 @@ impl Sorter {
 
     fn sorted(self, bucket: Bucket) -> Pipe {
         let Bucket { chunks, equal_keys, can_split } = bucket;
-        if equal_keys == self.order.len() {
+        if equal_keys == self.order.len() || chunks.is_empty() {
             return replay(chunks);
         }
         let bytes = total_bytes(&chunks);
         if can_split && bytes > LARGEST_BUCKET_BYTES.min(3 * self.spool.resources.thread_share()) {
             let sorter = self.clone();
             let parts = async move { sorter.split(chunks, sorter.order.len()).await };
-            return after(parts, move |parts| self.chain(parts, self.spool.resources.limits.threads));
+            return after(parts, move |parts| {
+                self.chain(parts, self.spool.resources.limits.threads)
+            });
         }
         generate(move |mut out| async move {
             let room = self.spool.resources.workspace("a sort");
             room.resize(bytes + 32 * total_rows(&chunks))?;
             let rows = self.spool.load(chunks)?;
-            let order = UInt32Array::from(SortKeys::new(&rows, &self.order[equal_keys..])?.sorted());
+            let order =
+                UInt32Array::from(SortKeys::new(&rows, &self.order[equal_keys..])?.sorted());
             for start in (0..rows.len).step_by(BATCH_ROWS) {
                 out.emit(rows.take(&order.slice(start, BATCH_ROWS.min(rows.len - start)))?).await;
             }
@@ -85,8 +110,8 @@ impl Sorter {
         let rows = total_rows(&chunks);
         let splitters = Arc::new(Splitters::sample(&chunks, &self.order[..keys], count)?);
         let router = splitters.clone();
-        let route: Route = Arc::new(move |rows| router.route(rows));
-        let buckets = scatter(&self.spool, chunks, count, route).await?;
+        let route = Route::new(count, move |rows| router.route(rows));
+        let buckets = scatter(&self.spool, chunks, &route).await?;
         let bucket = |(number, chunks): (usize, Vec<Chunk>)| Bucket {
             equal_keys: if splitters.repeats(number) { keys } else { 0 },
             can_split: keys < self.order.len() || total_rows(&chunks) < rows,
@@ -112,9 +137,11 @@ impl Splitters {
         picks.sort_unstable();
         let (mut picks, mut start, mut samples) = (&picks[..], 0, Vec::new());
         for chunk in chunks {
-            let (here, later) = picks.split_at(picks.partition_point(|&pick| pick < start + chunk.rows));
+            let (here, later) =
+                picks.split_at(picks.partition_point(|&pick| pick < start + chunk.rows));
             if !here.is_empty() {
-                let rows = UInt32Array::from_iter_values(here.iter().map(|pick| (pick - start) as u32));
+                let rows =
+                    UInt32Array::from_iter_values(here.iter().map(|pick| (pick - start) as u32));
                 samples.push(chunk.read()?.take(&rows)?.compact());
             }
             (picks, start) = (later, start + chunk.rows);
@@ -154,37 +181,4 @@ impl Splitters {
         };
         Ok((0..rows.len).map(bucket).collect())
     }
-}
-
-/// The first `count` rows of each piece by `order`, and perhaps more. Ties stay in their order.
-pub fn top(input: &Node, order: Vec<OrderBy>, count: usize) -> Node {
-    input.step("Top", input.schema(), move |mut pipe, _| {
-        let order = order.clone();
-        generate(move |mut out| async move {
-            let mut held: Vec<Rows> = Vec::new();
-            let mut last_kept: Option<SortKeys> = None;
-            while let Some(mut rows) = pipe.try_next().await? {
-                if let Some(last) = &last_kept {
-                    let (keys, lead) = (SortKeys::new(&rows, &order)?, last.lead(0));
-                    let beats = |row| keys.lead(row) <= lead && keys.compare(row, last, 0).is_lt();
-                    rows = rows.filter(&BooleanArray::from(BooleanBuffer::collect_bool(rows.len, beats)))?;
-                }
-                if rows.len > 0 {
-                    held.push(rows.compact());
-                }
-                if held.iter().map(|rows| rows.len).sum::<usize>() > 2 * count {
-                    let all = Rows::concat(&held)?;
-                    let mut first = SortKeys::new(&all, &order)?.sorted();
-                    first.truncate(count);
-                    let kept = all.take(&first.into())?.compact();
-                    last_kept = Some(SortKeys::new(&kept.slice(count - 1, 1), &order)?);
-                    held = vec![kept];
-                }
-            }
-            for rows in held {
-                out.emit(rows).await;
-            }
-            Ok(())
-        })
-    })
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use arrow::buffer::Buffer;
@@ -15,6 +15,7 @@ use arrow::ipc::writer::StreamWriter;
 use datafusion_execution::memory_pool::MemoryReservation;
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 use skep_base::Error;
+use skep_values::column;
 
 use super::parallel::{once, run_all};
 use super::{Node, Pipe, generate};
@@ -22,10 +23,15 @@ use crate::fault::Outcome;
 use crate::resources::Resources;
 use crate::rows::Rows;
 
+/// A spool packs the rows that come after this much.
+const PLAIN_BYTES: usize = 8 << 20;
+
 /// A batch in a spool. Its memory is given back when it is dropped.
 pub struct Chunk {
     pub rows: usize,
+    /// What its rows take once they are read.
     pub bytes: usize,
+    schema: SchemaRef,
     place: Place,
 }
 
@@ -39,27 +45,39 @@ pub struct Spool {
     pub resources: Arc<Resources>,
     file: OnceLock<Result<Arc<File>, Error>>,
     file_length: AtomicU64,
+    kept_bytes: AtomicUsize,
 }
 
 impl Spool {
     pub fn new(schema: SchemaRef, resources: &Arc<Resources>) -> Arc<Spool> {
         let resources = resources.clone();
-        Arc::new(Spool { schema, resources, file: OnceLock::new(), file_length: AtomicU64::new(0) })
+        Arc::new(Spool {
+            schema,
+            resources,
+            file: OnceLock::new(),
+            file_length: 0.into(),
+            kept_bytes: 0.into(),
+        })
     }
 
     pub fn keep(&self, rows: &Rows) -> Outcome<Chunk> {
         let rows = rows.compact();
         let (len, bytes) = (rows.len, rows.bytes());
-        let place = match self.resources.spare(bytes) {
+        let is_large = self.kept_bytes.fetch_add(bytes, Ordering::Relaxed)
+            > PLAIN_BYTES.min(self.resources.thread_share());
+        let rows = if is_large { rows.packed() } else { rows };
+        let place = match self.resources.spare(rows.bytes()) {
             Some(room) => Place::Memory { rows, _room: room },
             None => self.spill(rows)?,
         };
-        Ok(Chunk { rows: len, bytes, place })
+        Ok(Chunk { rows: len, bytes, schema: self.schema.clone(), place })
     }
 
     fn spill(&self, rows: Rows) -> Outcome<Place> {
-        let mut writer = StreamWriter::try_new(Vec::with_capacity(rows.bytes() + 1024), &self.schema)?;
-        writer.write(&rows.into_batch(&self.schema)?)?;
+        let buffer = Vec::with_capacity(rows.bytes() + 1024);
+        let batch = column::batch(rows.columns, rows.len);
+        let mut writer = StreamWriter::try_new(buffer, batch.schema_ref())?;
+        writer.write(&batch)?;
         let bytes = writer.into_inner()?;
         let file = self.file.get_or_init(|| tempfile::tempfile().map(Arc::new).map_err(disk_error));
         let file = file.clone()?;
@@ -70,7 +88,7 @@ impl Spool {
 
     /// All the chunks as one batch.
     pub fn load(&self, chunks: Vec<Chunk>) -> Outcome<Rows> {
-        let parts = chunks.iter().map(Chunk::read).collect::<Outcome<Vec<_>>>()?;
+        let parts = chunks.into_iter().map(|chunk| chunk.read()).collect::<Outcome<Vec<_>>>()?;
         if parts.is_empty() { Ok(Rows::empty(&self.schema)) } else { Rows::concat(&parts) }
     }
 }
@@ -78,13 +96,14 @@ impl Spool {
 impl Chunk {
     pub fn read(&self) -> Outcome<Rows> {
         let (file, range) = match &self.place {
-            Place::Memory { rows, .. } => return Ok(rows.clone()),
+            Place::Memory { rows, .. } => return Ok(rows.unpacked(&self.schema)),
             Place::Disk(file, range) => (file, range),
         };
         let mut bytes = vec![0; (range.end - range.start) as usize];
         file.read_exact_at(&mut bytes, range.start).map_err(disk_error)?;
         let batch = StreamDecoder::new().decode(&mut Buffer::from_vec(bytes))?;
-        Ok(batch.ok_or_else(|| Error::internal("a spilled batch is missing"))?.into())
+        let batch = batch.ok_or_else(|| Error::internal("a spilled batch is missing"))?;
+        Ok(Rows::from(batch).unpacked(&self.schema))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Columns as keys: equal ones are found by `KeyTable`, and ordered by `SortKeys`.
 
+mod dense;
 mod order;
 mod slots;
 mod sort;
@@ -8,8 +9,9 @@ mod table;
 use arrow::array::{ArrayRef, BinaryViewArray};
 use arrow::compute::SortOptions;
 use arrow::row::{RowConverter, SortField};
+pub use dense::DenseSet;
 pub use order::{OrderBy, SortKeys};
-pub use table::{ABSENT, KeyTable};
+pub use table::{ABSENT, KeyTable, first_rows};
 
 use crate::fault::Outcome;
 use crate::rows::canonical;
@@ -19,6 +21,7 @@ fn nested_bytes(array: &ArrayRef) -> Outcome<BinaryViewArray> {
     let options = SortOptions { descending: false, nulls_first: true };
     let field = SortField::new_with_options(array.data_type().clone(), options);
     let rows = RowConverter::new(vec![field])?.convert_columns(&[canonical(array)])?;
-    let values = rows.iter().enumerate().map(|(row, bytes)| array.is_valid(row).then(|| bytes.data()));
+    let values =
+        rows.iter().enumerate().map(|(row, bytes)| array.is_valid(row).then(|| bytes.data()));
     Ok(values.collect())
 }

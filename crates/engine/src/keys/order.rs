@@ -55,16 +55,15 @@ impl SortKeys {
 
     pub fn compare(&self, row: usize, other: &SortKeys, other_row: usize) -> Ordering {
         for pair in self.levels.iter().zip(&other.levels) {
-            let ordering =
-                pair.0.word(row, 0).cmp(&pair.1.word(other_row, 0)).then_with(|| match pair {
-                    (Level::Texts(texts, options), Level::Texts(others, _))
-                        if texts.is_valid(row) =>
-                    {
-                        let ordering = texts.value(row).cmp(others.value(other_row));
-                        if options.descending { ordering.reverse() } else { ordering }
-                    }
-                    _ => Ordering::Equal,
-                });
+            let ordering = match pair {
+                (Level::Texts(texts, options), Level::Texts(others, _))
+                    if texts.is_valid(row) && others.is_valid(other_row) =>
+                {
+                    let ordering = texts.value(row).cmp(others.value(other_row));
+                    if options.descending { ordering.reverse() } else { ordering }
+                }
+                (level, other) => level.word(row, 0).cmp(&other.word(other_row, 0)),
+            };
             if ordering.is_ne() {
                 return ordering;
             }

@@ -5,6 +5,10 @@ use super::order::{Level, SortKeys, WORD_BYTES};
 /// A word above a row's number, so that ties keep their order.
 type Entry = u128;
 
+/// Fewer entries than this are sorted by comparing them.
+const LEAST_FOR_RADIX: usize = 96;
+const MOST_RADIX_BITS: u32 = 14;
+
 /// Rows that tie on everything before a level and a depth in it.
 struct Tie {
     start: usize,
@@ -20,6 +24,7 @@ impl SortKeys {
         let levels = pack(self.levels);
         let mut entries: Vec<Entry> = (0..rows as u128).collect();
         let mut ties = vec![Tie { start: 0, end: rows, level: 0, depth: 0 }];
+        let mut spare = Vec::new();
         while let Some(tie) = ties.pop() {
             let Some(level) = levels.get(tie.level) else { continue };
             let tied = &mut entries[tie.start..tie.end];
@@ -27,7 +32,7 @@ impl SortKeys {
                 let row = *entry as u32;
                 *entry = Entry::from(level.word(row as usize, tie.depth)) << 64 | Entry::from(row);
             }
-            tied.sort_unstable();
+            sort(tied, &mut spare);
             let mut start = tie.start;
             for run in tied.chunk_by(|one, two| one >> 64 == two >> 64) {
                 let end = start + run.len();
@@ -43,6 +48,52 @@ impl SortKeys {
     }
 }
 
+/// Deals the entries by the highest bits in which their words differ, and sorts each lot in the same way. Entries with
+/// the same word are already in order.
+fn sort(entries: &mut [Entry], spare: &mut Vec<Entry>) {
+    if entries.len() < LEAST_FOR_RADIX {
+        return entries.sort_unstable();
+    }
+    let word = |entry: &Entry| (entry >> 64) as u64;
+    if entries.is_sorted_by_key(word) {
+        return;
+    }
+    let (least, most) = entries
+        .iter()
+        .map(word)
+        .fold((u64::MAX, 0), |(least, most), word| (least.min(word), most.max(word)));
+    let shift =
+        ((most - least).ilog2() + 1).saturating_sub(entries.len().ilog2().min(MOST_RADIX_BITS));
+    let digit = |entry: &Entry| ((word(entry) - least) >> shift) as usize;
+    let mut next = vec![0_u32; ((most - least) >> shift) as usize + 1];
+    entries.iter().for_each(|entry| next[digit(entry)] += 1);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    spare.clear();
+    spare.extend_from_slice(entries);
+    for entry in spare.iter() {
+        let place = &mut next[digit(entry)];
+        entries[*place as usize] = *entry;
+        *place += 1;
+    }
+    let mut start = 0;
+    for end in next.into_iter().filter(|_| shift > 0).map(|end| end as usize) {
+        if end - start > 1 {
+            sort(&mut entries[start..end], spare);
+        }
+        start = end;
+    }
+}
+
+/// Moves the words of NULL, which are the least or the greatest, next to the others. Gives the range of all.
+fn narrow(words: &mut [u64]) -> Option<(u64, u64)> {
+    let least = words.iter().map(|word| word.wrapping_sub(1)).min()?.saturating_add(1);
+    let most = words.iter().map(|word| word.wrapping_add(1)).max()?.saturating_sub(1);
+    if least <= most {
+        words.iter_mut().for_each(|word| *word = (*word).clamp(least - 1, most + 1));
+    }
+    Some((words.iter().copied().min()?, words.iter().copied().max()?))
+}
+
 /// Joins neighbouring levels whose ranges of words fit in one, and drops those that decide nothing.
 fn pack(levels: Vec<Level>) -> Vec<Level> {
     let mut packed = Vec::new();
@@ -52,12 +103,15 @@ fn pack(levels: Vec<Level>) -> Vec<Level> {
             packed.push(level);
             continue;
         };
-        let (Some(&least), Some(&most)) = (words.iter().min(), words.iter().max()) else { continue };
+        let Some((least, most)) = narrow(&mut words) else { continue };
         let bits = u64::BITS - (most - least).leading_zeros();
         match packed.last_mut() {
             _ if bits == 0 => {}
             Some(Level::Words(before)) if bits <= free_bits => {
-                before.iter_mut().zip(words).for_each(|(all, word)| *all = *all << bits | (word - least));
+                before
+                    .iter_mut()
+                    .zip(words)
+                    .for_each(|(all, word)| *all = *all << bits | (word - least));
                 free_bits -= bits;
             }
             _ => {

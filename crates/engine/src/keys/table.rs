@@ -79,6 +79,18 @@ impl KeyTable {
     }
 }
 
+/// The rows at which `intern` gave new numbers, in a table that held `known` keys before.
+pub fn first_rows(numbers: &[u32], known: usize) -> Vec<u32> {
+    let mut firsts = vec![0; numbers.len() + 1];
+    let mut count = 0;
+    for (&number, row) in numbers.iter().zip(0..) {
+        firsts[count] = row;
+        count += usize::from(number as usize == known + count);
+    }
+    firsts.truncate(count);
+    firsts
+}
+
 #[inline(always)]
 fn is_at(words: &[u64], entry: usize, key: &[u64]) -> bool {
     let held = &words[entry * key.len()..][..key.len()];
@@ -110,7 +122,9 @@ impl Packer {
         for key in keys {
             match key.data_type() {
                 DataType::Null => {}
-                nested if nested.is_nested() => columns.push(std::sync::Arc::new(nested_bytes(key)?)),
+                nested if nested.is_nested() => {
+                    columns.push(std::sync::Arc::new(nested_bytes(key)?))
+                }
                 _ => columns.push(canonical(key)),
             }
         }
@@ -183,10 +197,14 @@ impl Places<'_> {
             DataType::Int16 => self.single(values!(Int16Type).map(|&value| value as u64)),
             DataType::Int32 => self.single(values!(Int32Type).map(|&value| value as u64)),
             DataType::Date32 => self.single(values!(Date32Type).map(|&value| value as u64)),
-            DataType::Float32 => self.single(values!(Float32Type).map(|value| value.to_bits().into())),
+            DataType::Float32 => {
+                self.single(values!(Float32Type).map(|value| value.to_bits().into()))
+            }
             DataType::Float64 => self.single(values!(Float64Type).map(|value| value.to_bits())),
             DataType::Int64 => self.double(values!(Int64Type).map(|&value| value as u64 as u128)),
-            DataType::Decimal128(..) => self.double(values!(Decimal128Type).map(|&value| value as u128)),
+            DataType::Decimal128(..) => {
+                self.double(values!(Decimal128Type).map(|&value| value as u128))
+            }
             _ => self.texts(column.as_binary_view(), start, rows, number_of),
         }
     }

@@ -8,9 +8,10 @@ use arrow::datatypes::SchemaRef;
 use skep_base::Error;
 use skep_kernel::Purity;
 
+use super::origins::Origins;
 use crate::eval::Program;
 use crate::exec::parallel::gather;
-use crate::exec::{Node, simple, sort};
+use crate::exec::{Node, simple, sort, top};
 use crate::fault::Outcome;
 use crate::keys::OrderBy;
 use crate::plan::{Column, Expr, SortKey};
@@ -49,6 +50,7 @@ pub struct Flow {
     pub columns: Vec<Column>,
     pub pieces: Vec<Piece>,
     pub size: Size,
+    pub origins: Origins,
 }
 
 pub fn schema(columns: &[Column]) -> SchemaRef {
@@ -179,7 +181,7 @@ impl Flow {
     pub fn sort_first(mut self, order: Vec<OrderBy>, first: Option<u64>, start: Start) -> Flow {
         let keys = order.len();
         if let Some(first) = first.filter(|first| (1..=LARGEST_TOP).contains(first)) {
-            self.node = sort::top(&self.node, order.clone(), first as usize);
+            self.node = top::top(&self.node, order.clone(), first as usize);
             let pieces = even_pieces(0, 1, start);
             return Flow { node: sort::sort(&self.node, order, keys, 1), pieces, ..self };
         }

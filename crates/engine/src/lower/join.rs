@@ -1,9 +1,10 @@
 //! Lowers a join: finds its keys, and chooses the side to hold in memory.
 
-use skep_kernel::Indexer;
+use skep_kernel::{Indexer, Purity};
 
 use super::Demand;
 use super::flow::{Flow, Piece, Start, schema};
+use super::origins::Origins;
 use crate::eval::Program;
 use crate::exec::join::{Gives, Join, Side};
 use crate::fault::Outcome;
@@ -17,6 +18,9 @@ const SMALL_TABLE_ROWS: f64 = 100_000.0;
 /// The most by which the estimate of a join may multiply the bytes expected of its input.
 const MOST_GROWTH: f64 = 1000.0;
 
+/// With more rows of the probe side than this for each of the other, holding them costs more than a large table does.
+const MOST_PROBES_TO_DEAL: f64 = 4.0;
+
 struct Input {
     flow: Flow,
     gives: Gives,
@@ -28,7 +32,7 @@ pub(super) fn join(
     right: Flow,
     kind: &JoinKind,
     condition: &Expr,
-    size: Size,
+    size: &Size,
     demand: Demand,
 ) -> Outcome<Flow> {
     let (left_gives, right_gives) = match kind {
@@ -62,6 +66,25 @@ pub(super) fn join(
     let mut pieces: Vec<Piece> = probe.flow.pieces.iter().map(grown).collect();
     let remainder = Piece { bytes: build.flow.bytes(), start: Start::Never };
 
+    let origin = |(number, (key, nulls_match)): (usize, (&Expr, &bool))| match key {
+        Expr::Column(column) if !nulls_match => {
+            Some((number, probe.flow.origins.get(&column.id)?.clone()))
+        }
+        _ => None,
+    };
+    let may_sift = probe.gives.needs_match() && condition.purity() < Purity::Ordered;
+    let origins = probe
+        .keys
+        .iter()
+        .zip(&nulls_match)
+        .enumerate()
+        .filter_map(origin)
+        .filter(|_| may_sift)
+        .collect();
+
+    let may_deal = demand.first.is_none()
+        && probe.flow.size.rows <= MOST_PROBES_TO_DEAL * build.flow.size.rows;
+
     let (mut columns, mut tested) = (Vec::new(), Vec::new());
     let probe = probe.into_side(&test, demand, &mut columns, &mut tested)?;
     let build = build.into_side(&test, demand, &mut columns, &mut tested)?;
@@ -69,9 +92,11 @@ pub(super) fn join(
         columns.push(mark.clone());
     }
     let test = (!test.is_true()).then(|| Program::compile(&[test], &tested)).transpose()?;
-    let node = Join { probe, build, nulls_match, index, test }.node(schema(&columns));
+    let node =
+        Join { probe, build, nulls_match, index, test, origins, is_swapped: false, may_deal }
+            .node(schema(&columns));
     pieces.resize(node.pieces(), remainder);
-    Ok(Flow { node, columns, pieces, size })
+    Ok(Flow { node, columns, pieces, size: size.clone(), origins: Origins::default() })
 }
 
 /// Gives each side its keys. Returns whether NULLs match in each, and the rest of the condition.

@@ -2,6 +2,7 @@
 
 mod flow;
 mod join;
+mod origins;
 mod shuffle;
 mod summary;
 
@@ -14,7 +15,9 @@ use skep_values::{Value, column};
 
 pub use self::flow::Flow;
 use self::flow::{Piece, STREAM_BYTES, Start, even_pieces, schema};
+use self::origins::Origins;
 pub use self::shuffle::bucket_number;
+use self::summary::Ranks;
 use crate::exec::generate::{Generation, lateral_view};
 use crate::exec::{parallel, script, simple, spool};
 use crate::fault::Outcome;
@@ -42,11 +45,14 @@ struct Demand<'a> {
     first: Option<u64>,
     /// The only columns that they read. A step may give others too.
     columns: Option<&'a Ids>,
+    ranks: Option<Ranks>,
+    /// Whether a join is among them, for which the number of rows is worth a sample.
+    is_joined: bool,
 }
 
 impl Demand<'_> {
     fn of(order: Order) -> Self {
-        Demand { order, first: None, columns: None }
+        Demand { order, first: None, columns: None, ranks: None, is_joined: false }
     }
 
     /// The positions and columns of those wanted.
@@ -66,8 +72,12 @@ struct Lowering<'a> {
 pub fn lower(statement: Statement, resources: &Arc<Resources>) -> Outcome<Vec<Flow>> {
     let mut lowering = Lowering { resources, shared: HashMap::default() };
     for (id, mut plan) in statement.shared {
-        let flow = lowering.lower(&mut plan, Demand::of(Order::Seen))?;
-        lowering.shared.insert(id, Flow { node: spool::share(&flow.node), ..flow });
+        let flow =
+            lowering.lower(&mut plan, Demand { is_joined: true, ..Demand::of(Order::Seen) })?;
+        lowering.shared.insert(
+            id,
+            Flow { node: spool::share(&flow.node), origins: Origins::default(), ..flow },
+        );
     }
     let roots = statement.roots.into_iter();
     roots
@@ -87,9 +97,11 @@ impl Lowering<'_> {
             Plan::Scan(scan) => return self.scan(scan, demand),
             Plan::Shared { id, columns, .. } => return self.shared(*id, columns),
             _ => {
-                estimate::of_step(plan, &inputs.iter().map(|input| input.size).collect::<Vec<_>>())
+                estimate::of_step(plan, &inputs.iter().map(|input| &input.size).collect::<Vec<_>>())
             }
         };
+        let origins =
+            origins::of_step(plan, &inputs.iter().map(|input| &input.origins).collect::<Vec<_>>());
         let flow = match &*plan {
             Plan::Values { columns, rows } => self.values(columns, rows),
             Plan::Union { columns, inputs: given } => {
@@ -99,11 +111,11 @@ impl Lowering<'_> {
             }
             Plan::Join { kind, condition, .. } => {
                 let (right, left) = (inputs.remove(1), inputs.remove(0));
-                join::join(left, right, kind, condition, size, demand)?
+                join::join(left, right, kind, condition, &size, demand)?
             }
             step => self.step(step, inputs.remove(0), demand)?,
         };
-        Ok(Flow { size, ..flow })
+        Ok(Flow { size, origins, ..flow })
     }
 
     /// A step with one input.
@@ -173,7 +185,7 @@ impl Lowering<'_> {
             }
             Plan::Aggregate { keys, calls, .. } => summary::aggregate(input, keys, calls, demand)?,
             Plan::Window { partition, order, calls, .. } => {
-                summary::window(input, partition, order, calls)?
+                summary::window(input, partition, order, calls, demand)?
             }
             _ => return Err(Error::internal("a step has the wrong number of inputs").into()),
         })
@@ -184,8 +196,19 @@ impl Lowering<'_> {
         let given: Vec<Column> =
             given.chain(&scan.facts.name).chain(&scan.facts.offset).cloned().collect();
         let columns = demand.among(&given).1;
-        let splits = Splits::plan(scan, &columns, &self.resources.context)?;
-        let size = estimate::of_scan(scan, &splits);
+        let context = &self.resources.context;
+        let splits = Splits::plan(scan, &columns, context)?;
+        splits.warning.iter().for_each(|warning| context.console.warn(warning));
+        let size = if demand.is_joined {
+            estimate::of_scan(scan, &splits, context)
+        } else {
+            estimate::of_files(scan, &splits)
+        };
+        let origins = columns
+            .iter()
+            .zip(splits.origins())
+            .filter_map(|(column, origin)| Some((column.id, origin?)))
+            .collect();
         let sizes = if splits.sizes().is_empty() { &[0] } else { splits.sizes() };
         let pieces = sizes.iter().map(|&bytes| Piece { bytes, start: Start::BySize }).collect();
         Ok(Flow {
@@ -193,6 +216,7 @@ impl Lowering<'_> {
             columns,
             pieces,
             size,
+            origins,
         })
     }
 
@@ -216,6 +240,7 @@ impl Lowering<'_> {
             columns: columns.to_vec(),
             pieces: even_pieces(16 * (rows.len * columns.len()) as u64, 1, Start::BySize),
             size: Size::exactly(rows.len as f64),
+            origins: Origins::default(),
             node: simple::values(rows, schema(columns), self.resources),
         }
     }
@@ -229,7 +254,8 @@ impl Lowering<'_> {
             node: simple::union(&nodes, schema(columns), self.resources),
             columns: columns.to_vec(),
             pieces: inputs.iter().flat_map(|input| input.pieces.clone()).collect(),
-            size: inputs[0].size,
+            size: inputs[0].size.clone(),
+            origins: Origins::default(),
         }
     }
 }
@@ -251,12 +277,22 @@ fn demand_on_inputs<'a>(plan: &mut Plan, demand: Demand, read: &'a Ids) -> Deman
         Plan::Sort { .. } if demand.order == Order::Seen => Order::AmongTies,
         _ => demand.order,
     };
+    let plain = Demand { is_joined: demand.is_joined, ..Demand::of(order) };
     match plan {
-        Plan::Project { .. } => Demand { order, first: demand.first, columns: Some(read) },
-        Plan::Union { .. } => Demand { first: demand.first, ..Demand::of(order) },
-        Plan::Limit { offset, count, .. } => {
-            Demand { first: Some(offset.saturating_add(*count)), ..Demand::of(order) }
+        Plan::Project { .. } => Demand {
+            first: demand.first,
+            columns: Some(read),
+            ranks: demand.ranks.filter(|_| !is_stateful),
+            ..plain
+        },
+        Plan::Filter { predicate, .. } if !is_stateful => {
+            Demand { ranks: Ranks::of(predicate), ..plain }
         }
-        _ => Demand::of(order),
+        Plan::Union { .. } => Demand { first: demand.first, ..plain },
+        Plan::Limit { offset, count, .. } => {
+            Demand { first: Some(offset.saturating_add(*count)), ..plain }
+        }
+        Plan::Join { .. } => Demand { is_joined: true, ..plain },
+        _ => plain,
     }
 }

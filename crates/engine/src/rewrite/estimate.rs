@@ -1,20 +1,35 @@
-//! Guesses at numbers of rows, from the sizes of files and the forms of filters. They choose between plans that give
-//! the same rows, so a bad guess costs only time.
+//! Guesses at numbers of rows, from samples or sizes of files and from the forms of filters. They choose between plans
+//! that give the same rows, so a bad guess costs only time.
+
+use arrow::array::ArrayRef;
+use foldhash::{HashMap, HashSet};
+use skep_base::Context;
+use skep_kernel::Purity;
 
 use super::{ids, matched_sides, reads_only};
-use crate::plan::{Comparison, Expr, JoinKind, Plan, Scan};
+use crate::eval::Program;
+use crate::keys::KeyTable;
+use crate::plan::{Column, Comparison, Expr, JoinKind, Plan, Scan};
 use crate::scan::Splits;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Size {
     pub rows: f64,
     /// The rows that there would be with no filter, which bounds the values that a key can have.
-    pub unfiltered: f64,
+    unfiltered: f64,
+    domains: HashMap<u64, Domain>,
+}
+
+/// What is known of a column before any filter.
+#[derive(Clone, Copy, Debug)]
+struct Domain {
+    values: f64,
+    table_rows: f64,
 }
 
 impl Size {
     pub fn exactly(rows: f64) -> Size {
-        Size { rows, unfiltered: rows }
+        Size { rows, unfiltered: rows, domains: HashMap::default() }
     }
 
     fn filtered(self, share: f64) -> Size {
@@ -22,7 +37,19 @@ impl Size {
     }
 
     fn scaled(self, factor: f64) -> Size {
-        Size { rows: self.rows * factor, unfiltered: self.unfiltered * factor }
+        Size { rows: self.rows * factor, unfiltered: self.unfiltered * factor, ..self }
+    }
+
+    /// That of the one column that it reads.
+    fn domain(&self, expr: &Expr) -> Option<Domain> {
+        let [column] = expr.columns()[..] else { return None };
+        self.domains.get(&column.id).copied()
+    }
+
+    fn projected(&self, entries: &[(Column, Expr)]) -> Size {
+        let domains =
+            entries.iter().filter_map(|(column, expr)| Some((column.id, self.domain(expr)?)));
+        Size { domains: domains.collect(), ..*self }
     }
 }
 
@@ -41,48 +68,124 @@ fn selectivity(predicate: &Expr) -> f64 {
     }
 }
 
-pub fn of_scan(scan: &Scan, splits: &Splits) -> Size {
+/// The filters that pruning has not applied.
+fn row_filters(scan: &Scan) -> impl Iterator<Item = &Expr> {
     let keys = ids(scan.keys.iter().map(|(key, _)| key));
-    let on_rows = scan.filters.iter().filter(|filter| !reads_only(filter, &keys));
-    Size::exactly(splits.estimated_rows() as f64).filtered(on_rows.map(selectivity).product())
+    scan.filters.iter().filter(move |filter| !reads_only(filter, &keys))
+}
+
+/// Reads nothing.
+pub fn of_files(scan: &Scan, splits: &Splits) -> Size {
+    Size::exactly(splits.estimated_rows() as f64)
+        .filtered(row_filters(scan).map(selectivity).product())
+}
+
+/// Reads a sample if it can, which takes about a millisecond.
+pub fn of_scan(scan: &Scan, splits: &Splits, context: &Context) -> Size {
+    sampled(scan, splits, context).unwrap_or_else(|| of_files(scan, splits))
+}
+
+fn sampled(scan: &Scan, splits: &Splits, context: &Context) -> Option<Size> {
+    let columns = scan.columns.iter().chain(&scan.keys).map(|(column, _)| column);
+    let columns: Vec<Column> = columns.filter(|column| column.ty.is_primitive()).cloned().collect();
+    let sample = splits.sample(scan, &columns)?;
+    let (rows, table_rows) = (&sample.rows, sample.total_rows);
+    let sampled = ids(&columns);
+    let (tried, others): (Vec<&Expr>, Vec<&Expr>) = row_filters(scan)
+        .partition(|filter| filter.purity() == Purity::Pure && reads_only(filter, &sampled));
+    let program = Program::compile(&[Expr::all(tried.into_iter().cloned())], &columns).ok()?;
+    let passed = program.start(context, 0).ok()?.test(&rows.columns, rows.len).ok()?.true_count();
+    let share = (passed as f64).max(0.5) / rows.len as f64
+        * others.into_iter().map(selectivity).product::<f64>();
+    let domain = |(column, values): (&Column, _)| {
+        Some((column.id, Domain { values: distinct_values(values, table_rows)?, table_rows }))
+    };
+    let domains = columns.iter().zip(&rows.columns).filter_map(domain).collect();
+    Some(Size { domains, ..Size::exactly(table_rows) }.filtered(share))
+}
+
+/// By capture and recapture: the more values of the sample's second half are in its first, the fewer there are in all.
+fn distinct_values(sample: &ArrayRef, table_rows: f64) -> Option<f64> {
+    /// Fewer may be chance, or one run of a value that spans the middle.
+    const LEAST_RECAPTURED: usize = 8;
+    let mut table = KeyTable::default();
+    let numbers = table.intern(std::slice::from_ref(sample), sample.len()).ok()?;
+    let (first, second) = numbers.split_at(numbers.len() / 2);
+    let captured = first.iter().max().map_or(0, |last| last + 1);
+    let second: HashSet<u32> = second.iter().copied().collect();
+    let recaptured = second.iter().filter(|&&number| number < captured).count();
+    let at_most = table_rows * table.len() as f64 / numbers.len() as f64;
+    Some(match recaptured >= LEAST_RECAPTURED.min(second.len().div_ceil(2)) {
+        true => (f64::from(captured) * second.len() as f64 / recaptured as f64).min(at_most),
+        false => at_most,
+    })
 }
 
 /// For any step but a scan or a shared result, given the sizes of its inputs.
-pub fn of_step(plan: &Plan, inputs: &[Size]) -> Size {
+pub fn of_step(plan: &Plan, inputs: &[&Size]) -> Size {
+    let input = || inputs[0].clone();
     match plan {
         Plan::Values { rows, .. } => Size::exactly(rows.len() as f64),
         Plan::Union { .. } => Size {
             rows: inputs.iter().map(|input| input.rows).sum(),
-            unfiltered: inputs.iter().map(|input| input.unfiltered).sum(),
+            ..Size::exactly(inputs.iter().map(|input| input.unfiltered).sum())
         },
-        Plan::Filter { predicate, .. } => inputs[0].filtered(selectivity(predicate)),
+        Plan::Project { columns, .. } => inputs[0].projected(columns),
+        Plan::Filter { predicate, .. } => input().filtered(selectivity(predicate)),
         Plan::Aggregate { keys, .. } if keys.is_empty() => Size::exactly(1.0),
-        Plan::Aggregate { .. } => inputs[0].scaled(0.2),
-        Plan::Expand { variants, .. } => inputs[0].scaled(variants.len() as f64),
-        Plan::Generate { .. } => inputs[0].scaled(4.0),
-        Plan::Limit { count, .. } => Size { rows: inputs[0].rows.min(*count as f64), ..inputs[0] },
+        Plan::Aggregate { keys, .. } => {
+            let values =
+                |(_, key): &(Column, Expr)| inputs[0].domain(key).map(|domain| domain.values);
+            let groups = keys.iter().map(values).product::<Option<f64>>().unwrap_or(f64::MAX);
+            let size = inputs[0].projected(keys).scaled(0.25);
+            Size { rows: size.rows.min(groups), unfiltered: size.unfiltered.min(groups), ..size }
+        }
+        Plan::Expand { variants, .. } => input().scaled(variants.len() as f64),
+        Plan::Generate { .. } => input().scaled(4.0),
+        Plan::Limit { count, .. } => Size { rows: inputs[0].rows.min(*count as f64), ..input() },
         Plan::Join { kind, condition, .. } => of_join(kind, condition, inputs[0], inputs[1]),
-        _ => inputs[0],
+        _ => input(),
     }
 }
 
-fn of_join(kind: &JoinKind, condition: &Expr, left: Size, right: Size) -> Size {
-    let has_key = match condition {
-        Expr::And(terms) => terms.iter().any(|term| matched_sides(term).is_some()),
-        term => matched_sides(term).is_some(),
+/// The share of all pairs of rows that pass these equalities, if there are any. Each is taken to be on a key of the
+/// smaller of its two tables, unless both columns have fewer values than that.
+pub fn share_of_pairs<'a>(
+    terms: impl IntoIterator<Item = &'a Expr>,
+    left: &Size,
+    right: &Size,
+) -> Option<f64> {
+    let most = left.unfiltered.min(right.unfiltered);
+    let values = |sides: [&Expr; 2]| match sides
+        .map(|side| left.domain(side).or_else(|| right.domain(side)))
+    {
+        [Some(one), Some(two)] => {
+            one.values.max(two.values).min(one.table_rows).min(two.table_rows)
+        }
+        [Some(one), None] | [None, Some(one)] => one.table_rows,
+        [None, None] => most,
     };
-    let share = match has_key {
-        true => 1.0 / left.unfiltered.min(right.unfiltered).max(1.0),
-        false => selectivity(condition),
-    };
-    let pairs = left.rows * right.rows * share;
+    let values =
+        terms.into_iter().filter_map(matched_sides).map(values).reduce(|one, two| one * two)?;
+    Some(1.0 / values.min(most).max(1.0))
+}
+
+pub fn of_join(kind: &JoinKind, condition: &Expr, left: &Size, right: &Size) -> Size {
+    let terms =
+        if let Expr::And(terms) = condition { &terms[..] } else { std::slice::from_ref(condition) };
+    let partners =
+        right.rows * share_of_pairs(terms, left, right).unwrap_or_else(|| selectivity(condition));
+    let pairs = left.rows * partners;
     let rows = match kind {
         JoinKind::Inner => pairs,
         JoinKind::Left => pairs.max(left.rows),
         JoinKind::Right => pairs.max(right.rows),
         JoinKind::Full => pairs.max(left.rows).max(right.rows),
-        JoinKind::Semi | JoinKind::Anti => return left.filtered(0.5),
-        JoinKind::Mark(_) => return left,
+        JoinKind::Semi => return left.clone().filtered(partners.min(0.9)),
+        JoinKind::Anti => return left.clone().filtered(0.5),
+        JoinKind::Mark(_) => return left.clone(),
     };
-    Size { rows, unfiltered: rows.max(left.unfiltered).max(right.unfiltered) }
+    let domains =
+        left.domains.iter().chain(&right.domains).map(|(id, domain)| (*id, *domain)).collect();
+    Size { rows, unfiltered: rows.max(left.unfiltered).max(right.unfiltered), domains }
 }

@@ -1,5 +1,7 @@
-//! Orders a group of inner joins: the largest input is streamed, and the others are joined to it one by one, first
-//! those that leave the fewest rows. Inputs with no equality between them are crossed only when nothing else is left.
+//! Orders a group of inner joins: again and again, the two inputs whose join leaves the fewest rows become one. Inputs
+//! with no equality between them are crossed only when nothing else is left.
+
+use std::collections::BTreeMap;
 
 use skep_base::Result;
 use skep_kernel::{Indexer, Purity};
@@ -13,12 +15,6 @@ struct Input {
     plan: Plan,
     columns: Ids,
     size: Size,
-}
-
-/// An input that has been joined.
-struct Joined {
-    columns: Ids,
-    unfiltered: f64,
 }
 
 impl Rewriter<'_> {
@@ -38,26 +34,21 @@ impl Rewriter<'_> {
             let size = if needs_sizes { self.size(&mut plan)? } else { Size::exactly(1.0) };
             inputs.push(Input { plan, columns, size });
         }
-        let first = inputs.remove(least(inputs.iter().map(|input| -input.size.rows)));
-        *plan = first.plan;
-        let mut columns = first.columns.clone();
-        let mut joined = vec![Joined { columns: first.columns, unfiltered: first.size.unfiltered }];
-        while !inputs.is_empty() {
-            let next = inputs
-                .remove(least(inputs.iter().map(|input| cost(input, &joined, &columns, &terms))));
-            columns.extend(&next.columns);
+        while inputs.len() > 1 {
+            let [first, second] = best_pair(&inputs, &terms);
+            let (right, is_last) = (inputs.remove(second), inputs.len() == 1);
+            let left = &mut inputs[first];
+            left.columns.extend(right.columns);
             // A term that can fail waits for the last join, unless it is a key.
             let is_due = |term: &mut Expr| {
-                let may_move = inputs.is_empty()
-                    || term.purity() == Purity::Pure
-                    || matched_sides(term).is_some();
-                may_move && reads_only(term, &columns)
+                let may_move = term.purity() == Purity::Pure || matched_sides(term).is_some();
+                is_last || (may_move && reads_only(term, &left.columns))
             };
             let condition = Expr::all(terms.extract_if(.., is_due));
-            *plan = take(plan).join(JoinKind::Inner, next.plan, condition);
-            joined.push(Joined { columns: next.columns, unfiltered: next.size.unfiltered });
+            left.size = estimate::of_join(&JoinKind::Inner, &condition, &left.size, &right.size);
+            left.plan = take(&mut left.plan).join(JoinKind::Inner, right.plan, condition);
         }
-        *plan = take(plan).filter(Expr::all(terms));
+        *plan = inputs.remove(0).plan;
         Ok(())
     }
 
@@ -65,22 +56,22 @@ impl Rewriter<'_> {
         match plan {
             Plan::Scan(scan) => {
                 let splits = crate::scan::Splits::plan(scan, &[], self.context)?;
-                Ok(estimate::of_scan(scan, &splits))
+                Ok(estimate::of_scan(scan, &splits, self.context))
             }
             Plan::Shared { id, .. } => {
                 if let Some(size) = self.shared_sizes.borrow().get(id) {
-                    return Ok(*size);
+                    return Ok(size.clone());
                 }
                 let shared = self.shared.iter().find(|(other, _)| other == id);
                 let size = shared
                     .map_or(Ok(Size::exactly(1.0)), |(_, plan)| self.size(&mut plan.clone()))?;
-                self.shared_sizes.borrow_mut().insert(*id, size);
+                self.shared_sizes.borrow_mut().insert(*id, size.clone());
                 Ok(size)
             }
             _ => {
                 let inputs = plan.inputs_mut().into_iter().map(|input| self.size(input));
                 let inputs = inputs.collect::<Result<Vec<_>>>()?;
-                Ok(estimate::of_step(plan, &inputs))
+                Ok(estimate::of_step(plan, &Vec::from_iter(&inputs)))
             }
         }
     }
@@ -99,17 +90,39 @@ fn flatten(plan: Plan, inputs: &mut Vec<Plan>, terms: &mut Vec<Expr>) {
     }
 }
 
-/// The position of the first of the least.
-fn least(costs: impl Iterator<Item = f64>) -> usize {
-    costs.enumerate().min_by(|one, two| one.1.total_cmp(&two.1)).map_or(0, |(position, _)| position)
-}
-
 /// The two sides of an equality, if each reads some column.
 pub fn sides(term: &Expr) -> Option<[&Expr; 2]> {
     let Expr::Compare(Comparison::Equal | Comparison::Same, left, right) = term else {
         return None;
     };
     Some([&**left, &**right]).filter(|sides| sides.iter().all(|side| !side.columns().is_empty()))
+}
+
+/// The positions, in order, of the two inputs to join next.
+fn best_pair(inputs: &[Input], terms: &[Expr]) -> [usize; 2] {
+    let owner = |side: &Expr| {
+        let first = side.columns()[0].id;
+        let owner = inputs.iter().position(|input| input.columns.contains(&first))?;
+        reads_only(side, &inputs[owner].columns).then_some(owner)
+    };
+    let mut equalities: BTreeMap<[usize; 2], Vec<&Expr>> = BTreeMap::new();
+    for term in terms {
+        if let Some([Some(one), Some(two)]) = matched_sides(term).map(|sides| sides.map(owner))
+            && one != two
+        {
+            equalities.entry([one.min(two), one.max(two)]).or_default().push(term);
+        }
+    }
+    let rows = |(pair, terms): ([usize; 2], Vec<&Expr>)| {
+        let [left, right] = pair.map(|input| &inputs[input].size);
+        (pair, left.rows * right.rows * estimate::share_of_pairs(terms, left, right).unwrap_or(1.0))
+    };
+    let best = equalities.into_iter().map(rows).min_by(|one, two| one.1.total_cmp(&two.1));
+    best.map(|(pair, _)| pair).unwrap_or_else(|| {
+        let mut by_size: Vec<usize> = (0..inputs.len()).collect();
+        by_size.sort_by(|&one, &two| inputs[one].size.rows.total_cmp(&inputs[two].size.rows));
+        [by_size[0].min(by_size[1]), by_size[0].max(by_size[1])]
+    })
 }
 
 /// The two arguments of a test that an index can answer, if each reads some column.
@@ -123,24 +136,4 @@ pub fn indexed_sides(term: &Expr) -> Option<([&Expr; 2], Indexer)> {
 /// The two sides of a term whose pairs a join finds without trying them all.
 pub fn matched_sides(term: &Expr) -> Option<[&Expr; 2]> {
     sides(term).or_else(|| Some(indexed_sides(term)?.0))
-}
-
-/// The factor by which joining `input` changes the number of rows, or far more if that is a cross join.
-fn cost(input: &Input, joined: &[Joined], columns: &Ids, terms: &[Expr]) -> f64 {
-    const CROSS_JOIN_PENALTY: f64 = 1e30;
-    let pairs =
-        terms.iter().filter_map(matched_sides).flat_map(|[one, two]| [(one, two), (two, one)]);
-    let partners =
-        pairs.filter(|(own, other)| reads_only(own, &input.columns) && reads_only(other, columns));
-    // Each equality is taken to be on a key of the smaller of its two tables.
-    let distinct_keys = partners.filter_map(|(_, other)| {
-        let partner =
-            joined.iter().find(|partner| partner.columns.contains(&other.columns()[0].id))?;
-        Some(partner.unfiltered.min(input.size.unfiltered).max(1.0))
-    });
-    match distinct_keys.reduce(f64::max) {
-        Some(keys) => input.size.rows / keys,
-        None if input.size.rows <= 1.0 => 1.0,
-        None => input.size.rows * CROSS_JOIN_PENALTY,
-    }
 }

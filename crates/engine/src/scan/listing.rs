@@ -54,7 +54,8 @@ pub fn surviving_parts(scan: &Scan, filters: &[&Expr], context: &Context) -> Res
     Ok(parts)
 }
 
-pub fn pieces(scan: &Scan, parts: &[usize], context: &Context) -> Result<Vec<Piece>> {
+/// With a warning, if some folder does not exist.
+pub fn pieces(scan: &Scan, parts: &[usize]) -> Result<(Vec<Piece>, Option<String>)> {
     let mut pieces = Vec::new();
     let mut missing = Vec::new();
     for &part in parts {
@@ -73,18 +74,18 @@ pub fn pieces(scan: &Scan, parts: &[usize], context: &Context) -> Result<Vec<Pie
             }));
         }
     }
-    if let [first, others @ ..] = &missing[..] {
+    let warning = missing.split_first().map(|(first, others)| {
         let others = match others.len() {
             0 => String::new(),
             count => format!(" (likewise {count} more)"),
         };
-        context.console.warn(&format!(
+        format!(
             "Warning: the folder {} of {} does not exist, and reads as empty{others}",
             first.display(),
             scan.name
-        ));
-    }
-    Ok(pieces)
+        )
+    });
+    Ok((pieces, warning))
 }
 
 /// Joins neighbours while they stay within the size of a split.

@@ -4,23 +4,33 @@ mod coalesce;
 mod condition;
 mod listing;
 mod piece;
+mod sample;
+mod sieve;
 
 use std::sync::Arc;
 
 use skep_base::{Context, Result};
 use skep_formats::Batches;
+use skep_kernel::Purity;
 use skep_values::Type;
 
 use self::coalesce::Coalesced;
 use self::listing::{ASSUMED_COMPRESSION, Piece};
 use self::piece::PieceReader;
+pub use self::sieve::Origin;
 use crate::plan::{Column, Expr, Scan};
+use crate::rewrite::{Ids, ids};
+
+/// Below this size, a join's keys save a scan less than they cost.
+const LEAST_BYTES_TO_SIFT: u64 = 1 << 20;
 
 pub struct Splits {
     reader: Arc<PieceReader>,
     splits: Vec<Arc<[Piece]>>,
     sizes: Vec<u64>,
     estimated_rows: u64,
+    /// Names the folders that do not exist.
+    pub warning: Option<String>,
 }
 
 impl Splits {
@@ -30,7 +40,7 @@ impl Splits {
         let (on_keys, on_rows): (Vec<&Expr>, Vec<&Expr>) =
             scan.filters.iter().partition(|filter| filter.columns().iter().all(is_key));
         let parts = listing::surviving_parts(scan, &on_keys, context)?;
-        let pieces = listing::pieces(scan, &parts, context)?;
+        let (pieces, warning) = listing::pieces(scan, &parts)?;
         let plain_bytes: u64 = pieces
             .iter()
             .map(|piece| piece.size() * if piece.is_compressed { ASSUMED_COMPRESSION } else { 1 })
@@ -38,9 +48,15 @@ impl Splits {
         let row_bytes: u64 = scan.fields.iter().map(|field| usual_width(&field.ty)).sum();
         let splits = listing::combine(pieces);
         Ok(Splits {
-            reader: Arc::new(PieceReader::new(scan, &on_rows, wanted, context)?),
+            reader: Arc::new(PieceReader::new(
+                scan,
+                &Vec::from_iter(&in_stages(&on_rows)),
+                wanted,
+                context,
+            )?),
             sizes: splits.iter().map(|pieces| pieces.iter().map(Piece::size).sum()).collect(),
             splits,
+            warning,
             estimated_rows: plain_bytes.div_ceil(row_bytes.max(1)),
         })
     }
@@ -55,6 +71,15 @@ impl Splits {
         self.estimated_rows
     }
 
+    /// For each of the wanted columns, where a join may hand in its keys.
+    pub fn origins(&self) -> Vec<Option<Origin>> {
+        if self.sizes.iter().sum::<u64>() < LEAST_BYTES_TO_SIFT {
+            Vec::new()
+        } else {
+            self.reader.origins()
+        }
+    }
+
     /// Opens each file only when its rows are asked for.
     pub fn read(&self, split: usize) -> Result<Batches> {
         let (reader, pieces) = (self.reader.clone(), self.splits[split].clone());
@@ -63,6 +88,30 @@ impl Splits {
         });
         Ok(Box::new(Coalesced::new(Box::new(batches))))
     }
+}
+
+/// Each filter decodes its fields for the rows that the ones before it kept. So among those that may change places,
+/// the ones on the same fields become one, and the ones that call no function come first.
+fn in_stages(filters: &[&Expr]) -> Vec<Expr> {
+    fn calls(expr: &Expr) -> bool {
+        matches!(expr, Expr::Call(_)) || expr.children().into_iter().any(calls)
+    }
+    let (free, fixed) = filters
+        .split_at(filters.iter().take_while(|filter| filter.purity() == Purity::Pure).count());
+    let mut stages: Vec<(Ids, Vec<Expr>)> = Vec::new();
+    for &filter in free {
+        let fields = ids(filter.columns());
+        match stages.iter_mut().find(|(other, _)| *other == fields) {
+            Some((_, terms)) => terms.push(filter.clone()),
+            None => stages.push((fields, vec![filter.clone()])),
+        }
+    }
+    stages.sort_by_key(|(_, terms)| terms.iter().any(calls));
+    stages
+        .into_iter()
+        .map(|(_, terms)| Expr::all(terms))
+        .chain(fixed.iter().map(|&filter| filter.clone()))
+        .collect()
 }
 
 /// The bytes that a value takes in a text file, with its delimiter.

@@ -10,12 +10,13 @@ use skep_values::{Field, Type, Value, column};
 
 use super::condition::implied;
 use super::listing::Piece;
+use super::sieve::{Origin, Sieves};
 use crate::eval::{Evaluator, Program};
 use crate::plan::{Column, Expr, Scan, ScanPart};
 
 /// Where the values of a column come from.
 #[derive(Clone, PartialEq)]
-enum Source {
+pub enum Source {
     Field(usize),
     Key(usize, Type),
     FileName,
@@ -35,6 +36,7 @@ pub struct PieceReader {
     early_filters: Vec<Filter>,
     late_filters: Vec<Filter>,
     condition: Condition,
+    sieves: Sieves,
     context: Context,
 }
 
@@ -63,8 +65,18 @@ impl PieceReader {
             early_filters,
             late_filters,
             condition: Condition::All(filters.iter().map(|filter| implied(scan, filter)).collect()),
+            sieves: Sieves::default(),
             context: context.clone(),
         })
+    }
+
+    pub fn origins(&self) -> Vec<Option<Origin>> {
+        let origin =
+            |source: &Source| Origin { sieves: self.sieves.clone(), source: source.clone() };
+        self.wanted
+            .iter()
+            .map(|source| (*source != Source::Offset).then(|| origin(source)))
+            .collect()
     }
 
     pub fn read(&self, piece: &Piece) -> Result<Batches> {
@@ -78,11 +90,22 @@ impl PieceReader {
             late_filters.push((filter.program.start(&self.context, 0)?, inputs));
         }
         let filters = self.early_filters.iter().map(|filter| self.row_filter(filter, piece));
+        let mut filters: Vec<RowFilter> = filters.collect::<Result<_>>()?;
+        for sieve in self.sieves.useful() {
+            let source = std::slice::from_ref(&sieve.source);
+            if let Source::Field(field) = sieve.source {
+                let test = move |columns: &[ArrayRef], _| Ok(sieve.test(&columns[0])?);
+                filters.push(RowFilter { fields: vec![field], test: Box::new(test) });
+            } else if !sieve.test(&self.assembler(source, &[], piece).columns(&[], 1)[0])?.value(0)
+            {
+                return Ok(Box::new(std::iter::empty()));
+            }
+        }
         let request = ReadRequest {
             fields: self.fields.clone(),
             projection,
-            filters: filters.collect::<Result<_>>()?,
             condition: self.condition.clone(),
+            filters,
             offsets: read.contains(&Source::Offset),
         };
         let batches = self.parts[piece.part].format.read(&piece.split, request, &self.context)?;

@@ -1,45 +1,45 @@
 //! Sends each row of a stream to its folder and bucket, with few files open however many folders there are.
 
-use std::collections::HashMap;
-
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
-use arrow::compute::interleave;
 use arrow::datatypes::Int32Type;
-use foldhash::fast::RandomState;
-use skep_base::{Error, Result};
+use skep_base::Result;
 
 use super::Writer;
 use super::file::Output;
+use crate::keys::{KeyTable, first_rows};
+use crate::rows::{Rows, split};
 
 /// The first folders that a stream meets keep a file open. The others open one for each flush.
 const OPEN_FILES: usize = 8;
 /// Rows of mixed folders wait until they take this much memory, so that each write is of a useful size.
 const WAITING_BYTES: usize = 16 << 20;
-const ROWS_AT_ONCE: usize = 8192;
+/// The same where all files stay open, and the rows had better stay in the cache.
+const WAITING_BYTES_FOR_OPEN_FILES: usize = 1 << 20;
 
 pub struct Router<'a> {
     writer: &'a Writer,
     stream: usize,
     outputs: Vec<Output>,
-    /// The position in `outputs`, by the keys and bucket as one string of bytes.
-    positions: HashMap<Vec<u8>, usize, RandomState>,
-    waiting: Vec<RecordBatch>,
+    /// The position in `outputs`, by the keys and bucket.
+    positions: KeyTable,
+    waiting: Vec<Rows>,
     waiting_bytes: usize,
-    /// For each output, its rows as a position in `waiting` and a row of that batch.
-    waiting_rows: Vec<Vec<(usize, usize)>>,
+    /// The output of each waiting row.
+    targets: Vec<u32>,
     last_written: usize,
 }
 
 impl<'a> Router<'a> {
     pub fn new(writer: &'a Writer, stream: usize) -> Self {
+        let (outputs, positions, waiting, targets) = Default::default();
         Self {
             writer,
             stream,
-            outputs: Vec::new(),
-            positions: HashMap::default(),
-            waiting: Vec::new(),
+            outputs,
+            positions,
+            waiting,
             waiting_bytes: 0,
-            waiting_rows: Vec::new(),
+            targets,
             last_written: 0,
         }
     }
@@ -49,20 +49,24 @@ impl<'a> Router<'a> {
         if batch.num_rows() == 0 {
             return Ok(());
         }
-        let targets = self.targets(routing, if routing.is_empty() { 1 } else { batch.num_rows() });
-        let first = targets[0];
-        if self.stays_open(first)
-            && self.waiting_rows[first].is_empty()
-            && targets.iter().all(|target| *target == first)
+        let targets =
+            self.targets(routing, if routing.is_empty() { 1 } else { batch.num_rows() })?;
+        if self.stays_open(targets[0] as usize)
+            && self.waiting.is_empty()
+            && targets.iter().all(|&target| target == targets[0])
         {
-            return self.write_to(first, columns, batch.num_rows());
+            return self.write_to(targets[0] as usize, columns, batch.num_rows());
         }
-        for (row, target) in targets.into_iter().enumerate() {
-            self.waiting_rows[target].push((self.waiting.len(), row));
-        }
-        self.waiting_bytes += batch.get_array_memory_size();
-        self.waiting.push(batch);
-        if self.waiting_bytes >= WAITING_BYTES { self.flush() } else { Ok(()) }
+        let rows = Rows::new(columns.to_vec(), batch.num_rows()).compact();
+        self.waiting_bytes += rows.bytes() + size_of_val(&targets[..]);
+        self.waiting.push(rows);
+        self.targets.extend(targets);
+        let most = if self.stays_open(self.outputs.len() - 1) {
+            WAITING_BYTES_FOR_OPEN_FILES
+        } else {
+            WAITING_BYTES
+        };
+        if self.waiting_bytes >= most { self.flush() } else { Ok(()) }
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -71,30 +75,19 @@ impl<'a> Router<'a> {
     }
 
     /// The position in `outputs` for each row.
-    fn targets(&mut self, routing: &[ArrayRef], rows: usize) -> Vec<usize> {
+    fn targets(&mut self, routing: &[ArrayRef], rows: usize) -> Result<Vec<u32>> {
+        let targets = self.positions.intern(routing, rows)?;
         let (keys, bucket) = routing.split_at(self.writer.key_count);
-        let keys: Vec<_> = keys.iter().map(|key| key.as_binary_view()).collect();
-        let buckets = bucket.first().map(|bucket| bucket.as_primitive::<Int32Type>());
-        let mut route = Vec::new();
-        let target = |row: usize| {
-            let values = || keys.iter().map(|key| key.is_valid(row).then(|| key.value(row)));
-            let number = buckets.map_or(self.stream, |buckets| buckets.value(row) as usize);
-            route.clear();
-            route.extend_from_slice(&(number as u32).to_le_bytes());
-            for value in values() {
-                let length = value.map_or(u32::MAX, |value| value.len() as u32);
-                route.extend_from_slice(&length.to_le_bytes());
-                route.extend_from_slice(value.unwrap_or_default());
-            }
-            self.positions.get(&route).copied().unwrap_or_else(|| {
-                self.positions.insert(route.clone(), self.outputs.len());
-                let keys = values().map(|value| value.map(Vec::from)).collect();
-                self.outputs.push(Output::new(keys, number));
-                self.waiting_rows.push(Vec::new());
-                self.outputs.len() - 1
-            })
-        };
-        (0..rows).map(target).collect()
+        for row in first_rows(&targets, self.outputs.len()).into_iter().map(|row| row as usize) {
+            let value = |key: &ArrayRef| {
+                key.is_valid(row).then(|| key.as_binary_view().value(row).to_vec())
+            };
+            let number = bucket.first().map_or(self.stream, |bucket| {
+                bucket.as_primitive::<Int32Type>().value(row) as usize
+            });
+            self.outputs.push(Output::new(keys.iter().map(value).collect(), number));
+        }
+        Ok(targets)
     }
 
     fn stays_open(&self, output: usize) -> bool {
@@ -102,17 +95,11 @@ impl<'a> Router<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let batches = std::mem::take(&mut self.waiting);
+        let (waiting, targets) =
+            (std::mem::take(&mut self.waiting), std::mem::take(&mut self.targets));
         self.waiting_bytes = 0;
-        let sources: Vec<Vec<&dyn Array>> = (0..self.writer.fields.len())
-            .map(|field| batches.iter().map(|batch| &**batch.column(field)).collect())
-            .collect();
-        for output in 0..self.outputs.len() {
-            for rows in std::mem::take(&mut self.waiting_rows[output]).chunks(ROWS_AT_ONCE) {
-                let columns = sources.iter().map(|source| interleave(source, rows));
-                let columns = columns.collect::<Result<Vec<_>, _>>().map_err(Error::internal)?;
-                self.write_to(output, &columns, rows.len())?;
-            }
+        for (output, rows) in split(&waiting, &targets, self.outputs.len())? {
+            rows.batches().try_for_each(|rows| self.write_to(output, &rows.columns, rows.len))?;
         }
         Ok(())
     }

@@ -37,6 +37,10 @@ pub struct RcFile {
 
 #[typetag::serde]
 impl Format for RcFile {
+    fn can_sample(&self) -> bool {
+        true
+    }
+
     fn can_split(&self, _: &Path) -> bool {
         true
     }

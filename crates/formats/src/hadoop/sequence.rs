@@ -34,6 +34,10 @@ pub struct SequenceFile {
 
 #[typetag::serde]
 impl Format for SequenceFile {
+    fn can_sample(&self) -> bool {
+        true
+    }
+
     fn can_split(&self, _: &Path) -> bool {
         true
     }

@@ -95,6 +95,10 @@ impl Format for TextFormat {
         self.options.compression.map_or("", Codec::extension)
     }
 
+    fn can_sample(&self) -> bool {
+        true
+    }
+
     fn can_concatenate(&self) -> bool {
         true
     }

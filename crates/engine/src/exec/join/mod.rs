@@ -1,6 +1,8 @@
 //! Hash joins. The rows come in the order of the probe side, and then the rows that the build side gives alone. A build
-//! side that does not fit in memory makes both sides go through buckets, which are joined one by one.
+//! side that does not fit in memory, or whose hash table would be far larger than the cache, makes both sides go through
+//! buckets, which are joined one by one.
 
+mod index;
 mod probe;
 mod table;
 
@@ -12,12 +14,18 @@ use skep_kernel::Indexer;
 use tokio::sync::Semaphore;
 
 use self::table::Table;
-use super::buckets::{Shares, bucket_count, by_hash, scatter};
+use super::buckets::{Route, Shares, bucket_count, deal, scatter};
 use super::parallel::{after, chain, once};
-use super::spool::{Chunk, Spool, collect, replay, total_bytes, total_rows};
+use super::spool::{Chunk, Spool, collect, replay, total_rows};
 use super::{Node, Pipe, generate};
 use crate::eval::Program;
 use crate::fault::Outcome;
+use crate::keys::DenseSet;
+use crate::rows::Rows;
+use crate::scan::Origin;
+
+/// Past this size, nearly every look into a hash table misses the cache.
+const LARGE_TABLE_BYTES: usize = 128 << 20;
 
 /// What one side of a join adds to the result.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +42,14 @@ pub enum Gives {
     Marked,
 }
 
+impl Gives {
+    /// Whether rows that have no match add nothing.
+    pub fn needs_match(self) -> bool {
+        matches!(self, Gives::Nothing | Gives::Pairs | Gives::Matched)
+    }
+}
+
+#[derive(Clone)]
 pub struct Side {
     pub node: Node,
     pub gives: Gives,
@@ -44,6 +60,7 @@ pub struct Side {
 }
 
 /// The result has the output of the probe side, then that of the build side, then any mark.
+#[derive(Clone)]
 pub struct Join {
     pub probe: Side,
     pub build: Side,
@@ -53,6 +70,12 @@ pub struct Join {
     pub index: Option<(Indexer, usize)>,
     /// What a pair with equal keys must also pass. It reads the tested columns of the probe side, then of the other.
     pub test: Option<Arc<Program>>,
+    /// The keys of the probe side by which a scan may leave out rows, each with its number.
+    pub origins: Vec<(usize, Origin)>,
+    /// Whether the sides have changed places since the order of the columns was settled.
+    pub is_swapped: bool,
+    /// Whether the probe side is worth dealing to spare a large table: it is read to its end, and is not far larger.
+    pub may_deal: bool,
 }
 
 /// The chunks of the build side and of the probe side.
@@ -61,7 +84,7 @@ type Bucket = (Vec<Chunk>, Vec<Chunk>);
 #[derive(Clone)]
 enum Prepared {
     Whole(Arc<Table>),
-    Buckets(Arc<Spool>, Arc<Shares<Bucket>>),
+    Buckets(Arc<Shares<Bucket>>),
 }
 
 impl Join {
@@ -82,8 +105,8 @@ impl Join {
             let (join, probed) = (join.clone(), probed.clone());
             after(prepared.clone(), move |prepared| match prepared {
                 Prepared::Whole(table) => join.whole(table, piece, probed),
-                Prepared::Buckets(spool, buckets) => {
-                    let joined = |bucket| join.clone().bucket(spool.clone(), bucket, piece);
+                Prepared::Buckets(buckets) => {
+                    let joined = |bucket| join.clone().bucket(bucket, piece);
                     chain(buckets.take(piece, pieces).into_iter().map(joined).collect(), lanes)
                 }
             })
@@ -94,18 +117,33 @@ impl Join {
     async fn prepare(self: Arc<Self>) -> Outcome<Prepared> {
         let resources = &self.build.node.resources;
         let (spool, chunks) = collect(&self.build.node).await?;
-        let bytes = Table::bytes_for(total_bytes(&chunks), total_rows(&chunks));
-        let count = bucket_count(bytes, resources);
+        let bytes = Table::bytes_for(&chunks);
         // Only asks whether it would fit: the table makes its own reservation.
-        let is_hashed = !self.nulls_match.is_empty();
-        if count == 1 || !is_hashed || resources.spare(bytes).is_some() {
-            return Ok(Prepared::Whole(Arc::new(Table::new(&self, &spool, chunks)?)));
+        let fits = bytes <= resources.thread_share() || resources.spare(bytes).is_some();
+        if fits && (bytes <= LARGE_TABLE_BYTES || !self.may_deal || !self.needs_hashing(&chunks)?) {
+            let table = Arc::new(Table::new(&self, &spool, chunks)?);
+            self.origins.iter().for_each(|(key, origin)| table.offer_keys(*key, origin));
+            return Ok(Prepared::Whole(table));
         }
-        let built = scatter(&spool, chunks, count, by_hash(self.build.keys.clone(), count)).await?;
-        let (probe_spool, chunks) = collect(&self.probe.node).await?;
-        let probes =
-            scatter(&probe_spool, chunks, count, by_hash(self.probe.keys.clone(), count)).await?;
-        Ok(Prepared::Buckets(spool, Shares::new(built.into_iter().zip(probes))))
+        let count = if self.nulls_match.is_empty() { 1 } else { bucket_count(bytes, resources) };
+        let route = |side: &Side| Route::by_hash(side.keys.clone(), count, 0);
+        let built = scatter(&spool, chunks, &route(&self.build)).await?;
+        let (_, probes) = deal(&self.probe.node, &route(&self.probe)).await?;
+        Ok(Prepared::Buckets(Shares::new(built.into_iter().zip(probes))))
+    }
+
+    /// Judges by the first and last of the build side's chunks.
+    fn needs_hashing(&self, chunks: &[Chunk]) -> Outcome<bool> {
+        if self.nulls_match != [false] {
+            return Ok(!self.nulls_match.is_empty());
+        }
+        let ends = Rows::concat(&[chunks[0].read()?, chunks[chunks.len() - 1].read()?])?;
+        Ok(!DenseSet::would_suit(&ends.columns[self.build.keys[0]], total_rows(chunks)))
+    }
+
+    /// Columns of the two sides in the order of the result, which is also that of the test.
+    fn beside(&self, probe: Rows, build: Rows) -> Rows {
+        if self.is_swapped { build.beside(probe.columns) } else { probe.beside(build.columns) }
     }
 
     /// `probed` gets a permit for each piece of the probe side that has ended.
@@ -122,11 +160,20 @@ impl Join {
         })
     }
 
-    fn bucket(self: Arc<Self>, spool: Arc<Spool>, (built, probes): Bucket, piece: usize) -> Pipe {
+    /// Builds on the smaller side, since a key with many rows can leave the other too large for memory.
+    fn bucket(self: Arc<Self>, (mut built, mut probes): Bucket, piece: usize) -> Pipe {
         generate(move |mut out| async move {
-            let table = Table::new(&self, &spool, built)?;
-            table.probe(&self, replay(probes), piece, &mut out).await?;
-            table.remainder(&self, &mut out).await
+            let mut join = Join::clone(&self);
+            if Table::bytes_for(&probes) < Table::bytes_for(&built) {
+                std::mem::swap(&mut built, &mut probes);
+                std::mem::swap(&mut join.build, &mut join.probe);
+                join.index = join.index.map(|(indexer, argument)| (indexer, 1 - argument));
+                join.is_swapped = true;
+            }
+            let spool = Spool::new(join.build.node.schema(), &join.build.node.resources);
+            let table = Table::new(&join, &spool, built)?;
+            table.probe(&join, replay(probes), piece, &mut out).await?;
+            table.remainder(&join, &mut out).await
         })
     }
 }

@@ -1,10 +1,11 @@
 //! Looks the rows of the probe side up in a table.
 
 use arrow::array::{BooleanArray, UInt32Array};
-use arrow::buffer::{BooleanBuffer, NullBuffer};
+use arrow::buffer::NullBuffer;
 use futures::TryStreamExt;
 use skep_kernel::PairSearch;
 
+use super::index::is_found;
 use super::table::{Table, by_match};
 use super::{Gives, Join};
 use crate::eval::Evaluator;
@@ -26,14 +27,10 @@ impl Pairs {
         self.build.push(build);
     }
 
-    fn rows(&self, probe: &Rows, build: &Rows) -> Outcome<Rows> {
+    fn rows(&self, join: &Join, probe: &Rows, build: &Rows) -> Outcome<Rows> {
         let probe = probe.take(&self.probe.clone().into())?;
-        Ok(probe.beside(build.take(&indices(self.build.clone()))?.columns))
+        Ok(join.beside(probe, build.take(&indices(self.build.clone()))?))
     }
-}
-
-fn is_found(numbers: &[u32]) -> BooleanBuffer {
-    BooleanBuffer::collect_bool(numbers.len(), |row| numbers[row] != ABSENT)
 }
 
 /// With NULL for `ABSENT`.
@@ -55,19 +52,19 @@ impl Table {
         out: &mut Out,
     ) -> Outcome<()> {
         let gives = join.probe.gives;
-        if self.output.len == 0 && matches!(gives, Gives::Nothing | Gives::Pairs | Gives::Matched) {
+        if self.output.len == 0 && gives.needs_match() {
             return Ok(());
         }
         let context = &join.probe.node.resources.context;
         let mut test = join.test.as_ref().map(|test| test.start(context, piece)).transpose()?;
         let gives_pairs = matches!(gives, Gives::Pairs | Gives::PairsOrNulls);
         while let Some(rows) = pipe.try_next().await? {
-            let partners = if let Some(index) = &self.index {
+            let partners = if let Some(index) = &self.pair_index {
                 let search = index.search(&rows.columns[join.probe.keys[0]]);
                 Partners::Indexed { search, row: None, found: Vec::new() }
             } else {
-                let numbers = self.find(join, &rows)?;
-                if test.is_none() && !(gives_pairs && self.duplicates.is_some()) {
+                let numbers = self.index.find(&rows.select(&join.probe.keys), &join.nulls_match)?;
+                if test.is_none() && !(gives_pairs && self.index.has_duplicates()) {
                     if let Some(rows) = self.at_once(join, &rows, numbers)? {
                         out.emit(rows).await;
                     }
@@ -80,7 +77,7 @@ impl Table {
             while search.row < rows.len {
                 let pairs = search.next_pairs(test.as_mut())?;
                 if gives_pairs {
-                    out.emit(pairs.rows(&output, &self.output)?).await;
+                    out.emit(pairs.rows(join, &output, &self.output)?).await;
                 }
                 tokio::task::coop::consume_budget().await;
             }
@@ -94,7 +91,7 @@ impl Table {
     /// Where the keys alone decide, and no probe row gives more than one row.
     fn at_once(&self, join: &Join, rows: &Rows, mut numbers: Vec<u32>) -> Outcome<Option<Rows>> {
         if join.has_remainder() {
-            for partners in numbers.iter().map(|number| self.rows_of(number)) {
+            for partners in numbers.iter().map(|number| self.index.rows_of(number)) {
                 if partners.last().is_some_and(|&last| !self.is_matched(last)) {
                     self.note_matches(partners);
                 }
@@ -113,7 +110,7 @@ impl Table {
             }
             gives => return by_match(gives, output, is_found(&numbers)).map(Some),
         }
-        Ok(Some(output.beside(self.output.take(&indices(numbers))?.columns)))
+        Ok(Some(join.beside(output, self.output.take(&indices(numbers))?)))
     }
 }
 
@@ -128,7 +125,7 @@ enum Partners<'a> {
 impl Partners<'_> {
     fn of<'a>(&'a mut self, table: &'a Table, wanted: usize) -> Outcome<&'a [u32]> {
         match self {
-            Partners::Keyed(numbers) => Ok(table.rows_of(&numbers[wanted])),
+            Partners::Keyed(numbers) => Ok(table.index.rows_of(&numbers[wanted])),
             Partners::Indexed { search, row, found } => {
                 if row.replace(wanted) != Some(wanted) {
                     found.clear();
@@ -143,6 +140,7 @@ impl Partners<'_> {
 /// The way through all pairs with matching keys for one batch, a bounded number at a time.
 struct Search<'a> {
     table: &'a Table,
+    join: &'a Join,
     gives: Gives,
     tested: Rows,
     partners: Partners<'a>,
@@ -153,17 +151,17 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(table: &'a Table, join: &Join, rows: &Rows, partners: Partners<'a>) -> Self {
+    fn new(table: &'a Table, join: &'a Join, rows: &Rows, partners: Partners<'a>) -> Self {
         let tested = rows.select(&join.probe.tested);
         let matched = vec![false; rows.len];
-        Search { table, gives: join.probe.gives, tested, partners, matched, row: 0, tried: 0 }
+        Search { table, join, gives: join.probe.gives, tested, partners, matched, row: 0, tried: 0 }
     }
 
     fn next_pairs(&mut self, test: Option<&mut Evaluator>) -> Outcome<Pairs> {
         let first = self.row;
         let mut pairs = self.candidates()?;
         if let Some(test) = test {
-            let tested = pairs.rows(&self.tested, &self.table.tested)?;
+            let tested = pairs.rows(self.join, &self.tested, &self.table.tested)?;
             pairs = passing(&pairs, &test.test(&tested.columns, tested.len)?);
         }
         pairs.probe.iter().for_each(|&row| self.matched[row as usize] = true);

@@ -7,74 +7,66 @@ use arrow::array::BooleanArray;
 use arrow::buffer::BooleanBuffer;
 use skep_kernel::PairIndex;
 
+use super::index::Index;
 use super::{Gives, Join};
 use crate::exec::Out;
-use crate::exec::buckets::Grouped;
 use crate::exec::spool::{Chunk, Spool, total_bytes, total_rows};
 use crate::fault::Outcome;
-use crate::keys::{ABSENT, KeyTable};
+use crate::keys::DenseSet;
 use crate::resources::Workspace;
 use crate::rows::{BATCH_ROWS, Rows};
+use crate::scan::Origin;
 
 pub struct Table {
     pub output: Rows,
     pub tested: Rows,
-    keys: KeyTable,
-    /// Stands in for `keys` in a join that has an indexer.
-    pub index: Option<Box<dyn PairIndex>>,
-    /// The rows of each key. Where every key has one row, the key's number is the row's.
-    pub duplicates: Option<Grouped>,
+    keys: Rows,
+    pub index: Index,
+    /// Stands in for `index`, which is then empty, in a join that has an indexer.
+    pub pair_index: Option<Box<dyn PairIndex>>,
     /// Empty unless the join has a remainder.
     matched: Vec<AtomicBool>,
     _room: Workspace,
 }
 
 impl Table {
-    pub fn bytes_for(bytes: usize, rows: usize) -> usize {
-        bytes + 64 * rows
+    /// The most that a table of these chunks takes.
+    pub fn bytes_for(chunks: &[Chunk]) -> usize {
+        total_bytes(chunks) + 64 * total_rows(chunks)
     }
 
     pub fn new(join: &Join, spool: &Spool, chunks: Vec<Chunk>) -> Outcome<Table> {
         let room = spool.resources.workspace("the smaller side of a join");
-        room.resize(Table::bytes_for(total_bytes(&chunks), total_rows(&chunks)))?;
+        room.resize(Table::bytes_for(&chunks))?;
         let rows = spool.load(chunks)?;
-        let mut keys = KeyTable::default();
-        let columns = rows.select(&join.build.keys).columns;
-        let (numbers, index) = match &join.index {
-            Some((indexer, argument)) => (Vec::new(), Some(indexer(*argument, &columns[0])?)),
-            None => (keys.intern(&columns, rows.len)?, None),
+        let keys = rows.select(&join.build.keys);
+        let (index, pair_index) = match &join.index {
+            Some((indexer, argument)) => {
+                (Index::new(&Rows::default(), &[])?, Some(indexer(*argument, &keys.columns[0])?))
+            }
+            None => (Index::new(&keys, &join.nulls_match)?, None),
         };
-        let index_bytes = index.as_ref().map_or(0, |index| index.bytes());
-        room.resize(rows.bytes() + keys.bytes() + index_bytes + 8 * rows.len)?;
+        let index_bytes = index.bytes() + pair_index.as_ref().map_or(0, |index| index.bytes());
+        room.resize(rows.bytes() + index_bytes + 8 * rows.len)?;
         let flags = if join.has_remainder() { rows.len } else { 0 };
         Ok(Table {
             output: rows.select(&join.build.output),
             tested: rows.select(&join.build.tested),
-            duplicates: (keys.len() < numbers.len()).then(|| Grouped::new(&numbers, keys.len())),
             keys,
             index,
+            pair_index,
             matched: (0..flags).map(|_| AtomicBool::new(false)).collect(),
             _room: room,
         })
     }
 
-    /// The number of each probe row's key, or `ABSENT`.
-    pub fn find(&self, join: &Join, rows: &Rows) -> Outcome<Vec<u32>> {
-        let keys = rows.select(&join.probe.keys).columns;
-        let mut numbers = self.keys.find(&keys, rows.len)?;
-        for (key, _) in keys.iter().zip(&join.nulls_match).filter(|(_, matches)| !**matches) {
-            if let Some(nulls) = key.logical_nulls() {
-                (!nulls.inner()).set_indices().for_each(|row| numbers[row] = ABSENT);
-            }
-        }
-        Ok(numbers)
-    }
-
-    pub fn rows_of<'a>(&'a self, number: &'a u32) -> &'a [u32] {
-        match &self.duplicates {
-            _ if *number == ABSENT => &[],
-            Some(duplicates) => duplicates.of(*number),
-            None => std::slice::from_ref(number),
+    /// Lets the scan from which the probe side's key number `key` comes leave out the rows that cannot match.
+    pub fn offer_keys(self: &Arc<Self>, key: usize, origin: &Origin) {
+        if self.keys.columns.len() == 1 {
+            let table = self.clone();
+            origin.sift(move |column| table.index.holds(column));
+        } else if let Some(set) = DenseSet::new(&self.keys.columns[key]) {
+            origin.sift(move |column| Ok(set.holds(column)));
         }
     }
 
@@ -100,7 +92,7 @@ impl Table {
             let rows = by_match(join.build.gives, rows, matched)?;
             let nulls =
                 Rows::nulls(&join.probe.node.schema().project(&join.probe.output)?, rows.len);
-            out.emit(nulls.beside(rows.columns)).await;
+            out.emit(join.beside(nulls, rows)).await;
         }
         Ok(())
     }

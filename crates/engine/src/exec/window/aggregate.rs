@@ -3,22 +3,26 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, BooleanArray, Int32Array, UInt32Array};
+use arrow::array::{Array, ArrayRef, Int32Array, UInt32Array};
 use arrow::compute::concat;
 use skep_base::Context;
 use skep_kernel::{Accumulator, AggregateRecipe};
 
-use super::frames::{Frames, Partitions, ranges};
+use super::frames::Frames;
+use super::held::{Held, ranges};
 use crate::fault::Outcome;
-use crate::keys::KeyTable;
+use crate::keys::{KeyTable, first_rows};
 use crate::plan::{Frame, FrameBound};
 use crate::rows::{BATCH_ROWS, Rows, pick};
 
 /// Up to this many rows in a frame, on average, it is quickest to add them all up for each.
 const NARROW_FRAME: usize = 16;
+/// The same for frames that grow, where the other way costs some steps for each partition.
+const NARROW_GROWING_FRAME: usize = 8;
 /// The nodes under one node of the tree of states.
 const FANOUT: u32 = 4;
 
+#[derive(Clone, Copy)]
 pub struct Aggregate<'a> {
     pub recipe: &'a dyn AggregateRecipe,
     pub distinct: bool,
@@ -28,65 +32,63 @@ pub struct Aggregate<'a> {
 /// `Accumulator::update` or `Accumulator::merge`.
 type Add = fn(&mut dyn Accumulator, &[ArrayRef], &[usize], usize) -> skep_base::Result<()>;
 
+fn mean_width(frames: &Frames) -> usize {
+    frames.iter().map(|frame| frame.len()).sum::<usize>().div_ceil(frames.starts.len())
+}
+
 impl Aggregate<'_> {
-    pub fn over(&self, args: &Rows, frame: Frame, partitions: &Partitions) -> Outcome<ArrayRef> {
-        let bounds = partitions.bounds();
+    pub fn start(&self) -> Outcome<Box<dyn Accumulator>> {
+        Ok(self.recipe.start(self.context)?)
+    }
+
+    pub fn over(&self, args: &Rows, frame: Frame, held: &mut Held) -> Outcome<ArrayRef> {
         if frame.start == FrameBound::Unbounded && frame.end == FrameBound::Unbounded {
-            let groups = partition_of_each(bounds);
-            let mut accumulator = self.recipe.start(self.context)?;
-            let (args, kept_groups) = self.without_repeats(args, groups.clone())?;
-            accumulator.update(&args.columns, &kept_groups, bounds.len() - 1)?;
-            let groups = UInt32Array::from_iter_values(groups.into_iter().map(|group| group as u32));
-            return pick(&accumulator.take_results(bounds.len() - 1)?, &groups);
+            let (mut accumulator, total) = (self.start()?, held.bounds.len() - 1);
+            let (args, kept_groups) = self.without_repeats(args, held.partitions.clone())?;
+            accumulator.update(&args.columns, &kept_groups, total)?;
+            let groups =
+                UInt32Array::from_iter_values(held.partitions.iter().map(|&group| group as u32));
+            return pick(&accumulator.take_results(total)?, &groups);
         }
-        let frames = partitions.frames(frame)?;
-        let is_narrow = frames.iter().map(|frame| frame.len()).sum::<usize>() <= NARROW_FRAME * args.len;
-        if frame.start == FrameBound::Unbounded && !is_narrow {
-            self.growing(args, &frames, bounds)
-        } else if is_narrow || self.distinct {
-            let update: Add = |accumulator, args, groups, total| accumulator.update(args, groups, total);
-            self.gathered(args, &frames, update, |frame, rows| rows.extend(frame))
+        let frames = Frames::new(held, frame)?;
+        if frame.start == FrameBound::Unbounded && mean_width(&frames) > NARROW_GROWING_FRAME {
+            self.growing(args, &frames, held.bounds)
         } else {
-            self.by_tree(args, &frames)
+            self.sliding(args, &frames)
         }
     }
 
-    /// Marks the first row of each value in each group.
-    fn firsts(args: &Rows, groups: &[usize]) -> Outcome<Vec<bool>> {
-        let groups = Int32Array::from_iter_values(groups.iter().map(|&group| group as i32));
-        let keys = args.clone().beside(vec![Arc::new(groups)]);
-        let mut next = 0;
-        let is_new = |number| {
-            let is_new = number == next;
-            next += u32::from(is_new);
-            is_new
-        };
-        Ok(KeyTable::default().intern(&keys.columns, args.len)?.into_iter().map(is_new).collect())
+    pub fn sliding(&self, args: &Rows, frames: &Frames) -> Outcome<ArrayRef> {
+        if self.distinct || mean_width(frames) <= NARROW_FRAME {
+            let update: Add =
+                |accumulator, args, groups, total| accumulator.update(args, groups, total);
+            return self.gathered(args, frames, update, |frame, rows| rows.extend(frame));
+        }
+        let mut accumulator = self.start()?;
+        accumulator.update(&args.columns, &(0..args.len).collect::<Vec<_>>(), args.len)?;
+        self.by_tree(Rows::new(accumulator.take_states(args.len)?, args.len), frames)
     }
 
     fn without_repeats(&self, args: &Rows, groups: Vec<usize>) -> Outcome<(Rows, Vec<usize>)> {
         if !self.distinct {
             return Ok((args.clone(), groups));
         }
-        let firsts = Self::firsts(args, &groups)?;
-        let groups = groups.into_iter().zip(&firsts).filter_map(|(group, is_first)| is_first.then_some(group));
-        Ok((args.filter(&BooleanArray::from(firsts.clone()))?, groups.collect()))
+        let numbers = Int32Array::from_iter_values(groups.iter().map(|&group| group as i32));
+        let keys = args.clone().beside(vec![Arc::new(numbers)]);
+        let firsts = first_rows(&KeyTable::default().intern(&keys.columns, args.len)?, 0);
+        let groups = firsts.iter().map(|&row| groups[row as usize]).collect();
+        Ok((args.take(&firsts.into())?, groups))
     }
 
     /// Frames that all start where their partition does.
     fn growing(&self, args: &Rows, frames: &Frames, bounds: &[u32]) -> Outcome<ArrayRef> {
+        let mut running = Running::new(*self)?;
         let mut results = Vec::new();
         for rows in ranges(bounds) {
             let (start, end) = (rows.start as usize, rows.end as usize);
-            let mut args = args.slice(start, end - start);
-            let mut ends: Vec<usize> = frames.ends[start..end].iter().map(|&end| end as usize - start).collect();
-            if self.distinct {
-                let firsts = BooleanArray::from(Self::firsts(&args, &vec![0; args.len])?);
-                let kept: Vec<usize> = firsts.values().set_indices().collect();
-                ends.iter_mut().for_each(|end| *end = kept.partition_point(|row| row < end));
-                args = args.filter(&firsts)?;
-            }
-            results.push(self.recipe.start(self.context)?.running(&args.columns, &ends)?);
+            let ends = frames.ends[start..end].iter().map(|&end| end as usize - start).collect();
+            results.push(running.results(args.slice(start, end - start), ends)?);
+            running.reset()?;
         }
         joined(&results)
     }
@@ -99,7 +101,7 @@ impl Aggregate<'_> {
         add: Add,
         list: impl Fn(Range<u32>, &mut Vec<u32>),
     ) -> Outcome<ArrayRef> {
-        let mut results = Vec::new();
+        let (mut accumulator, mut results) = (self.start()?, Vec::new());
         let mut frames = frames.iter().peekable();
         while frames.peek().is_some() {
             let (mut rows, mut groups, mut total) = (Vec::new(), Vec::new(), 0);
@@ -111,20 +113,17 @@ impl Aggregate<'_> {
                 total += 1;
             }
             let (rows, groups) = self.without_repeats(&source.take(&rows.into())?, groups)?;
-            let mut accumulator = self.recipe.start(self.context)?;
             add(&mut *accumulator, &rows.columns, &groups, total)?;
             results.push(accumulator.take_results(total)?);
         }
         joined(&results)
     }
 
-    /// Keeps the state of each row, of each `FANOUT` rows and so on, so that a frame takes few merges.
-    fn by_tree(&self, args: &Rows, frames: &Frames) -> Outcome<ArrayRef> {
-        let mut accumulator = self.recipe.start(self.context)?;
-        accumulator.update(&args.columns, &(0..args.len).collect::<Vec<_>>(), args.len)?;
-        let mut levels = vec![Rows::new(accumulator.take_states(args.len)?, args.len)];
-        let mut level_starts = vec![0];
-        let widest = frames.iter().map(|frame| frame.len()).max().unwrap_or(0);
+    /// Frames of `states`. Keeps the state of each `FANOUT` of them and so on, so that a frame takes few merges.
+    pub fn by_tree(&self, states: Rows, frames: &Frames) -> Outcome<ArrayRef> {
+        let mut accumulator = self.start()?;
+        let (mut levels, mut level_starts) = (vec![states], vec![0]);
+        let widest = frames.iter().map(|frame| frame.len()).fold(1, usize::max);
         for level in 0..widest.ilog(FANOUT as usize) as usize {
             let below = &levels[level];
             let total = below.len.div_ceil(FANOUT as usize);
@@ -133,10 +132,12 @@ impl Aggregate<'_> {
             level_starts.push(level_starts[level] + below.len as u32);
             levels.push(Rows::new(accumulator.take_states(total)?, total));
         }
-        let merge: Add = |accumulator, states, groups, total| accumulator.merge(states, groups, total);
+        let merge: Add =
+            |accumulator, states, groups, total| accumulator.merge(states, groups, total);
         self.gathered(&Rows::concat(&levels)?, frames, merge, |mut frame, nodes| {
             while !frame.is_empty() {
-                let level = (frame.start.trailing_zeros().min(frame.len().ilog2())) / FANOUT.ilog2();
+                let level =
+                    (frame.start.trailing_zeros().min(frame.len().ilog2())) / FANOUT.ilog2();
                 let span = FANOUT.pow(level);
                 nodes.push(level_starts[level as usize] + frame.start / span);
                 frame.start += span;
@@ -145,10 +146,51 @@ impl Aggregate<'_> {
     }
 }
 
-fn partition_of_each(bounds: &[u32]) -> Vec<usize> {
-    ranges(bounds).enumerate().flat_map(|(group, rows)| std::iter::repeat_n(group, rows.len())).collect()
+/// The aggregate of all the rows of a partition so far.
+pub struct Running {
+    accumulator: Box<dyn Accumulator>,
+    /// For DISTINCT.
+    seen: Option<KeyTable>,
 }
 
-fn joined(parts: &[ArrayRef]) -> Outcome<ArrayRef> {
+impl Running {
+    pub fn new(aggregate: Aggregate) -> Outcome<Running> {
+        Ok(Running {
+            accumulator: aggregate.start()?,
+            seen: aggregate.distinct.then(KeyTable::default),
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.accumulator.bytes() + self.seen.as_ref().map_or(0, KeyTable::bytes)
+    }
+
+    fn reset(&mut self) -> Outcome<()> {
+        self.seen = self.seen.take().map(|_| KeyTable::default());
+        Ok(self.accumulator.take_states(1).map(drop)?)
+    }
+
+    /// The rows that count. Each of `ends` is moved to its place among them.
+    fn unseen(&mut self, args: Rows, ends: &mut [usize]) -> Outcome<Rows> {
+        let Some(seen) = &mut self.seen else { return Ok(args) };
+        let known = seen.len();
+        let firsts = first_rows(&seen.intern(&args.columns, args.len)?, known);
+        ends.iter_mut().for_each(|end| *end = firsts.partition_point(|&row| (row as usize) < *end));
+        args.take(&firsts.into())
+    }
+
+    pub fn add(&mut self, args: Rows) -> Outcome<()> {
+        let args = self.unseen(args, &mut [])?;
+        Ok(self.accumulator.update(&args.columns, &vec![0; args.len], 1)?)
+    }
+
+    /// The result after each count of these rows. More may be added only if the last count is that of all.
+    pub fn results(&mut self, args: Rows, mut ends: Vec<usize>) -> Outcome<ArrayRef> {
+        let args = self.unseen(args, &mut ends)?;
+        Ok(self.accumulator.running(&args.columns, &ends)?)
+    }
+}
+
+pub fn joined(parts: &[ArrayRef]) -> Outcome<ArrayRef> {
     Ok(concat(&parts.iter().map(|part| &**part).collect::<Vec<&dyn Array>>())?)
 }

@@ -2,193 +2,154 @@
 
 use std::ops::Range;
 
-use arrow::array::{Array, ArrayRef, AsArray};
-use arrow::buffer::BooleanBuffer;
+use arrow::array::{Array, ArrayRef, AsArray, UInt32Array};
+use arrow::buffer::NullBuffer;
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, Decimal128Type, Float64Type, Int64Type};
-use skep_kernel::Operand;
 
-use crate::eval::compare;
 use crate::fault::Outcome;
 use crate::keys::OrderBy;
-use crate::plan::{Comparison, Frame, FrameBound, FrameUnit};
+use crate::plan::{Frame, FrameBound, FrameUnit};
 use crate::rows::{Rows, canonical};
 
-/// For each row but the last, whether the next differs from it.
-pub fn changes(keys: &Rows) -> Outcome<BooleanBuffer> {
-    let pairs = keys.len - 1;
-    let mut changes = BooleanBuffer::new_unset(pairs);
-    for key in &keys.columns {
-        let [this, next] = [0, 1].map(|start| Operand::Column(key.slice(start, pairs)));
-        let (Operand::Column(same) | Operand::Constant(same)) =
-            compare(Comparison::Same, this, next, pairs)?;
-        changes = &changes | &!same.as_boolean().values();
-    }
-    Ok(changes)
+/// Rows that are being worked on, and the sorted partitions that they are in. A *place* numbers a row of those.
+pub trait View {
+    fn rows(&self) -> &Rows;
+    fn order(&self) -> &[OrderBy];
+    /// For each row, its place and those of its partition.
+    fn places(&self) -> impl Iterator<Item = (u32, Range<u32>)>;
+    /// For each row, an edge of the rows that tie with it.
+    fn peers(&mut self, edge: Edge) -> Outcome<Vec<u32>>;
+    /// For each row, an edge of the rows whose one key has its target as its measure.
+    fn reach(&mut self, targets: &[i128], edge: Edge) -> Outcome<Vec<u32>>;
+    /// The values of a column at places that never fall. A NULL place gives NULL.
+    fn pick(&mut self, column: usize, places: &UInt32Array) -> Outcome<ArrayRef>;
+    /// For every place.
+    fn nulls(&mut self, column: usize) -> Outcome<Option<NullBuffer>>;
 }
 
-/// Whole partitions, sorted, one after another.
-pub struct Partitions<'a> {
-    rows: &'a Rows,
-    order: &'a [OrderBy],
-    bounds: Vec<u32>,
-}
-
-/// Each row's frame, which may be empty. Neither end ever falls within a partition.
+/// Each row's frame. The edges of those that are not empty never fall.
 pub struct Frames {
     pub starts: Vec<u32>,
     pub ends: Vec<u32>,
 }
 
 impl Frames {
+    pub fn new(view: &mut impl View, frame: Frame) -> Outcome<Frames> {
+        let starts = edges(view, frame.unit, frame.start, Edge::Start)?;
+        Ok(Frames { starts, ends: edges(view, frame.unit, frame.end, Edge::End)? })
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Range<u32>> + Clone {
         self.starts.iter().zip(&self.ends).map(|(&start, &end)| start..end.max(start))
+    }
+
+    /// The same frames among other places.
+    pub fn moved(&self, place: impl Fn(u32) -> u32) -> Frames {
+        let moved = |frame: Range<u32>| {
+            if frame.is_empty() { (0, 0) } else { (place(frame.start), place(frame.end)) }
+        };
+        let (starts, ends) = self.iter().map(moved).unzip();
+        Frames { starts, ends }
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Edge {
+pub enum Edge {
     Start,
     End,
 }
 
 impl Edge {
-    fn of(self, rows: &Range<u32>) -> u32 {
+    pub fn of(self, rows: &Range<u32>) -> u32 {
         if self == Edge::Start { rows.start } else { rows.end }
     }
+
+    /// Whether a row is before this edge of those that equal a target, given how it compares with the target.
+    pub fn is_after(self, row: std::cmp::Ordering) -> bool {
+        if self == Edge::Start { row.is_lt() } else { row.is_le() }
+    }
 }
 
-pub fn ranges(bounds: &[u32]) -> impl Iterator<Item = Range<u32>> + Clone {
-    bounds.windows(2).map(|pair| pair[0]..pair[1])
+fn of_partitions(view: &impl View, edge: Edge) -> Vec<u32> {
+    view.places().map(|(_, rows)| edge.of(&rows)).collect()
 }
 
-/// For each row, the range that holds it.
-pub fn range_of_each(bounds: &[u32]) -> impl Iterator<Item = Range<u32>> {
-    ranges(bounds).flat_map(|rows| std::iter::repeat_n(rows.clone(), rows.len()))
+fn edges(
+    view: &mut impl View,
+    unit: FrameUnit,
+    bound: FrameBound,
+    edge: Edge,
+) -> Outcome<Vec<u32>> {
+    let FrameBound::Offset(offset) = bound else { return Ok(of_partitions(view, edge)) };
+    if unit == FrameUnit::Rows {
+        let offset = offset.saturating_add(i64::from(edge == Edge::End));
+        let within = |(row, rows): (u32, Range<u32>)| {
+            i64::from(row).saturating_add(offset).clamp(rows.start.into(), rows.end.into()) as u32
+        };
+        return Ok(view.places().map(within).collect());
+    }
+    // Hive looks for the first row that is further than the offset (`ValueBoundaryScanner`). So a frame that does not
+    // reach the current row leaves out the rows at exactly its nearer distance, and for NULL it starts past all.
+    let (mut edges, edge): (Vec<u32>, _) = match (edge, offset) {
+        (Edge::Start, 1..) => (of_partitions(view, Edge::End), Edge::End),
+        (Edge::End, ..0) => (view.peers(edge)?, Edge::Start),
+        _ => (view.peers(edge)?, edge),
+    };
+    if let &[key] = view.order()
+        && offset != 0
+        && let Some(targets) = measures(view.rows(), &key, offset)?
+    {
+        let reached = view.reach(&targets, edge)?;
+        let column = &view.rows().columns[key.position];
+        (0..edges.len())
+            .filter(|&row| column.is_valid(row))
+            .for_each(|row| edges[row] = reached[row]);
+    }
+    Ok(edges)
 }
 
-impl<'a> Partitions<'a> {
-    pub fn new(rows: &'a Rows, order: &'a [OrderBy], bounds: Vec<u32>) -> Self {
-        Partitions { rows, order, bounds }
-    }
-
-    /// The start of each partition, and then the number of rows.
-    pub fn bounds(&self) -> &[u32] {
-        &self.bounds
-    }
-
-    /// As `bounds`, for the runs of rows that tie in a partition.
-    pub fn peer_bounds(&self) -> Outcome<Vec<u32>> {
-        let keys: Vec<usize> = self.order.iter().map(|key| key.position).collect();
-        let changes = changes(&self.rows.select(&keys))?;
-        let mut bounds = Vec::with_capacity(self.rows.len + 1);
-        for rows in ranges(&self.bounds) {
-            bounds.push(rows.start);
-            bounds
-                .extend((rows.start + 1..rows.end).filter(|&row| changes.value(row as usize - 1)));
-        }
-        bounds.push(self.rows.len as u32);
-        Ok(bounds)
-    }
-
-    pub fn frames(&self, frame: Frame) -> Outcome<Frames> {
-        Ok(Frames {
-            starts: self.edges(frame.unit, frame.start, Edge::Start)?,
-            ends: self.edges(frame.unit, frame.end, Edge::End)?,
-        })
-    }
-
-    fn edges(&self, unit: FrameUnit, bound: FrameBound, edge: Edge) -> Outcome<Vec<u32>> {
-        let edges_of = |bounds: &[u32]| range_of_each(bounds).map(|rows| edge.of(&rows)).collect();
-        let FrameBound::Offset(offset) = bound else { return Ok(edges_of(&self.bounds)) };
-        if unit == FrameUnit::Rows {
-            let offset = offset.saturating_add(i64::from(edge == Edge::End));
-            let within = |(rows, row): (Range<u32>, i64)| {
-                row.saturating_add(offset).clamp(rows.start.into(), rows.end.into()) as u32
+/// For each row a number that rises with the order, for its key moved on by `offset`, if the key's type has distances.
+pub fn measures(rows: &Rows, key: &OrderBy, offset: i64) -> Outcome<Option<Vec<i128>>> {
+    let column = &canonical(&rows.columns[key.position]);
+    let sign = if key.options.descending { -1 } else { 1 };
+    let mut measures: Vec<i128> = match column.data_type() {
+        DataType::Float32 | DataType::Float64 => {
+            let measure = |value: &f64| {
+                let bits = (value + f64::from(sign) * offset as f64 + 0.0).to_bits() as i64;
+                i128::from(sign) * i128::from(bits ^ ((bits >> 63) as u64 >> 1) as i64)
             };
-            return Ok(range_of_each(&self.bounds).zip(0..).map(within).collect());
+            cast(column, &DataType::Float64)?
+                .as_primitive::<Float64Type>()
+                .values()
+                .iter()
+                .map(measure)
+                .collect()
         }
-        let mut edges: Vec<u32> = edges_of(&self.peer_bounds()?);
-        // Hive looks for the first row that is further than the offset (`ValueBoundaryScanner`). So a frame that does
-        // not reach the current row leaves out the rows at exactly its nearer distance, and for NULL it starts past all.
-        let edge = match (edge, offset) {
-            (Edge::Start, 1..) => {
-                edges = range_of_each(&self.bounds).map(|rows| rows.end).collect();
-                Edge::End
-            }
-            (Edge::End, ..0) => Edge::Start,
-            _ => edge,
-        };
-        if let [key] = self.order
-            && offset != 0
-        {
-            self.move_by_value(key, offset, edge, &mut edges)?;
+        DataType::Decimal128(_, scale) => {
+            let offset = i128::from(offset).saturating_mul(10_i128.pow(*scale as u32));
+            let measure = |value: &i128| {
+                value
+                    .wrapping_mul(sign.into())
+                    .saturating_add(offset)
+                    .clamp(-i128::MAX, i128::MAX - 1)
+            };
+            column.as_primitive::<Decimal128Type>().values().iter().map(measure).collect()
         }
-        Ok(edges)
+        whole if whole.is_integer() || *whole == DataType::Date32 => {
+            let measure = |&value: &i64| i128::from(sign) * i128::from(value) + i128::from(offset);
+            cast(column, &DataType::Int64)?
+                .as_primitive::<Int64Type>()
+                .values()
+                .iter()
+                .map(measure)
+                .collect()
+        }
+        _ => return Ok(None),
+    };
+    if let Some(nulls) = column.nulls() {
+        let null = if key.options.nulls_first { i128::MIN } else { i128::MAX };
+        (!nulls.inner()).set_indices().for_each(|row| measures[row] = null);
     }
-
-    /// Rows whose key is NULL, or is of a type that has no distances, keep the edge that they have.
-    fn move_by_value(
-        &self,
-        key: &OrderBy,
-        offset: i64,
-        edge: Edge,
-        edges: &mut [u32],
-    ) -> Outcome<()> {
-        let column = &canonical(&self.rows.columns[key.position]);
-        let descending = key.options.descending;
-        let signed = |value: i128| if descending { -value } else { value };
-        match column.data_type() {
-            DataType::Float32 | DataType::Float64 => {
-                let values = cast(column, &DataType::Float64)?;
-                let values = values.as_primitive::<Float64Type>().values();
-                let value = |row: usize| if descending { -values[row] } else { values[row] };
-                let order =
-                    |other, row| (value(other) + 0.0).total_cmp(&(value(row) + offset as f64));
-                self.search(column, edge, edges, order);
-            }
-            DataType::Decimal128(_, scale) => {
-                let values = column.as_primitive::<Decimal128Type>().values();
-                let offset = i128::from(offset).saturating_mul(10_i128.pow(*scale as u32));
-                let order = |other: usize, row: usize| {
-                    signed(values[other]).cmp(&signed(values[row]).saturating_add(offset))
-                };
-                self.search(column, edge, edges, order);
-            }
-            whole if whole.is_integer() || *whole == DataType::Date32 => {
-                let values = cast(column, &DataType::Int64)?;
-                let values = values.as_primitive::<Int64Type>().values();
-                let value = |row: usize| signed(values[row].into());
-                let order = |other, row| value(other).cmp(&(value(row) + i128::from(offset)));
-                self.search(column, edge, edges, order);
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// `order` compares the key of one row with the edge of another's frame.
-    fn search(
-        &self,
-        key: &ArrayRef,
-        edge: Edge,
-        edges: &mut [u32],
-        order: impl Fn(usize, usize) -> std::cmp::Ordering,
-    ) {
-        let is_before = |other, row| match edge {
-            Edge::Start => order(other, row).is_lt(),
-            Edge::End => order(other, row).is_le(),
-        };
-        for rows in ranges(&self.bounds) {
-            let valid = (rows.start as usize..rows.end as usize).filter(|&row| key.is_valid(row));
-            let Some(mut other) = valid.clone().next() else { continue };
-            let end = other + valid.clone().count();
-            for row in valid {
-                while other < end && is_before(other, row) {
-                    other += 1;
-                }
-                edges[row] = other as u32;
-            }
-        }
-    }
+    Ok(Some(measures))
 }

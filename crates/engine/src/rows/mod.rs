@@ -1,5 +1,8 @@
 //! A batch of rows without a schema, and the ways in which operators cut and join batches.
 
+mod packed;
+mod split;
+
 use std::sync::Arc;
 
 use arrow::array::{
@@ -11,6 +14,7 @@ use arrow::compute::{FilterBuilder, concat, take};
 use arrow::datatypes::{DataType, Float32Type, Float64Type, Schema, SchemaRef};
 use skep_values::{Type, column};
 
+pub use self::split::{Grouped, split};
 use crate::fault::Outcome;
 
 /// The number of rows that operators aim to pass at once.
@@ -39,7 +43,10 @@ impl Rows {
     }
 
     pub fn empty(schema: &Schema) -> Rows {
-        Rows::new(schema.fields().iter().map(|field| new_empty_array(field.data_type())).collect(), 0)
+        Rows::new(
+            schema.fields().iter().map(|field| new_empty_array(field.data_type())).collect(),
+            0,
+        )
     }
 
     pub fn nulls(schema: &Schema, len: usize) -> Rows {
@@ -54,7 +61,10 @@ impl Rows {
 
     /// The columns at these positions.
     pub fn select(&self, positions: &[usize]) -> Rows {
-        Rows::new(positions.iter().map(|&position| self.columns[position].clone()).collect(), self.len)
+        Rows::new(
+            positions.iter().map(|&position| self.columns[position].clone()).collect(),
+            self.len,
+        )
     }
 
     pub fn beside(mut self, columns: Vec<ArrayRef>) -> Rows {
@@ -87,6 +97,9 @@ impl Rows {
 
     /// `parts` is not empty.
     pub fn concat(parts: &[Rows]) -> Outcome<Rows> {
+        if let [only] = parts {
+            return Ok(only.clone());
+        }
         let columns = (0..parts[0].columns.len()).map(|position| {
             concat(&parts.iter().map(|part| &*part.columns[position]).collect::<Vec<_>>())
         });
@@ -159,14 +172,16 @@ fn map_leaves(array: &ArrayRef, change: &dyn Fn(&ArrayRef) -> ArrayRef) -> Array
 /// One zero and one NaN, so that values that Hive holds equal have equal bits.
 pub fn canonical(array: &ArrayRef) -> ArrayRef {
     map_leaves(array, &|leaf| match leaf.data_type() {
-        DataType::Float32 => Arc::new(
-            leaf.as_primitive::<Float32Type>()
-                .unary::<_, Float32Type>(|value| if value.is_nan() { f32::NAN } else { value + 0.0 }),
-        ),
-        DataType::Float64 => Arc::new(
-            leaf.as_primitive::<Float64Type>()
-                .unary::<_, Float64Type>(|value| if value.is_nan() { f64::NAN } else { value + 0.0 }),
-        ),
+        DataType::Float32 => {
+            Arc::new(leaf.as_primitive::<Float32Type>().unary::<_, Float32Type>(|value| {
+                if value.is_nan() { f32::NAN } else { value + 0.0 }
+            }))
+        }
+        DataType::Float64 => {
+            Arc::new(leaf.as_primitive::<Float64Type>().unary::<_, Float64Type>(|value| {
+                if value.is_nan() { f64::NAN } else { value + 0.0 }
+            }))
+        }
         _ => leaf.clone(),
     })
 }
