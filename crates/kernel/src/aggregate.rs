@@ -30,5 +30,9 @@ pub trait AggregateRecipe: Debug + Send + Sync {
     fn state_types(&self) -> Result<Vec<Type>>;
     /// Whether the result shows the order of its rows, as that of `collect_list` does.
     fn shows_order(&self) -> bool;
+    /// Whether its state is as large as its rows, so that nothing is gained by reducing them before they meet.
+    fn keeps_rows(&self) -> bool {
+        false
+    }
     fn start(&self, context: &Context) -> Result<Box<dyn Accumulator>>;
 }

@@ -12,7 +12,11 @@ use crate::data::offsets;
 /// The list of a group's values, nulls included. With a second argument, rows in which that is null are left out.
 /// A bag is one such list for each field, so that fields which no one reads are never gathered.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Collect(pub Type);
+pub struct Collect {
+    pub ty: Type,
+    /// Whether most rows are expected to be left out.
+    pub is_sparse: bool,
+}
 
 #[typetag::serde]
 impl AggregateRecipe for Collect {
@@ -21,15 +25,19 @@ impl AggregateRecipe for Collect {
     }
 
     fn state_types(&self) -> Result<Vec<Type>> {
-        Ok(vec![Type::array(self.0.clone())])
+        Ok(vec![Type::array(self.ty.clone())])
     }
 
     fn shows_order(&self) -> bool {
         true
     }
 
+    fn keeps_rows(&self) -> bool {
+        !self.is_sparse
+    }
+
     fn start(&self, _: &Context) -> Result<Box<dyn Accumulator>> {
-        let empty = new_empty_array(&self.0.arrow());
+        let empty = new_empty_array(&self.ty.arrow());
         Ok(Box::new(Collector { empty, chunks: Vec::new(), groups: Vec::new(), bytes: 0 }))
     }
 }

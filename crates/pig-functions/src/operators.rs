@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, UInt32Array, make_array};
-use arrow::buffer::NullBuffer;
+use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::compute::take;
 use bigdecimal::{RoundingMode, Signed, Zero};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use skep_piglatin::Type;
 use skep_piglatin::ast::Arithmetic;
 
 use crate::cast::Cast;
-use crate::data::{BigDecimal, BigInt, Builder, Column, Datum, Row, encode, field_of};
+use crate::data::{BigDecimal, BigInt, Builder, Column, Datum, Row, encode, field_of, may_be_tagged, ordered_bits};
 use crate::time::Zone;
 use crate::{Warnings, failure};
 
@@ -32,7 +32,7 @@ pub enum Operator {
     /// A field of a tuple, or of whatever a bytearray holds.
     Field(usize),
     Lookup(String),
-    /// Bytes that are equal for equal values, and sort as the values do.
+    /// What is equal for equal values, and sorts as the values do: a long for a float or a double, and else bytes.
     Key,
     /// The rows that FLATTEN makes of a bytearray, each of at most this many fields.
     Rows(Option<usize>),
@@ -116,6 +116,13 @@ impl Operation {
             }
             Operator::Field(index) => struct_field(&args[0].column(rows), *index),
             Operator::Lookup(key) => lookup(&args[0].column(rows), key.as_bytes()),
+            Operator::Key if self.returns == Type::Long => {
+                let key = |number: f64| ordered_bits(if number.is_nan() { f64::NAN } else { number }.to_bits() as i64);
+                Ok(match self.args[0] {
+                    Type::Float => map::one(&args[0], rows, |number: f32| key(number.into())),
+                    _ => map::one(&args[0], rows, key),
+                })
+            }
             Operator::Key => {
                 let column = Column::of(&args[0], &self.args[0]);
                 map::text(args, rows, |row, out| {
@@ -367,13 +374,14 @@ fn line(args: &[Operand], rows: usize, delimiter: u8) -> Result<ArrayRef> {
 
 fn cell(array: &ArrayRef) -> Result<ArrayRef> {
     let cells = array.as_binary_view();
-    // The low 32 bits of a view are its length, and the next 8 its first byte.
-    if cells.views().iter().any(|&view| (view >> 32) as u8 == u8::MAX) {
+    if may_be_tagged(cells) {
         let value =
             |row| Ok(if cells.is_valid(row) { cell_value(cells.value(row)) } else { Datum::Null });
         return Builder::build(&Type::Bytearray, Zone::UTC, cells.len(), &mut { value });
     }
-    let filled: NullBuffer = cells.views().iter().map(|&view| view as u32 > 0).collect();
+    // The low 32 bits of a view are its length.
+    let views: &[u128] = cells.views();
+    let filled = NullBuffer::new(BooleanBuffer::collect_bool(views.len(), |row| views[row] as u32 > 0));
     let nulls =
         NullBuffer::union(cells.nulls(), Some(&filled)).filter(|nulls| nulls.null_count() > 0);
     // SAFETY: the views and buffers are those of a valid array.

@@ -60,10 +60,10 @@ pub fn pig_type(ty: &Hive) -> Result<Type> {
         Hive::Date | Hive::Timestamp | Hive::TimestampLocalTz => Type::DateTime,
         Hive::Map(_, value) => Type::map(pig_type(value)?),
         Hive::Struct(members) => Type::Tuple(fields(members)?),
-        Hive::Array(item) => Type::bag(match &**item {
-            Hive::Struct(members) => fields(members)?,
-            other => vec![Field::named("innerfield", pig_type(other)?)],
-        }),
+        Hive::Array(item) => match &**item {
+            Hive::Struct(members) => Type::bag(fields(members)?),
+            other => Type::Bag { tuple_name: Some("innertuple".to_owned()), fields: vec![Field::named("innerfield", pig_type(other)?)] },
+        },
         other => return Err(Error::unsupported(format!("Hive's type {other} in Pig"))),
     })
 }

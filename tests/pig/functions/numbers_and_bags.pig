@@ -1,5 +1,5 @@
 n = LOAD 'data/numbers.tsv' AS (id:int, d:double, i:int);
-r = FOREACH n GENERATE ROUND(d), ROUND((float)d), ROUND_TO(d, 0), ROUND_TO(d, 2, 4), ROUND_TO((float)d, -1), ABS(d), CEIL(d), FLOOR(i), SQRT(i), CBRT(d), LOG10(id);
+r = FOREACH n GENERATE ROUND(d), ROUND((float)d), ROUND_TO(d, 0), ROUND_TO(d, 2, 4), ROUND_TO((float)d, -1), ABS(d), CEIL(d), FLOOR(i), SQRT(i), CBRT(id * id * id), LOG10(id);
 DUMP r;
 p = FOREACH n GENERATE id, (bigdecimal)d AS big, (biginteger)i AS whole;
 r = FOREACH (GROUP p ALL) GENERATE SUM(p.big), AVG(p.big), MIN(p.big), SUM(p.whole), AVG(p.whole), MAX(p.whole);

@@ -41,7 +41,7 @@ r = FOREACH r {
 };
 DESCRIBE r;
 DUMP r;
-visits = FOREACH priced GENERATE id * 60000L AS time, id;
+visits = FOREACH priced GENERATE (long)id * 60000L AS time, id;
 sessions = FOREACH (GROUP visits ALL) {
     by_time = ORDER visits BY time;
     GENERATE FLATTEN(Sessionize(by_time));

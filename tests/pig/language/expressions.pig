@@ -14,6 +14,6 @@ DESCRIBE r;
 DUMP r;
 n = LOAD 'data/nested.tsv' AS (id:int, t:(s:chararray, i:int), b:{r:(k:chararray, v:int)}, m:map[int]);
 r = FOREACH n GENERATE t.i + 1, t.(i, s), b.v, m#'k', (t == ('a', 1) ? 1 : 0), (tuple(chararray, double))t, (map[chararray])m,
-    ['one'#1, 'two'#(2, 2.0)], {(1, 'a'), (2, 'b')}, [t.s, id];
+    ['one'#1, 'two'#(2, 2.0)], {(1, 'a'), (2, 'b')}, [CONCAT('k', (chararray)id), id];
 DESCRIBE r;
 DUMP r;

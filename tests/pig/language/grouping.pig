@@ -11,7 +11,8 @@ r = FOREACH many {
     prices = DISTINCT o.price;
     sorted = ORDER o BY count DESC, id;
     first = LIMIT sorted 1;
-    doubled = FOREACH sorted GENERATE id * 2 AS twice, UPPER(name);
+    by_id = ORDER o BY id;
+    doubled = FOREACH by_id GENERATE id * 2 AS twice, UPPER(name) AS loud;
     GENERATE group, COUNT(dear), SUM(dear.price), COUNT(prices), prices, FLATTEN(first.(id, name)), doubled, SUM(doubled.twice);
 };
 DESCRIBE r;
@@ -33,6 +34,8 @@ DUMP r;
 k = CUBE o BY CUBE(land), ROLLUP(name);
 DESCRIBE k;
 r = FOREACH k GENERATE FLATTEN(group), SUM(cube.id);
+r = ORDER r BY *;
 DUMP r;
 r = DISTINCT (FOREACH o GENERATE price, land);
+r = ORDER r BY *;
 DUMP r;

@@ -1,4 +1,4 @@
--- test: args -p N=2 -param 'WORD=two words'
+-- test: args -p N=2 -param "WORD='two words'"
 %default N 9
 %default FILE 'lands'
 %declare LOUD `echo $FILE | tr a-z A-Z`

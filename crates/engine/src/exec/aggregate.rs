@@ -45,6 +45,8 @@ struct Aggregation {
     piece_rows: f64,
     /// For each call, the positions of its state among the keys and states.
     states: Vec<Vec<usize>>,
+    /// Where a call keeps all its rows there is no first phase, and these columns of the input stand for the states.
+    unreduced: Option<Vec<usize>>,
     spool: Arc<Spool>,
 }
 
@@ -53,14 +55,24 @@ impl Aggregate {
     pub fn node(self, input: &Node, schema: SchemaRef, pieces: usize) -> Outcome<Node> {
         let Aggregate { keys, calls, piece_rows } = self;
         let (keys, mut types): (Vec<usize>, Vec<Type>) = keys.into_iter().unzip();
+        let mut unreduced = calls.iter().any(|call| call.recipe.keeps_rows()).then(|| keys.clone());
         let mut states = Vec::new();
         for call in &calls {
-            let start = types.len();
-            types.extend(call.recipe.state_types()?);
-            states.push((start..types.len()).collect());
+            states.push(match &mut unreduced {
+                Some(kept) => call.args.iter().map(|&arg| place_among(kept, keys.len(), arg)).collect(),
+                None => {
+                    let start = types.len();
+                    types.extend(call.recipe.state_types()?);
+                    (start..types.len()).collect()
+                }
+            });
         }
-        let spool = Spool::new(schema_of(&types), &input.resources);
-        let aggregation = Arc::new(Aggregation { keys, calls, piece_rows, states, spool });
+        let spooled = match &unreduced {
+            Some(kept) => Arc::new(input.schema().project(kept)?),
+            None => schema_of(&types),
+        };
+        let spool = Spool::new(spooled, &input.resources);
+        let aggregation = Arc::new(Aggregation { keys, calls, piece_rows, states, unreduced, spool });
         let buckets =
             once(aggregation.clone().reduce_all(input.clone(), pieces.min(USUAL_BUCKETS)));
         let lanes = input.resources.limits.threads.div_ceil(pieces);
@@ -73,6 +85,14 @@ impl Aggregate {
             })
         }))
     }
+}
+
+/// The place of a column among those after the first `keys`, to which it is added if it is new.
+fn place_among(kept: &mut Vec<usize>, keys: usize, column: usize) -> usize {
+    (keys..kept.len()).find(|&place| kept[place] == column).unwrap_or_else(|| {
+        kept.push(column);
+        kept.len() - 1
+    })
 }
 
 impl Aggregation {
@@ -109,6 +129,12 @@ impl Aggregation {
         let mut table = Table::new(&self)?;
         let (mut seen, mut groups_rows) = (0, true);
         while let Some(rows) = pipe.try_next().await? {
+            if let Some(kept) = &self.unreduced {
+                let mut rows = rows.select(kept);
+                rows.columns[..self.keys.len()].iter_mut().for_each(|key| *key = canonical(key));
+                dealer.push(&rows)?;
+                continue;
+            }
             let (keys, was_small) = (rows.select(&self.keys), table.len < TRIAL_GROUPS);
             if groups_rows {
                 table.group(&keys)?
@@ -166,7 +192,11 @@ impl Aggregation {
                 let rows = chunk.read()?;
                 table.group(&rows.select(&keys))?;
                 for (accumulator, state) in table.accumulators.iter_mut().zip(&self.states) {
-                    accumulator.merge(&rows.select(state).columns, &table.groups, table.len)?;
+                    let columns = rows.select(state).columns;
+                    match self.unreduced {
+                        Some(_) => accumulator.update(&columns, &table.groups, table.len)?,
+                        None => accumulator.merge(&columns, &table.groups, table.len)?,
+                    }
                 }
                 table.account()?;
             }

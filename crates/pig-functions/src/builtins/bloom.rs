@@ -130,7 +130,7 @@ fn jenkins(key: &[u8], seed: u32) -> u32 {
     state[2]
 }
 
-/// MurmurHash 2, with the signed bytes of Java in its tail.
+/// MurmurHash 2, with Hadoop's tail, whose bytes are signed and in the other order.
 fn murmur(key: &[u8], seed: u32) -> u32 {
     const FACTOR: u32 = 0x5bd1_e995;
     let (words, tail) = key.as_chunks::<4>();
@@ -139,9 +139,7 @@ fn murmur(key: &[u8], seed: u32) -> u32 {
         hash.wrapping_mul(FACTOR) ^ (mixed ^ mixed >> 24).wrapping_mul(FACTOR)
     });
     if !tail.is_empty() {
-        let shifted = tail
-            .iter()
-            .enumerate()
+        let shifted = tail.iter().rev().enumerate()
             .map(|(index, &byte)| (i32::from(byte as i8) << (8 * index)) as u32);
         hash = shifted.fold(hash, |hash, part| hash ^ part).wrapping_mul(FACTOR);
     }

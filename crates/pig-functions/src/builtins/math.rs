@@ -48,7 +48,7 @@ pub static FUNCTIONS: &[Builtin] = &[
     one("SIN .math.SIN", f64::sin),
     one("SINH .math.SINH", libm::sinh),
     one("SQRT .math.SQRT", f64::sqrt),
-    one("TAN .math.TAN", f64::tan),
+    one("TAN .math.TAN", libm::tan),
     one("TANH .math.TANH", libm::tanh),
     one(".math.EXPM1", libm::expm1),
     one(".math.LOG1P", libm::log1p),

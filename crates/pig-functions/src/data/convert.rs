@@ -25,9 +25,9 @@ pub fn convert<'a>(value: Datum<'a>, to: &Type, zone: Zone) -> Result<Datum<'a>>
         (Datum::Tuple(values), Type::Tuple(fields)) => tuple(values, fields, zone)?,
         (Datum::Bag(tuples), Type::Bag { fields, .. }) => {
             let to = Type::Tuple(fields.clone());
-            Datum::Bag(
-                tuples.into_iter().map(|tuple| convert(tuple, &to, zone)).collect::<Result<_>>()?,
-            )
+            // In a bag, a tuple of another length stays as it is.
+            let fitted = |tuple: Datum<'a>| if tuple.items().len() == fields.len() { convert(tuple, &to, zone) } else { Ok(tuple) };
+            Datum::Bag(tuples.into_iter().map(fitted).collect::<Result<_>>()?)
         }
         (Datum::Map(entries), Type::Map(ty)) => {
             let entry = |(key, value)| Ok((key, convert(value, ty, zone)?));

@@ -46,6 +46,11 @@ impl<'a> Datum<'a> {
 
     /// A map with the last value of each key, in the order of Java's `HashMap`, which is the order that Pig prints.
     pub fn map(entries: impl IntoIterator<Item = (Cow<'a, str>, Datum<'a>)>) -> Self {
+        Self::sized_map(16, entries)
+    }
+
+    /// As [`Datum::map`], for a `HashMap` that was made with this capacity.
+    pub fn sized_map(capacity: usize, entries: impl IntoIterator<Item = (Cow<'a, str>, Datum<'a>)>) -> Self {
         let hash = |key: &str| {
             let code = key
                 .encode_utf16()
@@ -65,7 +70,7 @@ impl<'a> Datum<'a> {
             }
             same
         });
-        let buckets = (all.len() * 4).div_ceil(3).next_power_of_two().max(16);
+        let buckets = (all.len() * 4).div_ceil(3).max(capacity).next_power_of_two();
         all.sort_by_key(|&(hash, at, _)| (hash as usize % buckets, at));
         Self::Map(all.into_iter().map(|(_, _, entry)| entry).collect())
     }
@@ -94,7 +99,7 @@ impl<'a> Datum<'a> {
                 let entry = |(key, value): &'a (String, Literal)| {
                     Ok((key.into(), Self::from_literal(value)?))
                 };
-                Self::map(entries.iter().map(entry).collect::<Result<Entries>>()?)
+                Self::sized_map(entries.len(), entries.iter().map(entry).collect::<Result<Entries>>()?)
             }
         })
     }

@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 
+use arrow::array::BinaryViewArray;
 use bigdecimal::num_bigint::Sign;
 
 use super::{BigDecimal, BigInt, Datum};
@@ -24,6 +25,12 @@ const TUPLE_HEAD: usize = 6;
 #[inline]
 pub fn is_tagged(bytes: &[u8]) -> bool {
     bytes.first() == Some(&TAGGED)
+}
+
+/// Whether some row is tagged, or is null and looks so.
+pub fn may_be_tagged(array: &BinaryViewArray) -> bool {
+    // After the length, a view holds the first bytes of its value. With no early exit, the loop is vectorised.
+    array.views().iter().fold(false, |found, &view| found | ((view >> 32) as u8 == TAGGED))
 }
 
 pub fn encode(value: &Datum, out: &mut Vec<u8>) {
@@ -128,7 +135,7 @@ fn write(value: &Datum, out: &mut Vec<u8>) {
 }
 
 /// Turns the bits of a double into a long that sorts as the double does, and back.
-fn ordered_bits(bits: i64) -> i64 {
+pub(crate) fn ordered_bits(bits: i64) -> i64 {
     if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 

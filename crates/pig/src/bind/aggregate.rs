@@ -77,6 +77,14 @@ impl Binder<'_> {
             (Aggregate::Least | Aggregate::Most, _) if ty.is_complex() || ty == Type::Boolean => {
                 return Err(misfit());
             }
+            // Java's least of any number and NaN is NaN, which to the engine is the greatest.
+            (Aggregate::Least, Type::Float | Type::Double) => {
+                let nan = self.cast(Typed::constant(&f64::NAN.into())?, &ty)?;
+                let most = self.fold(scope, &bag, "max", first.clone(), ty.clone())?;
+                let least = self.fold(scope, &bag, "min", first, ty.clone())?;
+                let has_nan = most.key().compare(Comparison::Equal, nan.key());
+                return Ok(Typed::new(Expr::Case(vec![(has_nan, nan.expr)], least.expr.into()), ty));
+            }
             (Aggregate::Least, _) => return self.fold(scope, &bag, "min", first, ty),
             (Aggregate::Most, _) => return self.fold(scope, &bag, "max", first, ty),
             (_, Type::Int | Type::Long) => Type::Long,
@@ -137,9 +145,10 @@ impl Binder<'_> {
         value: Typed,
         ty: Type,
     ) -> Result<Typed> {
-        let function = skep_functions::aggregate(self.hive_call(name, &[value.expr.clone()]))?;
-        let counts_plain_values = name == "count" && !value.needs_key();
-        Ok(Typed::new(fold(scope, bag, function, vec![value.expr], counts_plain_values), ty))
+        let counts_distinct = name == "count" && bag.origin.as_ref().is_some_and(|origin| origin.is_distinct);
+        let args = vec![if counts_distinct { value.key() } else { value.expr }];
+        let function = skep_functions::aggregate(self.hive_call(name, &args))?;
+        Ok(Typed::new(fold(scope, bag, function, args, counts_distinct), ty))
     }
 }
 

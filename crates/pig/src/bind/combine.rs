@@ -1,7 +1,7 @@
 //! JOIN, CROSS and UNION.
 
 use skep_base::Result;
-use skep_engine::plan::{Column, Comparison, Expr, JoinKind, Plan};
+use skep_engine::plan::{Column, Comparison, Expr, JoinKind, Plan, SortKey};
 use skep_piglatin::ast::{self, Keyed, Name, Outer};
 use skep_piglatin::{Field, Type};
 
@@ -17,6 +17,29 @@ pub fn branch(plan: Plan, values: Vec<Expr>) -> (Plan, Vec<Column>) {
     let entries: Vec<_> = values.into_iter().map(Expr::into_column).collect();
     let columns = entries.iter().map(|(column, _)| column.clone()).collect();
     (plan.project(entries), columns)
+}
+
+/// The fields of each input go by its alias, so none may come twice.
+pub fn check_aliases<'a>(inputs: impl IntoIterator<Item = &'a ast::Relation>) -> Result<()> {
+    let mut seen = Vec::new();
+    for input in inputs {
+        if let ast::Operator::Alias(alias) = &*input.operator {
+            if seen.contains(&alias) {
+                let message = format!("Pig does not accept the same alias twice as input: {alias}; load it again under another");
+                return Err(invalid(1200, message).at(input.span));
+            }
+            seen.push(alias);
+        }
+    }
+    Ok(())
+}
+
+fn join_key(key: &Typed, is_alone: bool) -> Expr {
+    match key.key() {
+        _ if is_alone && key.is_fraction() => key.expr.clone(),
+        tuple if matches!(key.ty, Type::Tuple(_)) => Expr::Case(vec![(key.is_unmatchable(), Expr::null(tuple.ty()))], tuple.into()),
+        plain => plain,
+    }
 }
 
 fn side_by_side<'a>(relations: impl Iterator<Item = &'a Relation>) -> Typed {
@@ -43,6 +66,9 @@ impl Binder<'_> {
         )?;
         let is_replicated =
             hint.is_some_and(|hint| hint.text.to_ascii_lowercase().starts_with("repl"));
+        if is_replicated && matches!(outer, Some(Outer::Right | Outer::Full)) {
+            return Err(invalid(1200, "Replicated join does not support (right|full) outer joins"));
+        }
         let sides = self.sides(inputs)?;
         let (kind, padded) = match outer {
             None => (JoinKind::Inner, &sides[..0]),
@@ -59,7 +85,7 @@ impl Binder<'_> {
         let row = side_by_side(sides.iter().map(|side| &side.relation));
         let is_reduced = !is_replicated || sides[0].relation.is_reduced;
         let mut keyed = sides.into_iter().map(|side| {
-            let keys: Vec<_> = side.keys.iter().map(|key| key.key().into_column()).collect();
+            let keys: Vec<_> = side.keys.iter().map(|key| join_key(key, side.keys.len() == 1).into_column()).collect();
             let columns: Vec<Expr> = keys.iter().map(|(column, _)| column.expr()).collect();
             (side.relation.plan.extend(keys), columns)
         });
@@ -79,13 +105,14 @@ impl Binder<'_> {
             }
         }
         if self.shows_order && !is_replicated {
-            let keys = keys.into_iter().map(rising).collect();
+            let keys = keys.into_iter().map(|key| SortKey { nulls_first: false, ..rising(key) }).collect();
             plan = Plan::Sort { input: plan.into(), keys };
         }
         Ok(Relation { is_reduced, ..Relation::new(plan, row) })
     }
 
     pub(super) fn cross(&mut self, inputs: &[ast::Relation]) -> Result<Relation> {
+        check_aliases(inputs)?;
         let inputs = inputs
             .iter()
             .map(|input| Ok(self.input(input, false)?.into_columns().0))
@@ -98,6 +125,10 @@ impl Binder<'_> {
     }
 
     pub(super) fn union(&mut self, inputs: &[ast::Relation], on_schema: bool) -> Result<Relation> {
+        check_aliases(inputs)?;
+        if inputs.len() < 2 {
+            return Err(invalid(1200, "UNION takes two relations or more"));
+        }
         let inputs = inputs.iter().map(|input| self.relation(input)).collect::<Result<Vec<_>>>()?;
         let schemas: Vec<&[Field]> = inputs.iter().map(|input| input.row.ty.fields()).collect();
         let fields = if on_schema { by_name(&schemas)? } else { by_position(&schemas) };

@@ -191,6 +191,11 @@ impl Binder<'_> {
     ) -> Result<Typed> {
         let operand = operand.map(|operand| self.expression(scope, operand)).transpose()?;
         let (mut tests, mut results) = (Vec::new(), Vec::new());
+        let mut branches: Vec<_> = branches.iter().collect();
+        if operand.is_some() {
+            // Pig compares the operand with the last value first.
+            branches.reverse();
+        }
         for (test, result) in branches {
             let test = match &operand {
                 Some(operand) => self
@@ -208,7 +213,7 @@ impl Binder<'_> {
             let message = || format!("The results of a choice must have compatible types, and these are {} and {later}", result.ty);
             chosen(&result.ty, &later).ok_or_else(|| invalid(1050, message()))
         })?;
-        let first = &results[if operand.is_some() { results.len() - 1 } else { 0 }];
+        let first = &results[0];
         let name = first
             .name
             .clone()

@@ -64,10 +64,9 @@ impl Binder<'_> {
             let pieces = self
                 .with_schema(pieces, &item.schema)
                 .map_err(|error| error.at(item.value.span))?;
-            if !item.schema.is_empty()
-                || (!item.flatten && matches!(item.value.kind, ExprKind::Column(_)))
+            if !item.schema.is_empty() || (!item.flatten && keeps_name(&item.value))
             {
-                for name in pieces.iter().filter_map(|piece| piece.clone().into_value().name) {
+                for name in pieces.iter().filter(|piece| !piece.is_open()).filter_map(|piece| piece.clone().into_value().name) {
                     if names.contains(&name) {
                         return Err(invalid(1108, format!("Duplicate schema alias: {name}"))
                             .at(item.value.span));
@@ -118,6 +117,14 @@ impl Binder<'_> {
             .zip(schema)
             .map(|(value, field)| self.declared(value, field).map(Piece::Field))
             .collect()
+    }
+}
+
+/// Whether it is named after the fields that it reads.
+fn keeps_name(value: &ast::Expr) -> bool {
+    match &value.kind {
+        ExprKind::Cast(inner, _) => keeps_name(inner),
+        kind => matches!(kind, ExprKind::Column(_) | ExprKind::Range(..)),
     }
 }
 

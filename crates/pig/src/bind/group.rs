@@ -7,12 +7,13 @@ use skep_engine::plan::{AggregateCall, Column, Comparison, Expr, Plan};
 use skep_kernel::Recipe;
 use skep_pig_functions::Collect;
 use skep_pig_functions::data::Datum;
-use skep_piglatin::Type;
+use skep_piglatin::{Field, Type};
 use skep_piglatin::ast::{self, Dimensions, Keyed, Name};
 use skep_values::{Type as Physical, Value};
 
 use super::bag::{Bag, Origin};
 use super::calls::is_text;
+use super::combine::check_aliases;
 use super::names::Scope;
 use super::typed::{Piece, Typed};
 use super::types::common;
@@ -48,7 +49,7 @@ impl Aggregation {
             let call = AggregateCall {
                 args,
                 distinct: false,
-                recipe: Recipe(Arc::new(Collect(column.ty.clone()))),
+                recipe: Recipe(Arc::new(Collect { ty: column.ty.clone(), is_sparse: false })),
             };
             (column.clone(), self.call(call, Physical::array(column.ty.clone())))
         };
@@ -79,12 +80,16 @@ pub fn check_hint(hint: Option<&Name>, known: &[&str]) -> Result<()> {
 impl Binder<'_> {
     /// Binds the inputs and their keys, and casts the keys to the types in which they meet.
     pub(super) fn sides(&mut self, inputs: &[Keyed]) -> Result<Vec<Side>> {
+        check_aliases(inputs.iter().map(|keyed| &keyed.input))?;
         let mut sides = Vec::new();
         for keyed in inputs {
             let (mut relation, columns) = self.input(&keyed.input, false)?.into_columns();
             let mut scope = Scope::new(&relation.row);
             let mut keys = Vec::new();
             for piece in self.all_pieces(&mut scope, &keyed.keys)? {
+                if piece.is_open() && inputs.len() > 1 {
+                    return Err(invalid(1123, "* or a range to the end is a key of several inputs only if they have a schema"));
+                }
                 let key = piece.into_value().plain();
                 if matches!(key.ty, Type::Bag { .. } | Type::Map(_)) {
                     return Err(invalid(1068, format!("A {} cannot be a key", key.ty.keyword())));
@@ -152,8 +157,13 @@ impl Binder<'_> {
     }
 
     fn group_field(&self, aggregation: &mut Aggregation, keys: Vec<Typed>) -> Result<Typed> {
-        let mut keys =
-            keys.into_iter().map(|key| self.key(aggregation, key)).collect::<Result<Vec<_>>>()?;
+        // Hadoop compares a lone float or double as the engine does.
+        if let [only] = &keys[..] && only.is_fraction() {
+            let (column, key) = only.expr.clone().into_column();
+            aggregation.keys.push((column.clone(), key));
+            return Ok(Typed::of_column(&column, &Field::named("group", only.ty.clone())));
+        }
+        let mut keys = keys.into_iter().map(|key| self.key(aggregation, key)).collect::<Result<Vec<_>>>()?;
         Ok(if keys.len() == 1 { keys.remove(0) } else { Typed::tuple(keys) }
             .named(Some("group".to_owned())))
     }
@@ -217,7 +227,7 @@ impl Binder<'_> {
                 conditions.push(self.has_rows(&mut aggregation, Some(mark))?);
             }
             // Null keys of different inputs are different groups.
-            let has_null = Expr::Or(keys.iter().map(|key| key.expr.clone().null_test()).collect());
+            let has_null = Expr::Or(keys.iter().map(Typed::is_unmatchable).collect());
             let mut values: Vec<Expr> = keys.into_iter().map(|key| key.expr).collect();
             values.push(Expr::Case(vec![(has_null, int(index))], int(0).into()));
             for (other, slot) in slots.iter().enumerate() {

@@ -113,7 +113,7 @@ fn gathered(scope: &mut Scope, bag: &Bag, origin: Origin) -> Bag {
     );
     let list = |(column, list): &(Column, Expr)| {
         let (result, recipe) =
-            (Column::new(list.ty()), Recipe(Arc::new(Collect(column.ty.clone())) as _));
+            (Column::new(list.ty()), Recipe(Arc::new(Collect { ty: column.ty.clone(), is_sparse: true }) as _));
         let call =
             AggregateCall { args: vec![column.expr(), mark.clone()], distinct: false, recipe };
         scope.aggregates.push((result.clone(), call));

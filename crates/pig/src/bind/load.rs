@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use skep_base::{ErrorKind, Result};
+use skep_columnar::Orc;
 use skep_engine::plan::{Column, FileFacts, Plan, Scan, ScanPart};
 use skep_formats::{Format, TextFormat, TextOptions};
 use skep_kernel::Recipe;
@@ -15,6 +16,7 @@ use skep_values::Type as Physical;
 
 use super::typed::{Piece, Typed, operate};
 use super::{Binder, Relation, invalid, new_columns, resolve, row_over};
+use crate::hive_values::hive_type;
 use crate::storage::{self, Cell, Delimited, Loader, Options, Records, Syntax, Tag, schema_file};
 
 /// With no schema, the scanner itself cuts out at most this many fields; later ones come from the whole row.
@@ -56,21 +58,33 @@ impl Binder<'_> {
                 )
             }
             Loader::Records(syntax, own) => self.load_records(path, syntax, own, schema)?,
+            Loader::Orc => self.load_orc(path, &function, schema)?,
             Loader::Table => {
                 let (plan, columns) = self.session.tables()?.read(path)?;
-                let field = |(name, column): (String, Column)| {
-                    Ok(Piece::Field(self.of_hive(column.expr())?.named(Some(name))))
-                };
-                Relation::new(
-                    plan,
-                    Piece::row(self.with_schema(
-                        columns.into_iter().map(field).collect::<Result<_>>()?,
-                        schema,
-                    )?),
-                )
+                self.of_hive_columns(plan, columns, schema)?
             }
         };
         Ok(relation)
+    }
+
+    /// The schema is that of the first file.
+    fn load_orc(&self, path: &str, function: &Function, schema: &[Field]) -> Result<Relation> {
+        let files = self.inputs_at(path)?.iter().map(|input| skep_storage::data_files(input)).collect::<Result<Vec<_>>>()?;
+        let fields = match files.iter().flatten().find(|file| file.length > 0) {
+            Some(file) => Orc::fields_of(&file.path)?,
+            None if schema.is_empty() => return Err(invalid(1131, format!("{path} has no ORC file to take a schema from"))),
+            None => schema.iter().map(|field| skep_values::Field::new(field.name.clone().unwrap_or_default(), hive_type(&field.ty))).collect(),
+        };
+        let columns: Vec<Column> = fields.iter().map(|field| Column::new(field.ty.clone())).collect();
+        let named = fields.iter().map(|field| field.name.clone()).zip(columns.clone()).collect();
+        let format = Arc::new(storage::orc::format(function, &self.session.zone())?);
+        self.of_hive_columns(self.scan(path, format, fields, columns, FileFacts::default())?, named, schema)
+    }
+
+    fn of_hive_columns(&self, plan: Plan, columns: Vec<(String, Column)>, schema: &[Field]) -> Result<Relation> {
+        let field = |(name, column): (String, Column)| Ok(Piece::Field(self.of_hive(column.expr())?.named(Some(name))));
+        let pieces = columns.into_iter().map(field).collect::<Result<_>>()?;
+        Ok(Relation::new(plan, Piece::row(self.with_schema(pieces, schema)?)))
     }
 
     /// The row of a loader that has no schema of its own.

@@ -195,6 +195,10 @@ impl Binder<'_> {
         let bag = or_empty(scope, bag);
         let (tuple, lists) = self.within(scope, &bag, |binder, scope| {
             let Output { pieces, mut flattened } = binder.generate(scope, items)?;
+            // A null bag gives one row of nulls.
+            for (_, list) in flattened.iter_mut().flat_map(|bag| &mut bag.lists) {
+                *list = Expr::Coalesce(vec![list.clone(), Expr::Literal(Value::Array([Value::Null].into()), list.ty())]);
+            }
             let plain = |piece| {
                 if let Piece::Field(value) = piece {
                     Piece::Field(Typed::plain(value))

@@ -7,7 +7,8 @@ use skep_piglatin::{Field, Type};
 
 use super::names::position;
 use super::{Binder, Typed, invalid};
-use crate::storage::{self, Delimited, Storer};
+use crate::hive_values::hive_type;
+use crate::storage::{self, Delimited, Storer, Takes};
 
 /// Each with the name by which the format knows it.
 type Values = Vec<(String, Expr)>;
@@ -20,7 +21,12 @@ impl Binder<'_> {
         storer: &Storer,
         fields: &[Field],
     ) -> Result<(Values, Vec<Expr>)> {
-        if storer.takes_tuple {
+        if storer.takes == Takes::FieldsAsHiveValues {
+            let value = |value: Typed| self.to_hive(value.clone(), hive_type(&value.ty));
+            let name = |(index, field): (usize, &Field)| field.name.clone().unwrap_or_else(|| format!("_col{index}"));
+            return Ok((fields.iter().enumerate().map(name).zip(row.whole().into_iter().map(value)).collect(), Vec::new()));
+        }
+        if storer.takes == Takes::Tuple {
             return Ok((vec![("row".to_owned(), row.expr.clone())], Vec::new()));
         }
         let keys = storer

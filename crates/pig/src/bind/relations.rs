@@ -41,10 +41,10 @@ impl Binder<'_> {
         let input = self.input(input, true)?;
         let count = self.count(&mut Scope::empty(), written)?;
         let count = if self.is_dry { Some(0) } else { self.constant(&count)?.as_int() };
-        let count = count
-            .ok_or_else(|| invalid(1200, "The count of this LIMIT is null").at(written.span))?;
+        let count = count.and_then(|count| u64::try_from(count).ok());
+        let count = count.ok_or_else(|| invalid(1200, "The count of this LIMIT is null or below zero").at(written.span))?;
         Ok(Relation::reduced(
-            Plan::Limit { input: input.plan.into(), offset: 0, count: count.max(0) as u64 },
+            Plan::Limit { input: input.plan.into(), offset: 0, count },
             input.row,
         ))
     }
@@ -57,12 +57,12 @@ impl Binder<'_> {
     ) -> Result<Vec<SortKey>> {
         let mut bound = Vec::new();
         for &ast::SortKey { ref columns, descending } in keys {
-            let key = |piece: Piece| SortKey {
-                expr: piece.into_value().key(),
-                descending,
-                nulls_first: !descending,
-            };
-            bound.extend(self.pieces(scope, columns)?.into_iter().map(key));
+            for value in self.pieces(scope, columns)?.into_iter().map(Piece::into_value) {
+                if scope.inner.is_none() && matches!(value.ty, Type::Map(_) | Type::Bag { .. }) {
+                    return Err(invalid(1068, format!("A {} cannot be a key", value.ty.keyword())).at(columns.span));
+                }
+                bound.push(SortKey { expr: value.key(), descending, nulls_first: !descending });
+            }
         }
         Ok(bound)
     }

@@ -121,16 +121,24 @@ impl Typed {
             matches!(ty, Type::DateTime | Type::BigDecimal | Type::Bag { .. } | Type::Map(_))
                 || ty.fields().iter().any(|field| needs(&field.ty))
         }
-        needs(&self.ty)
+        self.is_fraction() || needs(&self.ty)
+    }
+
+    /// To Pig, unlike the engine, -0.0 is less than 0.0.
+    pub fn is_fraction(&self) -> bool {
+        matches!(self.ty, Type::Float | Type::Double)
     }
 
     /// What the engine must compare, hash or sort in place of this.
     pub fn key(&self) -> Expr {
-        if self.needs_key() {
-            operate(Operator::Key, vec![self.clone()], Type::Bytearray).expr
-        } else {
-            self.expr.clone()
-        }
+        let ty = if self.is_fraction() { Type::Long } else { Type::Bytearray };
+        if self.needs_key() { operate(Operator::Key, vec![self.clone()], ty).expr } else { self.expr.clone() }
+    }
+
+    /// Whether, as the key of a JOIN or a COGROUP, it matches nothing: it is null, or a tuple with a null field.
+    pub fn is_unmatchable(&self) -> Expr {
+        let fields = if matches!(self.ty, Type::Tuple(_)) && !self.is_open() { self.whole() } else { vec![self.clone()] };
+        Expr::Or(fields.into_iter().map(|field| field.expr.null_test()).collect())
     }
 
     /// The same over other columns. It must hold no bag as lists.

@@ -83,7 +83,8 @@ fn declared(written: &Field, actual: &Field) -> Option<Field> {
         (Type::Map(value), Type::Map(_)) if **value == Type::Bytearray => actual.ty.clone(),
         (to, from) if are_of_one_kind(to, from) && to.fields().is_empty() => from.clone(),
         (to, from) if are_of_one_kind(to, from) && !from.fields().is_empty() => {
-            with_fields(to, pairwise(to.fields(), from.fields(), declared)?)
+            let named = if matches!(to, Type::Bag { tuple_name: None, .. }) { from } else { to };
+            with_fields(named, pairwise(to.fields(), from.fields(), declared)?)
         }
         (ty, _) => ty.clone(),
     };

@@ -36,40 +36,34 @@ impl Session {
     }
 
     pub(super) fn dump(&self, words: &[String]) -> Result<()> {
-        let (number, mut text) = (self.subject(words)?, Vec::new());
-        let mut outcome = self.print_rows(number, &mut text);
-        if text.capacity() == 0 && self.turns_to_large_groups(&outcome) {
-            outcome = self.print_rows(number, &mut text);
+        let (number, mut has_printed) = (self.subject(words)?, false);
+        let mut outcome = self.print_rows(number, &mut has_printed);
+        if !has_printed && self.turns_to_large_groups(&outcome) {
+            outcome = self.print_rows(number, &mut has_printed);
         }
         self.summarise();
         outcome
     }
 
-    /// The buffer `text` gets no capacity until a row is printed.
-    fn print_rows(&self, number: usize, text: &mut Vec<u8>) -> Result<()> {
+    fn print_rows(&self, number: usize, has_printed: &mut bool) -> Result<()> {
         let (plan, columns, types) = self.shown(number)?;
         // A row with no schema is one tuple, which brings its own parentheses.
-        let (open, close): (&[u8], &[u8]) = if self.script.relations[number].fields.is_empty() {
-            (b"", b"\n")
-        } else {
-            (b"(", b")\n")
-        };
-        self.engine.query(plan, &columns, &mut |batch| {
-            let writers: Vec<_> = batch
-                .columns()
-                .iter()
-                .zip(&types)
-                .map(|(column, ty)| write_column(column, ty))
-                .collect();
-            text.clear();
+        let (open, close): (&[u8], &[u8]) = if self.script.relations[number].fields.is_empty() { (b"", b"\n") } else { (b"(", b")\n") };
+        let render = move |batch: RecordBatch| {
+            let writers: Vec<_> = batch.columns().iter().zip(&types).map(|(column, ty)| write_column(column, ty)).collect();
+            let mut text = Vec::new();
             for row in 0..batch.num_rows() {
                 for (index, write) in writers.iter().enumerate() {
                     text.extend_from_slice(if index == 0 { open } else { b"," });
-                    write(row, text);
+                    write(row, &mut text);
                 }
                 text.extend_from_slice(close);
             }
-            self.context.console.print(text)
+            text
+        };
+        self.engine.query_as(plan, &columns, render, &mut |text| {
+            *has_printed |= !text.is_empty();
+            self.context.console.print(&text)
         })
     }
 

@@ -35,6 +35,7 @@ pub struct Store {
     target: PathBuf,
     function: Function,
     compression: Option<Codec>,
+    zone: String,
     /// Whether the names of fields lose what stands before `::`.
     shortens_names: bool,
     span: Span,
@@ -51,7 +52,7 @@ impl Store {
             *name = name.rsplit("::").next().unwrap_or_default().to_owned();
         }
         let name = storage::native(&self.function.name.text).unwrap_or_default();
-        Ok((Storer::of(name, &self.function, &fields, self.compression)?, fields))
+        Ok((Storer::of(name, &self.function, &fields, self.compression, &self.zone)?, fields))
     }
 }
 
@@ -80,7 +81,7 @@ impl Session {
             relation,
             target: target.clone(),
             function,
-            compression: self.compression(location)?,
+            compression: self.compression(location)?, zone: self.zone(),
             shortens_names,
             span,
         };

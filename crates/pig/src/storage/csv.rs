@@ -1,7 +1,9 @@
 //! Piggybank's CSVExcelStorage and CSVLoader. Their handling of stray quotes is their own, so no CSV library will do.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
-use skep_base::Result;
+use skep_base::{Console, Result};
 use skep_pig_functions::data::Datum;
 
 use super::records::LineParser;
@@ -60,6 +62,21 @@ impl Csv {
             }
         }
         Ok(csv)
+    }
+
+    /// As `parser`, with a warning if the first line has only one field where the schema has several.
+    pub fn watchful_parser(self, file: String, console: Arc<dyn Console>) -> LineParser {
+        let (delimiter, mut parse, mut is_first) = (self.delimiter, self.parser(), true);
+        Box::new(move |line, tuples| {
+            if std::mem::take(&mut is_first)
+                && !line.contains(&delimiter)
+                && let Some(&other) = line.iter().find(|byte| b",;\t|".contains(byte))
+            {
+                let (delimiter, other) = (char::from(delimiter), char::from(other));
+                console.warn(&format!("Warning: {file} is read with the delimiter {delimiter:?}, and seems to have {other:?}"));
+            }
+            parse(line, tuples)
+        })
     }
 
     pub fn parser(self) -> LineParser {

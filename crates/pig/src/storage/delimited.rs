@@ -8,7 +8,7 @@ use skep_formats::text::{
     Cells, FieldDecoder, FieldEncoder, Layout, PlainNumber, RowSyntax, TextColumn,
 };
 use skep_pig_functions::all_text;
-use skep_pig_functions::data::{Builder, Column, Datum, is_tagged, parse, physical, write_column};
+use skep_pig_functions::data::{Builder, Column, Datum, may_be_tagged, parse, physical, write_column};
 use skep_pig_functions::time::Zone;
 use skep_piglatin::{Field, Type};
 
@@ -137,10 +137,7 @@ impl FieldDecoder for Coder {
             Type::Chararray | Type::Bytearray => {
                 let strings = cells.strings(null);
                 let array = strings.as_binary_view();
-                // A view holds its length in four bytes, and then the start of its text.
-                let is_plain =
-                    || !array.views().iter().any(|view| is_tagged(&view.to_le_bytes()[4..]));
-                if if *ty == Type::Chararray { all_text(array) } else { is_plain() } {
+                if if *ty == Type::Chararray { all_text(array) } else { !may_be_tagged(array) } {
                     return Ok(strings);
                 }
             }

@@ -50,6 +50,14 @@ pub fn cut(columns: &Columns, line: &[u8]) -> Vec<Datum<'static>> {
     columns.iter().map(field).collect()
 }
 
+/// Halves go away from zero, as in Java.
+fn rounded(number: f64, places: usize) -> String {
+    match parse::big_decimal(number.to_string().as_bytes()) {
+        Ok(Datum::BigDecimal(exact)) => exact.with_scale_round(places as i64, bigdecimal::RoundingMode::HalfUp).to_plain_string(),
+        _ => number.to_string(),
+    }
+}
+
 /// Fields stand to the right. One that is too wide is left blank, unless it is a number that fewer decimals make fit.
 pub fn write(columns: &Columns, fields: &[Datum], out: &mut Vec<u8>) {
     let mut position = 0;
@@ -63,7 +71,7 @@ pub fn write(columns: &Columns, fields: &[Datum], out: &mut Vec<u8>) {
             let shorter = number.and_then(|number| {
                 (0..width)
                     .rev()
-                    .map(|places| format!("{number:.places$}"))
+                    .map(|places| rounded(number, places))
                     .find(|text| text.len() <= width)
             });
             text = shorter.unwrap_or_default();

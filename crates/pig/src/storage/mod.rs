@@ -5,6 +5,7 @@ mod csv;
 mod delimited;
 mod fixed_width;
 mod json;
+pub mod orc;
 mod printed;
 mod records;
 pub mod schema_file;
@@ -25,7 +26,7 @@ pub use self::records::{Records, Syntax};
 use crate::bind::invalid;
 
 const BUILTIN: &[&str] =
-    &["PigStorage", "PigStreaming", "TextLoader", "JsonLoader", "JsonStorage", "BinStorage"];
+    &["PigStorage", "PigStreaming", "TextLoader", "JsonLoader", "JsonStorage", "BinStorage", "OrcStorage"];
 const PIGGYBANK: &[&str] = &[
     "CSVExcelStorage",
     "CSVLoader",
@@ -80,6 +81,7 @@ pub enum Loader {
     Lines,
     /// With the schema that its arguments give, if they do.
     Records(Syntax, Vec<Field>),
+    Orc,
     Table,
 }
 
@@ -160,17 +162,25 @@ impl Loader {
             "apachelog.CommonLogLoader" => records(Syntax::Pattern(COMMON_LOG.to_owned())),
             "apachelog.CombinedLogLoader" => records(Syntax::Pattern(COMBINED_LOG.to_owned())),
             "XMLLoader" => records(Syntax::Xml(argument(function, 0, "document").to_owned())),
+            "OrcStorage" => Self::Orc,
             "HCatLoader" => Self::Table,
             _ => return Err(invalid(1200, format!("{name} is no load function"))),
         })
     }
 }
 
+/// The columns in which a format is given a row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Takes {
+    Tuple,
+    Fields,
+    FieldsAsHiveValues,
+}
+
 /// How a STORE writes its folder.
 pub struct Storer {
     pub format: Recipe<dyn Format>,
-    /// Whether the format takes the row as one tuple, and not a column for each field.
-    pub takes_tuple: bool,
+    pub takes: Takes,
     pub overwrites: bool,
     /// Files to put beside the rows, each with its content.
     pub extras: Vec<(&'static str, String)>,
@@ -184,11 +194,10 @@ impl Storer {
         name: &str,
         function: &Function,
         fields: &[Field],
-        compression: Option<Codec>,
-    ) -> Result<Self> {
-        let plain = |format: Arc<dyn Format>, takes_tuple| Self {
+        compression: Option<Codec>, zone: &str) -> Result<Self> {
+        let plain = |format: Arc<dyn Format>, takes| Self {
             format: Recipe(format),
-            takes_tuple,
+            takes,
             overwrites: false,
             extras: Vec::new(),
             split_by: Vec::new(),
@@ -199,13 +208,11 @@ impl Storer {
                 Delimited::typed(delimiter, fields, "UTC"),
                 TextOptions { compression, ..TextOptions::default() },
             );
-            plain(Arc::new(format), false)
+            plain(Arc::new(format), Takes::Fields)
         };
         let printed = |printer| {
             plain(
-                Arc::new(Printed { printer, row: Type::Tuple(fields.to_vec()), compression }),
-                true,
-            )
+                Arc::new(Printed { printer, row: Type::Tuple(fields.to_vec()), compression }), Takes::Tuple)
         };
         let needs_schema = || invalid(1115, format!("{name} needs a relation with a schema"));
         Ok(match name {
@@ -215,7 +222,8 @@ impl Storer {
                     if has_schema { schema_file::files(fields, delimiter) } else { Vec::new() };
                 Self { overwrites, extras, ..text(delimiter, fields, compression) }
             }
-            "JsonStorage" if fields.is_empty() => return Err(needs_schema()),
+            "JsonStorage" | "OrcStorage" if fields.is_empty() => return Err(needs_schema()),
+            "OrcStorage" => plain(Arc::new(orc::format(function, zone)?), Takes::FieldsAsHiveValues),
             "JsonStorage" => {
                 Self { extras: schema_file::files(fields, b'\t'), ..printed(Printer::Json) }
             }

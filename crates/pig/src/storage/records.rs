@@ -127,11 +127,12 @@ impl Records {
         )
     }
 
-    fn parser(&self, name: String, context: &Context) -> Result<LineParser> {
+    fn parser(&self, name: String, split: &Split, context: &Context) -> Result<LineParser> {
         Ok(match self.syntax.clone() {
             Syntax::Json => {
                 json::parser(self.fields.clone(), Zone::named(&self.zone)?, name, context)
             }
+            Syntax::Csv(csv) if self.fields.len() > 1 && split.range.start == 0 => csv.watchful_parser(name, context.console.clone()),
             Syntax::Csv(csv) => csv.parser(),
             Syntax::FixedWidth { columns, .. } => {
                 Box::new(move |line, tuples| tuples.push(fixed_width::cut(&columns, line)))
@@ -176,7 +177,7 @@ impl Records {
             ReadRequest::all(Delimited::raw(b'\n', 0).fields()),
             context,
         )?;
-        let mut parse = self.parser(name, context)?;
+        let mut parse = self.parser(name, split, context)?;
         Ok(Box::new(move |tuples| {
             let Some(batch) = batches.next().transpose()? else { return Ok(false) };
             batch

@@ -17,6 +17,9 @@ crate::tests![
     lost_values_get_one_summary,
     a_failed_or_killed_store_leaves_no_folder,
     scripts_and_data_saved_on_windows_give_the_same_rows,
+    hcatalog_reads_and_adds_to_the_tables_of_hive,
+    groups_larger_than_memory_give_their_rows,
+    programs_that_java_code_starts_end_with_skep,
 ];
 
 const LOAD: &str = "a = LOAD 'in' AS (n:int, s:chararray);";
@@ -171,4 +174,64 @@ fn scripts_and_data_saved_on_windows_give_the_same_rows() {
         "\u{feff}%default N 1\r\n{LOAD} -- it's; fine\r\nb = FILTER a BY\u{a0}n >= $N;\r\nDUMP b\r\n"
     );
     assert_eq!(pig(&sandbox, &[], &script).rows(), "(1,one)\n(2,two)\n");
+}
+
+fn hcatalog_reads_and_adds_to_the_tables_of_hive() {
+    let sandbox = sandbox();
+    let tables = "create database shop; use shop;
+        create table sales (n tinyint, price decimal(5,2), tags array<string>, seen date) partitioned by (day string) stored as orc;
+        insert into sales partition (day='mon') select 1, 2.5, array('a', 'b'), date '2024-02-29';";
+    sandbox.hive(tables).rows();
+    let script = "
+        DEFINE Tables org.apache.hive.hcatalog.pig.HCatLoader();
+        sales = LOAD 'shop.sales' USING Tables;
+        DESCRIBE sales;
+        DUMP sales;
+        more = FOREACH sales GENERATE tags, n + 1 AS n, price * 2 AS price;
+        STORE more INTO 'shop.sales' USING org.apache.hive.hcatalog.pig.HCatStorer('day=tue');
+        named = FOREACH (LOAD 'in' AS (n:int, day:chararray)) GENERATE *;
+        STORE named INTO 'shop.sales' USING org.apache.hive.hcatalog.pig.HCatStorer();";
+    let printed = "sales: {n: int,price: bigdecimal,tags: {innertuple: (innerfield: chararray)},seen: datetime,day: chararray}\n\
+        (1,2.5,{(a),(b)},2024-02-29T00:00:00.000Z,mon)\n";
+    assert_eq!(pig(&sandbox, &["-useHCatalog"], script).rows(), printed);
+    let rows = "1\t2.50\t[\"a\",\"b\"]\tmon\n1\tNULL\tNULL\tone\n2\t5.00\t[\"a\",\"b\"]\ttue\n2\tNULL\tNULL\ttwo\n";
+    assert_eq!(sandbox.hive("select n, price, tags, day from shop.sales order by day").rows(), rows);
+    let misspelt = "a = LOAD 'shop.sale' USING org.apache.hive.hcatalog.pig.HCatLoader(); DUMP a;";
+    assert_ends(pig(&sandbox, &[], misspelt), 6, "did you mean 'sales'");
+}
+
+fn groups_larger_than_memory_give_their_rows() {
+    const ROWS: usize = 40_000;
+    let (sandbox, padding) = (sandbox(), "x".repeat(1000));
+    let line = |n: usize| format!("{}\t{n}\t{:03}{padding}\n", if n < 2 { "rare" } else { "hot" }, n % 7);
+    sandbox.write("big", (0..ROWS).map(line).collect::<String>());
+    let script = "
+        a = LOAD 'big' AS (key:chararray, n:int, text:chararray);
+        b = FOREACH (GROUP a BY key) {
+            sorted = ORDER a BY text DESC, n;
+            first = LIMIT sorted 2;
+            kinds = DISTINCT a.(key, text);
+            odd = FILTER sorted BY n % 10000 == 1;
+            GENERATE group, first.n AS first, COUNT(kinds) AS kinds, COUNT(a) AS rows, FLATTEN(odd.n);
+        };
+        DUMP b;";
+    sandbox.write("script.pig", script);
+    let hot = [30001, 10001, 20001].map(|n| format!("(hot,{{(6),(13)}},7,{},{n})\n", ROWS - 2));
+    let rows = hot.concat() + "(rare,{(1),(0)},2,2,1)\n";
+    for memory in ["64M", "4G"] {
+        assert_eq!(sandbox.finish(sandbox.skep(&["pig", "script.pig"]).env("SKEP_MEMORY", memory)).rows(), rows);
+    }
+}
+
+fn programs_that_java_code_starts_end_with_skep() {
+    let sandbox = sandbox();
+    assert!(sandbox.command("mkfifo").arg("held").status().unwrap().success());
+    let function = "from pig_util import outputSchema\nheld = []\n@outputSchema('n:int')\n\
+        def hold(n):\n    held.append(open('held', 'w'))\n    return n\n";
+    sandbox.write("hold.py", function);
+    sandbox.write("script.pig", format!("REGISTER 'hold.py' USING streaming_python AS own;\n{LOAD} b = FOREACH a GENERATE own.hold(n); DUMP b;"));
+    let running = sandbox.skep(&["pig", "script.pig"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    // The pipe has no end for as long as Python lives.
+    fs::read(sandbox.path("held")).unwrap();
+    assert_eq!(running.wait_with_output().unwrap().stdout, b"(1)\n(2)\n");
 }

@@ -6,6 +6,10 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.util.List;
 import java.util.Map;
+import org.apache.log4j.ConsoleAppender;
+import org.apache.log4j.Level;
+import org.apache.log4j.Logger;
+import org.apache.log4j.SimpleLayout;
 import org.apache.pig.FuncSpec;
 import org.apache.pig.data.DataReaderWriter;
 import org.apache.pig.data.Tuple;
@@ -26,6 +30,17 @@ public final class Bridge implements Handler {
   private static final int WRITE = 7;
   private static final int FINISH = 8;
   private static final int ABORT = 9;
+
+  static {
+    if (!Logger.getRootLogger().getAllAppenders().hasMoreElements()) {
+      Logger.getRootLogger().addAppender(new ConsoleAppender(new SimpleLayout(), "System.err"));
+      Logger.getRootLogger().setLevel(Level.WARN);
+    }
+    Logger.getLogger("org.apache.pig.scripting").setLevel(Level.ERROR);
+    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.hadoop", "error");
+    // Jython would otherwise write an index of the class path beside its jar.
+    System.getProperties().putIfAbsent("python.cachedir.skip", "true");
+  }
 
   private Task task;
   private Function function;

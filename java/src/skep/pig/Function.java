@@ -11,6 +11,7 @@ import org.apache.pig.FuncSpec;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.ProgressableReporter;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.PigContext;
+import org.apache.pig.impl.logicalLayer.FrontendException;
 import org.apache.pig.impl.plan.CompilationMessageCollector;
 import org.apache.pig.newplan.logical.Util;
 import org.apache.pig.newplan.logical.expression.CastExpression;
@@ -40,7 +41,7 @@ final class Function {
     LogicalExpressionPlan plan = new LogicalExpressionPlan();
     List<LogicalExpression> values = new ArrayList<>();
     for (int index = 0; given != null && index < given.size(); index++) {
-      values.add(new CastExpression(plan, new ConstantExpression(plan, null), given.getField(index)));
+      values.add(standIn(plan, given.getField(index)));
     }
     call = new UserFuncExpression(plan, spec, values, spec.getCtorArgs() != null);
     if (given != null) {
@@ -52,6 +53,20 @@ final class Function {
       arguments.addField(field);
     }
     call.resetFieldSchema();
+  }
+
+  /** An argument of which only the name and the type are known. */
+  private static LogicalExpression standIn(LogicalExpressionPlan plan, LogicalFieldSchema field) {
+    LogicalExpression named =
+        new ConstantExpression(plan, null) {
+          @Override
+          public LogicalFieldSchema getFieldSchema() throws FrontendException {
+            LogicalFieldSchema own = super.getFieldSchema();
+            own.alias = field.alias;
+            return own;
+          }
+        };
+    return new CastExpression(plan, named, field);
   }
 
   Tuple describe() throws IOException {

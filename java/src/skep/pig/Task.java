@@ -12,10 +12,6 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
-import org.apache.log4j.ConsoleAppender;
-import org.apache.log4j.Level;
-import org.apache.log4j.Logger;
-import org.apache.log4j.SimpleLayout;
 import org.apache.pig.ExecType;
 import org.apache.pig.FuncSpec;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigMapReduce;
@@ -26,16 +22,6 @@ import org.apache.pig.scripting.ScriptEngine;
 
 /** What Pig sets up around user code: first as the client that plans, then as a task that runs. */
 final class Task {
-  static {
-    if (!Logger.getRootLogger().getAllAppenders().hasMoreElements()) {
-      Logger.getRootLogger().addAppender(new ConsoleAppender(new SimpleLayout(), "System.err"));
-      Logger.getRootLogger().setLevel(Level.WARN);
-    }
-    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.hadoop", "error");
-    // Jython would otherwise write an index of the class path beside its jar.
-    System.getProperties().putIfAbsent("python.cachedir.skip", "true");
-  }
-
   private final Properties properties = new Properties();
   private final TaskAttemptID attempt;
 
