@@ -5,6 +5,8 @@ pub const EXTERNAL: &str = "EXTERNAL";
 pub const LAST_DDL_TIME: &str = "transient_lastDdlTime";
 /// The class of `STORED BY`.
 pub const STORAGE_HANDLER: &str = "storage_handler";
+/// `TRUE` where the sort columns start with all the bucket columns.
+pub const SORTED_BY_BUCKET_COLUMNS: &str = "SORTBUCKETCOLSPREFIX";
 pub const TRANSACTIONAL: &str = "transactional";
 pub const TRANSACTION_KIND: &str = "transactional_properties";
 

@@ -9,6 +9,8 @@ use skep_storage::Commit;
 
 use crate::Session;
 
+pub(crate) const WAREHOUSE: &str = "hive.metastore.warehouse.dir";
+
 impl Session {
     /// The database that a name is in: its own, or the current one.
     pub(crate) fn database_of<'a>(&'a self, name: &'a ObjectName) -> &'a str {
@@ -41,13 +43,13 @@ impl Session {
         commit.finish_with(|name| {
             self.catalog.atomically(|| {
                 record()?;
-                self.catalog.record_commit(name, |earlier| self.storage.is_unsettled(earlier))
+                self.catalog.record_commit(name, |earlier| self.storage.is_unsettled(earlier, name))
             })
         })
     }
 
     pub(crate) fn warehouse(&self) -> Result<PathBuf> {
-        let setting = self.settings.expanded("hive.metastore.warehouse.dir");
+        let setting = self.settings.expanded(WAREHOUSE);
         match setting.filter(|location| !location.is_empty()) {
             Some(location) => skep_storage::resolve(&location),
             None => Ok(skep_storage::home()?.join("warehouse")),

@@ -15,6 +15,7 @@ use skep_values::Zone;
 use skep_values::cast::CastOptions;
 
 use crate::Settings;
+use crate::lookup::WAREHOUSE;
 
 pub struct Session {
     pub settings: Settings,
@@ -39,8 +40,12 @@ pub struct Session {
 
 impl Session {
     /// Opens no file and starts no thread: each part does so on first use.
-    pub fn new(settings: Settings, console: Arc<dyn Console>) -> Result<Self> {
+    pub fn new(mut settings: Settings, console: Arc<dyn Console>) -> Result<Self> {
         let home = skep_storage::home()?;
+        // So that a script can say `${hiveconf:hive.metastore.warehouse.dir}`.
+        if settings.get(WAREHOUSE).is_none() {
+            settings.configure(WAREHOUSE, &home.join("warehouse").to_string_lossy())?;
+        }
         let context = Context::new(console.clone());
         Ok(Self {
             zone: settings.zone()?,

@@ -1,7 +1,7 @@
 //! Sends each kind of statement to the code that runs it.
 
 use skep_base::Result;
-use skep_hiveql::ast::{Statement, StatementKind, TableSource};
+use skep_hiveql::ast::{Describe, Load, ObjectName, Statement, StatementKind, TableSource};
 
 use crate::{Session, bind, ddl, results, write};
 
@@ -26,6 +26,20 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize>
     Ok(0)
 }
 
+/// The table without which the statement cannot run.
+fn existing_table(statement: &StatementKind) -> Option<&ObjectName> {
+    match statement {
+        StatementKind::AlterTable(alter) => Some(&alter.name),
+        StatementKind::Load(Load { target, .. })
+        | StatementKind::Export { source: target, .. }
+        | StatementKind::Truncate { target, .. }
+        | StatementKind::Msck { target, .. }
+        | StatementKind::Analyze { target, .. }
+        | StatementKind::Describe(Describe::Table { target, .. }) => Some(&target.table),
+        _ => None,
+    }
+}
+
 /// Prints the plan of each query that the statement would run, and changes nothing.
 fn explain(session: &Session, statement: &Statement) -> Result<()> {
     let relations = match &statement.kind {
@@ -35,7 +49,12 @@ fn explain(session: &Session, statement: &Statement) -> Result<()> {
         StatementKind::CreateTable(table) if let TableSource::Query(query) = &table.source => {
             vec![bind::query(session, query)?]
         }
-        _ => Vec::new(),
+        other => {
+            if let Some(name) = existing_table(other) {
+                session.table(name)?;
+            }
+            Vec::new()
+        }
     };
     results::print_header(session, ["Explain"])?;
     if relations.is_empty() {

@@ -12,12 +12,14 @@ use crate::files::{exchange, status};
 use crate::journal::{self, Step};
 use crate::staging::{PREFIX, can_move, nearest_folder};
 use crate::{
-    Attempt, Disposal, Lock, Staging, Storage, children, is_hidden, make_folder, real_path,
+    Disposal, Lock, Staging, Storage, children, is_hidden, real_path,
 };
 
 /// Changes that are planned one by one and made together by [`Commit::finish`].
 pub struct Commit<'a> {
     storage: &'a Storage,
+    /// That of its first staging folder, which keeps the journal, then a slash and a part of its own.
+    name: String,
     stagings: Vec<Staging>,
     steps: Vec<Step>,
     /// The names that planned steps will take.
@@ -40,6 +42,7 @@ impl Storage {
         let lock = self.exclude_readers(folders)?;
         Ok(Commit {
             storage: self,
+            name: format!("{}/{:x}", stagings.first().map_or("", Staging::name), fastrand::u64(..)),
             stagings,
             steps: Vec::new(),
             taken: HashSet::new(),
@@ -145,7 +148,7 @@ impl Commit<'_> {
     /// Makes the moves and then calls `record`, which gives the catalog the commit's name along with its own change.
     /// That decides the outcome: before it, a failure or a kill moves the files back.
     pub fn finish_with(self, record: impl FnOnce(&str) -> Result<()>) -> Result<()> {
-        let name = self.stagings.first().map(|keeper| keeper.name.clone()).unwrap_or_default();
+        let name = self.name.clone();
         self.make(true, || record(&name))
     }
 
@@ -182,8 +185,8 @@ impl Commit<'_> {
         self.stagings[1..]
             .iter()
             .try_for_each(|other| journal::involve(&other.root, &keeper.root))?;
-        self.lock.mark(&keeper.name)?;
-        journal::open(&keeper.root, &self.steps)
+        self.lock.mark(keeper.name())?;
+        journal::open(&keeper.root, &self.name, &self.steps)
     }
 
     fn is_free(&self, path: &Path) -> bool {
@@ -222,12 +225,19 @@ impl Commit<'_> {
     }
 }
 
-/// The first free one of `a.txt`, `a_copy_1.txt` and so on in `folder`, as Hive's `Hive.mvFile` names them.
+/// The next of `a.txt`, `a_copy_1.txt` and so on in `folder`, as Hive's `Hive.mvFile` names them.
 pub fn free_name(folder: &Path, file: &Path, is_free: impl Fn(&Path) -> bool) -> PathBuf {
-    (0..)
-        .map(|copy| folder.join(copy_name(file, copy)))
-        .find(|name| is_free(name))
-        .unwrap_or_default()
+    let name = |copy| folder.join(copy_name(file, copy));
+    // By doubling and then halving, since each of a thousand INSERTs would otherwise try all the names before it.
+    let (mut taken, mut free) = (0, 0);
+    while !is_free(&name(free)) {
+        (taken, free) = (free, 2 * free + 1);
+    }
+    while free > taken + 1 {
+        let middle = taken.midpoint(free);
+        if is_free(&name(middle)) { free = middle } else { taken = middle }
+    }
+    name(free)
 }
 
 fn copy_name(file: &Path, copy: usize) -> OsString {
@@ -266,10 +276,7 @@ fn inherit(new: &Path, old: &fs::Metadata) -> bool {
 /// Tries the file system, since only some can swap two names.
 fn can_exchange(staging: &Path) -> bool {
     let (one, other) = (staging.join("one"), staging.join("other"));
-    make_folder(&one)
-        .and_then(|()| make_folder(&other))
-        .and_then(|()| exchange(&one, &other).attempt("swap", &one))
-        .is_ok()
+    [&one, &other].iter().all(|path| fs::write(path, "").is_ok()) && exchange(&one, &other).is_ok()
 }
 
 #[cfg(test)]

@@ -12,31 +12,44 @@ use crate::{Storage, real_path};
 /// Each folder directly in one of these is someone's home.
 const HOMES: [&str; 2] = ["/home", "/Users"];
 
+const SYSTEM: [&str; 8] = ["/bin", "/boot", "/dev", "/etc", "/lib", "/opt", "/sbin", "/usr"];
+
+/// Folders with their roles, both as they are named and with their links followed.
+#[derive(Default)]
+pub(crate) struct Protected(Vec<(PathBuf, &'static str)>);
+
+impl Protected {
+    fn add(&mut self, folder: &Path, role: &'static str) {
+        if self.0.iter().all(|(known, _)| known != folder) {
+            self.0.extend([(folder.to_owned(), role), (real_path(folder), role)]);
+        }
+    }
+}
+
 impl Storage {
     /// Adds a warehouse to what [`Self::check_removable`] protects.
     pub fn protect_warehouse(&self, warehouse: &Path) {
-        let mut warehouses = self.warehouses.lock().unwrap_or_else(PoisonError::into_inner);
-        if !warehouses.iter().any(|known| known == warehouse) {
-            warehouses.push(warehouse.to_owned());
-        }
+        self.protected.lock().unwrap_or_else(PoisonError::into_inner).add(warehouse, "the warehouse");
     }
 
     /// Refuses a path that is, or holds, a folder that must stay. A link at its end counts as the link alone.
     pub fn check_removable(&self, path: &Path) -> Result<()> {
-        let mut protected = Vec::new();
-        protected.extend(dirs::home_dir().map(|home| (home, "a home folder")));
-        protected.push(("/root".into(), "a home folder"));
-        protected.extend(std::env::current_dir().map(|folder| (folder, "the working folder")));
-        for folder in [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()] {
-            protected.push((folder, "the temporary folder"));
+        let mut protected = self.protected.lock().unwrap_or_else(PoisonError::into_inner);
+        for folder in dirs::home_dir().into_iter().chain(["/root".into()]) {
+            protected.add(&folder, "a home folder");
         }
-        let warehouses = self.warehouses.lock().unwrap_or_else(PoisonError::into_inner);
-        protected.extend(warehouses.iter().map(|folder| (folder.clone(), "the warehouse")));
-        protected.push((self.home.join("catalog.db"), "skep's catalog"));
-        let real: Vec<_> =
-            protected.iter().map(|(folder, role)| (real_path(folder), *role)).collect();
-        protected.extend(real);
-        match objection(&real_parent(path), &protected) {
+        if let Ok(folder) = std::env::current_dir() {
+            protected.add(&folder, "the working folder");
+        }
+        for folder in [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()] {
+            protected.add(&folder, "the temporary folder");
+        }
+        for folder in SYSTEM {
+            protected.add(Path::new(folder), "a folder of the system");
+        }
+        protected.add(&self.home.join("warehouse"), "the warehouse");
+        protected.add(&self.home.join("catalog.db"), "skep's catalog");
+        match objection(&real_parent(path), &protected.0) {
             Some(reason) => Err(Error::execution(format!(
                 "refusing to delete or overwrite {}: it {reason}",
                 path.display()

@@ -51,8 +51,8 @@ fn path(staging: &Path) -> PathBuf {
 }
 
 /// From here until [`close`], a failure of any kind means that the steps are taken back.
-pub(crate) fn open(staging: &Path, steps: &[Step]) -> Result<()> {
-    let bytes = postcard::to_stdvec(steps)
+pub(crate) fn open(staging: &Path, commit: &str, steps: &[Step]) -> Result<()> {
+    let bytes = postcard::to_stdvec(&(commit, steps))
         .map_err(|error| Error::execution(format!("cannot commit: {error}")))?;
     let draft = staging.join("journal.draft");
     fs::write(&draft, bytes)
@@ -67,19 +67,16 @@ pub(crate) fn involve(staging: &Path, keeper: &Path) -> Result<()> {
 
 /// Whether another folder's journal has yet to fetch old files from this one.
 pub(crate) fn is_involved(staging: &Path) -> bool {
-    is_open(&staging.join("keeper"))
-}
-
-pub(crate) fn is_open(staging: &Path) -> bool {
-    path(staging).exists()
+    path(&staging.join("keeper")).exists()
 }
 
 pub(crate) fn close(staging: &Path) -> Result<()> {
     erase(&path(staging))
 }
 
-/// Takes back the steps of an open journal, if there is one. It can itself be cut short and run again.
-pub(crate) fn undo(staging: &Path) -> Result<()> {
+/// Takes back the steps of an open journal, if there is one, unless its commit `stands`. It can itself be cut short
+/// and run again.
+pub(crate) fn settle(staging: &Path, stands: &dyn Fn(&str) -> Result<bool>) -> Result<()> {
     let path = path(staging);
     let bytes = match fs::read(&path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -87,9 +84,11 @@ pub(crate) fn undo(staging: &Path) -> Result<()> {
         }
         bytes => bytes.attempt("read", &path)?,
     };
-    let steps: Vec<Step> = postcard::from_bytes(&bytes).map_err(|error| {
+    let (commit, steps): (String, Vec<Step>) = postcard::from_bytes(&bytes).map_err(|error| {
         Error::execution(format!("the journal {} is damaged: {error}", path.display()))
     })?;
-    steps.iter().rev().try_for_each(Step::take_back)?;
+    if !stands(&commit)? {
+        steps.iter().rev().try_for_each(Step::take_back)?;
+    }
     close(staging)
 }

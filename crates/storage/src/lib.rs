@@ -34,7 +34,8 @@ pub use trash::Disposal;
 pub struct Storage {
     home: PathBuf,
     console: Arc<dyn Console>,
-    warehouses: Mutex<Vec<PathBuf>>,
+    protected: Mutex<guard::Protected>,
+    spares: staging::Spares,
     reads: Mutex<HashMap<PathBuf, Lock>>,
     tidied: Once,
     witness: Witness,
@@ -49,7 +50,8 @@ impl Storage {
         Self {
             home: home.to_owned(),
             console,
-            warehouses: Mutex::new(vec![home.join("warehouse")]),
+            protected: Mutex::default(),
+            spares: Arc::default(),
             reads: Mutex::default(),
             tidied: Once::new(),
             witness: Box::new(|_| Ok(false)),

@@ -1,5 +1,7 @@
--- test: varies \w{3} \w{3} \d\d [\d:]{8} UTC \d{4}|\b1\d{9}\b
+-- test: varies \w{3} \w{3} \d\d [\d:]{8} UTC \d{4}|\b1\d{9}(\d{3})?\b
 -- test: varies (?m)(Owner:|owner:|last_modified_by).*|\w+\tUSER\t
+-- Hive records its own class for sequence files in CREATE, and Hadoop's in ALTER. skep records the first in both.
+-- test: varies [\w.]*SequenceFileOutputFormat
 create database shop comment 'ours' with dbproperties ('b'='1', 'a'='2');
 describe database extended shop;
 describe database default;

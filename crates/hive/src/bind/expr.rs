@@ -149,6 +149,7 @@ impl Binder<'_> {
 
     /// `base.name`, where a table of that name comes before a struct.
     fn field(&mut self, base: &ast::Expr, name: &Ident) -> Result<Expr> {
+        self.trace_names([name]);
         if let ExprKind::Column(table) = &base.kind {
             for block in self.blocks.iter_mut().rev() {
                 // In ON alone, Hive takes the first of a subquery's columns that share a name.

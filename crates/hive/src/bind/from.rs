@@ -27,6 +27,7 @@ impl Binder<'_> {
     }
 
     fn aliased_relation(&mut self, relation: &ast::Relation) -> Result<(Plan, Scope)> {
+        self.trace_names(&relation.alias);
         let alias = relation.alias.as_ref().map(|alias| alias.name.as_str());
         let (plan, scope) = match &relation.kind {
             RelationKind::Table { name, properties, sample } => {

@@ -84,6 +84,7 @@ impl Binder<'_> {
                 source: Source::Generator(generator),
             });
         }
+        self.trace_names(written.iter().flat_map(|item| &item.aliases));
         let (mut outputs, mut items) = (Vec::new(), Vec::new());
         let prefix =
             self.session.settings.get("hive.autogen.columnalias.prefix.label").unwrap_or("_c");

@@ -14,12 +14,22 @@ pub struct Trace {
     pub tables: Vec<Table>,
     /// Each name and star of the query, in full.
     pub edits: Vec<(Span, String)>,
+    /// The aliases and fields, which Hive puts in backticks too.
+    pub names: Vec<Span>,
 }
 
 pub fn traced_query(session: &Session, query: &ast::Query) -> Result<(Relation, Trace)> {
     let mut binder = Binder { trace: Some(Trace::default()), ..Binder::new(session) };
     let relation = binder.query(query, Order::Kept)?;
     Ok((relation, binder.trace.unwrap_or_default()))
+}
+
+impl Binder<'_> {
+    pub(super) fn trace_names<'a>(&mut self, names: impl IntoIterator<Item = &'a ast::Ident>) {
+        if let Some(trace) = &mut self.trace {
+            trace.names.extend(names.into_iter().filter(|name| name.quoted.is_none()).map(|name| name.span));
+        }
+    }
 }
 
 impl Trace {

@@ -125,12 +125,7 @@ fn change_table(session: &Session, old: &Table, action: &AlterAction) -> Result<
     avro::take_columns(&mut new)?;
     validate::settle(session, &mut new)?;
     constraints::prune(&mut new);
-    let cascades = matches!(
-        action,
-        AlterAction::AddColumns { cascade: true, .. }
-            | AlterAction::ChangeColumn { cascade: true, .. }
-            | AlterAction::UpdateColumns { cascade: true }
-    );
+    
     session.catalog.atomically(|| {
         session.catalog.change_table(old, |table| {
             if table != old {
@@ -143,8 +138,17 @@ fn change_table(session: &Session, old: &Table, action: &AlterAction) -> Result<
             Ok(())
         })?;
         constraints::follow_parent(session, old, Some(&new))?;
-        columns::follow(session, old, &new, cascades)
+        columns::follow(session, old, &new, cascades(action))
     })
+}
+
+fn cascades(action: &AlterAction) -> bool {
+    matches!(
+        action,
+        AlterAction::AddColumns { cascade: true, .. }
+            | AlterAction::ChangeColumn { cascade: true, .. }
+            | AlterAction::UpdateColumns { cascade: true }
+    )
 }
 
 /// A partition changes as a table with its definition would.
@@ -154,8 +158,14 @@ fn change_partitions(
     spec: &ast::PartitionSpec,
     action: &AlterAction,
 ) -> Result<()> {
+    require!(!cascades(action), "A change to single partitions does not support CASCADE");
+    let partitions = match action {
+        AlterAction::SetLocation(_) => vec![select::one(session, table, spec)?],
+        _ => select::existing(session, table, spec)?,
+    };
+    require!(!partitions.is_empty(), "Partition not found in {}", table.full_name());
     let mut changed = Vec::new();
-    for partition in select::existing(session, table, spec)? {
+    for partition in partitions {
         let mut definition = Table {
             columns: partition.columns.to_vec(),
             storage: Storage::clone(&partition.storage),
@@ -290,6 +300,9 @@ fn change_storage(
             storage.serde_properties.retain(|key, _| !keys.contains(key))
         }
         AlterAction::SetFileFormat(stored_as) => layout::set_format(session, storage, stored_as)?,
+        AlterAction::SetBuckets(ast::Buckets { count: 0, .. }) | AlterAction::SetBucketCount(0) => {
+            return Err(Error::semantic("Bucket number should be bigger than zero"));
+        }
         AlterAction::SetBuckets(buckets) => storage.buckets = Some(layout::buckets(buckets)),
         AlterAction::SetBucketCount(count) => {
             storage

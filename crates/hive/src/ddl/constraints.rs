@@ -254,13 +254,13 @@ pub fn follow_parent(session: &Session, old: &Table, new: Option<&Table>) -> Res
         }
         let old_key =
             old.constraints.iter().find(|key| is_key(key) && key.columns == *parent_columns);
-        let Some((new, old_key)) = new.zip(old_key) else { return false };
-        let Some(new_key) = new.constraints.iter().find(|key| key.name == old_key.name) else {
-            return false;
-        };
+        let Some(new) = new else { return false };
+        // As in Hive, a foreign key outlives the key that it refers to.
+        if let Some(key) = new.constraints.iter().find(|key| old_key.is_some_and(|old| old.name == key.name)) {
+            parent_columns.clone_from(&key.columns);
+        }
         (*parent_database, *parent_table) = (new.database.clone(), new.name.clone());
-        *parent_columns = new_key.columns.clone();
-        true
+        parent_columns.iter().all(|name| new.all_columns().any(|column| column.name == *name))
     };
     for child in session.catalog.tables_with_foreign_keys()? {
         session.catalog.change_table(&child, |child| {

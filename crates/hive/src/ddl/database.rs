@@ -3,7 +3,7 @@
 use skep_base::{Error, Result};
 use skep_catalog::{DEFAULT_DATABASE, Database, TableKind};
 use skep_hiveql::ast::{AlterDatabase, CreateDatabase, Ident};
-use skep_storage::{Disposal, make_folder, resolve, resolve_from, uri};
+use skep_storage::{Disposal, make_folder, resolve, uri};
 
 use super::{create, drop, folders, require, validate};
 use crate::Session;
@@ -20,13 +20,15 @@ pub(crate) fn use_database(session: &mut Session, name: &str) -> Result<()> {
 pub fn create(session: &Session, create: &CreateDatabase) -> Result<()> {
     let name = &create.name.name;
     validate::name(session, name, "database").map_err(|error| error.at(create.name.span))?;
-    let warehouse = session.warehouse()?;
-    let place = |location: &str| resolve_from(&warehouse, location).map(|folder| uri(&folder));
-    let usual = format!("{}.db", folders::folder_name(name));
+    let place = |location: &str| resolve(location).map(|folder| uri(&folder));
+    let location = match &create.location {
+        Some(location) => place(location)?,
+        None => uri(&session.warehouse()?.join(format!("{}.db", folders::folder_name(name)))),
+    };
     let database = Database {
         name: name.clone(),
         comment: create.comment.clone(),
-        location: Some(place(create.location.as_deref().unwrap_or(&usual))?),
+        location: Some(location),
         managed_location: create.managed_location.as_deref().map(place).transpose()?,
         owner: create::current_owner(session),
         properties: create.properties.iter().cloned().collect(),

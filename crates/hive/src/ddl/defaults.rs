@@ -1,7 +1,7 @@
 //! What the session's settings add to a new table that its statement does not say.
 
 use skep_base::Result;
-use skep_catalog::{Table, property};
+use skep_catalog::{Buckets, Table, property};
 use skep_hiveql::ast::CreateTable;
 
 use super::require;
@@ -33,16 +33,16 @@ pub fn add_properties(session: &Session, table: &mut Table, create: &CreateTable
         "Cannot specify {TRANSACTION_KIND} without {}",
         property::TRANSACTIONAL
     );
-    let is_legacy = settings.flag("hive.create.as.external.legacy")
-        && !(create.external || create.managed || create.transactional || create.temporary)
-        && !table.flag(property::TRANSACTIONAL);
-    if create.external || is_legacy {
+    if create.external {
         table.properties.insert(property::EXTERNAL.into(), "TRUE".into());
-        if is_legacy || settings.flag("hive.external.table.purge.default") {
+        if settings.flag("hive.external.table.purge.default") {
             add(table, "external.table.purge", "true");
         }
     }
-    if !is_legacy && table.property(property::TRANSACTIONAL).is_none() {
+    if table.storage.buckets.as_ref().is_some_and(is_sorted_by_its_columns) {
+        add(table, property::SORTED_BY_BUCKET_COLUMNS, "TRUE");
+    }
+    if table.property(property::TRANSACTIONAL).is_none() {
         add_transactions(session, table, create);
     }
     Ok(())
@@ -56,7 +56,8 @@ fn add_transactions(session: &Session, table: &mut Table, create: &CreateTable) 
         && !table.temporary
         && !table.flag(property::EXTERNAL)
         && table.property(property::STORAGE_HANDLER).is_none();
-    let is_asked = |name| follows_settings && settings.flag(name);
+    let is_legacy = !create.managed && settings.flag("hive.create.as.external.legacy");
+    let is_asked = |name| follows_settings && !is_legacy && settings.flag(name);
     let is_sorted =
         table.storage.buckets.as_ref().is_some_and(|buckets| !buckets.sorted_by.is_empty());
     let is_declared = create.transactional || (create.managed && follows_settings);
@@ -68,6 +69,11 @@ fn add_transactions(session: &Session, table: &mut Table, create: &CreateTable) 
         add(table, property::TRANSACTIONAL, "true");
         add(table, TRANSACTION_KIND, "insert_only");
     }
+}
+
+fn is_sorted_by_its_columns(buckets: &Buckets) -> bool {
+    let first = buckets.sorted_by.get(..buckets.columns.len());
+    first.is_some_and(|first| first.iter().all(|key| buckets.columns.contains(&key.name)))
 }
 
 fn add(table: &mut Table, key: &str, value: &str) {

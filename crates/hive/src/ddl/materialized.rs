@@ -5,7 +5,7 @@ use skep_catalog::{Table, TableKind, property};
 use skep_hiveql::ast::CreateView;
 use skep_hiveql::parse_query;
 
-use super::{create, folders, layout, partitions, require, validate, view};
+use super::{create, folders, layout, require, validate, view};
 use crate::{Session, bind, write};
 
 pub fn create(session: &mut Session, create: &CreateView) -> Result<()> {
@@ -57,14 +57,11 @@ pub fn set_rewrite(session: &Session, table: &mut Table, enabled: bool) -> Resul
     Ok(())
 }
 
-/// Replaces all the rows by those that the query gives now.
+/// Overwrites the rows with those that the query gives now. As in Hive, a partition that gets none stays.
 pub fn rebuild(session: &Session, table: &Table) -> Result<()> {
     let Some(view) = &table.view else { return Ok(()) };
     // The text names each table in full. A place in it is no place in this statement.
     let rows = parse_query(&view.text).and_then(|query| bind::query(session, &query));
     let rows = rows.map_err(|error| Error { span: None, ..error })?;
-    let written = write::overwrite(session, table, create::keys_last(table, rows))?;
-    let mut stale = session.catalog.partitions(table)?;
-    stale.retain(|partition| !written.contains(&partition.values));
-    partitions::remove(session, table, &stale, false)
+    write::overwrite(session, table, create::keys_last(table, rows))
 }

@@ -41,7 +41,10 @@ pub fn add(
             statistics::set_empty(&mut partition.properties, &table.columns);
         } else {
             make_folder(&resolve(&partition.location)?)?;
-            statistics::start(&mut partition.properties, &partition.location, &table.columns)?;
+            // Hive counts nothing in a folder that the statement chose.
+            if partition.location == folders::usual_partition_location(table, &partition.values) {
+                statistics::start(&mut partition.properties, &partition.location, &table.columns)?;
+            }
         }
     }
     session.catalog.put_partitions(table, &partitions)
@@ -69,7 +72,7 @@ pub fn drop(
     remove(session, table, &partitions, purge)
 }
 
-pub fn remove(
+fn remove(
     session: &Session,
     table: &Table,
     partitions: &[Partition],

@@ -38,6 +38,7 @@ pub fn run(session: &Session, target: &TableOrPartition, add: bool, drop: bool) 
             new.push(Partition::new(&table, values, uri(&folder)));
         }
     }
+    new.sort_by_cached_key(|partition| partition_name(&table, &partition.values));
     known.retain(|partition| {
         select::fits(&wanted, &partition.values)
             && resolve(&partition.location).is_ok_and(|folder| !folder.exists())
@@ -98,7 +99,11 @@ impl Search<'_> {
             self.found.push((values.clone(), folder.to_owned()));
             return Ok(());
         };
-        for child in children(folder)? {
+        let children = children(folder)?;
+        if children.is_empty() && !values.is_empty() {
+            return self.refuse(folder, &format!("it has no folder named {}=...", key.name));
+        }
+        for child in children {
             let pair = child.file_name().and_then(|name| parse_folder(name.to_str()?));
             let text =
                 pair.filter(|(name, _)| name.to_lowercase() == key.name).map(|(_, text)| text);

@@ -101,10 +101,21 @@ pub fn check_storage(table: &Table) -> Result<()> {
         position(&table.columns, name)?;
     }
     if let Some(skew) = &storage.skew {
+        let mut seen = HashSet::new();
+        for name in &skew.columns {
+            require!(seen.insert(name), "Duplicate skewed column name: {name}");
+        }
         require!(
             skew.values.iter().all(|values| values.len() == skew.columns.len()),
             "Skewed column name is empty or does not match the number of skewed values"
         );
+    }
+    check_classes(table)?;
+    if avro::is_avro(storage) {
+        let has_other_keys = |ty: &Type| matches!(ty, Type::Map(key, _) if **key != Type::String);
+        for Column { name, ty, .. } in &table.columns {
+            require!(!any_type(ty, &has_other_keys), "In Avro the key of a map can only be a string, but {name} is {ty}");
+        }
     }
     if storage.serde.ends_with(".RegexSerDe") {
         let key = "input.regex";
@@ -116,6 +127,23 @@ pub fn check_storage(table: &Table) -> Result<()> {
             require!(ty.is_primitive(), "RegexSerDe doesn't allow column [{name}] of type {ty}");
         }
     }
+    Ok(())
+}
+
+/// Whether a class exists shows when the table is used, since its jar may be added later. These can be no class of
+/// their kind.
+fn check_classes(table: &Table) -> Result<()> {
+    let Storage { input_format, output_format, serde, .. } = &table.storage;
+    for class in [input_format, output_format, serde].into_iter().filter(|class| !class.is_empty()) {
+        require!(
+            class.contains('.') && !class.starts_with("java."),
+            "Cannot find class '{class}': name a SerDe or file format with its package"
+        );
+    }
+    require!(
+        !output_format.starts_with("org.apache.hadoop.mapred") || output_format.ends_with(".TextOutputFormat"),
+        "Output Format must implement HiveOutputFormat, which {output_format} does not"
+    );
     Ok(())
 }
 

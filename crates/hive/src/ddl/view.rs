@@ -1,6 +1,6 @@
 //! `CREATE VIEW` and `ALTER VIEW ... AS`.
 
-use skep_base::Result;
+use skep_base::{Result, Span};
 use skep_catalog::{FileFormat, Storage, Table, TableKind, View};
 use skep_hiveql::ast::{CreateView, Ident, Query, Written};
 use skep_hiveql::{parse_query, quote_identifier};
@@ -105,9 +105,11 @@ pub fn bind_definition(
         require!(!table.temporary, "View definition references temporary table {name}");
         require!(name != view.full_name(), "Recursive view {name} detected");
     }
+    let quoted = |span: Span| Some((span, quote_identifier(query.text.get(span.start..span.end)?)));
+    let edits = trace.edits.into_iter().chain(trace.names.into_iter().filter_map(quoted)).collect();
     let definition = View {
         original_text: query.text.clone(),
-        text: expand::edited(&query.text, trace.edits),
+        text: expand::edited(&query.text, edits),
         database: session.database.clone(),
         ..View::default()
     };

@@ -16,6 +16,8 @@ enum Values {
 use Values::{Any, Integer, OneOf, TimeZone};
 
 const SETTINGS: &[(&str, Option<&str>, Values)] = &[
+    ("fs.defaultFS", Some("file:///"), Any),
+    ("hadoop.tmp.dir", Some("/tmp/hadoop-${user.name}"), Any),
     ("hive.cli.errors.ignore", Some("false"), Any),
     ("hive.cli.print.current.db", Some("false"), Any),
     ("hive.cli.print.escape.crlf", Some("false"), Any),
@@ -52,6 +54,8 @@ const SETTINGS: &[(&str, Option<&str>, Values)] = &[
     ("hive.exec.reducers.bytes.per.reducer", Some("256000000"), Integer),
     ("hive.exec.reducers.max", Some("1009"), Integer),
     ("hive.exec.schema.evolution", Some("true"), Any),
+    ("hive.exec.scratchdir", Some("/tmp/hive"), Any),
+    ("hive.execution.engine", Some("tez"), OneOf(&["mr", "tez", "spark"])),
     ("hive.fileformat.check", Some("true"), Any),
     ("hive.groupby.position.alias", Some("false"), Any),
     ("hive.insert.into.external.tables", Some("true"), Any),

@@ -33,20 +33,49 @@ pub fn describe(
     let columns = follow(&table, path)?;
     let mut report = match columns.first() {
         Some(column) if detail == Detail::Formatted => {
-            let values = partition.as_ref().map_or(&[][..], |partition| &partition.values);
-            let statistics = session.catalog.column_statistics(&table, values, &path[0].name)?;
-            figures(session, column, statistics.unwrap_or_default())?
+            let parts = match partition {
+                Some(partition) => vec![partition.values],
+                None if table.is_partitioned() => {
+                    session.catalog.partitions(&table)?.into_iter().map(|part| part.values).collect()
+                }
+                None => vec![Vec::new()],
+            };
+            let mut known = Vec::new();
+            for values in parts {
+                known.extend(session.catalog.column_statistics(&table, &values, &path[0].name)?);
+            }
+            figures(session, column, known.into_iter().reduce(merged).unwrap_or_default())?
         }
         _ => {
             let mut report = Report::new(super::describe::HEADINGS);
             super::describe::columns(&mut report, &columns);
-            report
+            report.or_json(session, || super::json::columns(&columns))
         }
     };
     if let Some(json) = table.property(property::STATISTICS_ACCURATE) {
         accuracy(&mut report, json);
     }
     Ok(report)
+}
+
+/// Of two partitions. Like the metastore without its sketches, it takes the larger count of distinct values.
+fn merged(one: ColumnStatistics, other: ColumnStatistics) -> ColumnStatistics {
+    let sum = |one: Option<i64>, other: Option<i64>| one.into_iter().chain(other).reduce(i64::saturating_add);
+    // Dates and times sort as text.
+    let order = |one: &String, other: &String| match (one.parse::<f64>(), other.parse::<f64>()) {
+        (Ok(one), Ok(other)) => one.total_cmp(&other),
+        _ => one.cmp(other),
+    };
+    ColumnStatistics {
+        min: one.min.into_iter().chain(other.min).min_by(order),
+        max: one.max.into_iter().chain(other.max).max_by(order),
+        nulls: sum(one.nulls, other.nulls),
+        distinct: one.distinct.max(other.distinct),
+        average_length: one.average_length.into_iter().chain(other.average_length).reduce(f64::max),
+        max_length: one.max_length.max(other.max_length),
+        trues: sum(one.trues, other.trues),
+        falses: sum(one.falses, other.falses),
+    }
 }
 
 fn accuracy(report: &mut Report, json: &str) {

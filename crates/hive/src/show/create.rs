@@ -8,7 +8,8 @@ use super::constraints;
 use super::report::{Report, joined, quoted};
 
 /// What other clauses say, and what is measured rather than declared.
-const UNLISTED: [&str; 9] = [
+const UNLISTED: [&str; 10] = [
+    property::SORTED_BY_BUCKET_COLUMNS,
     property::COMMENT,
     property::EXTERNAL,
     property::STORAGE_HANDLER,
@@ -107,7 +108,7 @@ fn format(table: &Table) -> Vec<String> {
 }
 
 fn buckets(buckets: &Buckets) -> String {
-    let mut clause = format!("CLUSTERED BY (\n  {})\n", names(&buckets.columns, ", \n  "));
+    let mut clause = format!("CLUSTERED BY (\n  {})\n", names(&buckets.columns, ",\n  "));
     if !buckets.sorted_by.is_empty() {
         let keys = buckets.sorted_by.iter();
         let keys = keys.map(|key| {

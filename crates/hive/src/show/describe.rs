@@ -5,13 +5,13 @@ use skep_catalog::{Column, Database};
 use skep_hiveql::ast::{Detail, TableOrPartition};
 
 use super::report::{Report, map};
-use super::{extended, formatted, shown};
+use super::{extended, formatted, json, shown};
 use crate::Session;
 use crate::ddl::select;
 
 pub const HEADINGS: &[&str] = &["col_name", "data_type", "comment"];
 
-pub fn database(database: &Database, extended: bool) -> Report {
+pub fn database(session: &Session, database: &Database, extended: bool) -> Report {
     const HEADINGS: &[&str] = &[
         "db_name",
         "comment",
@@ -29,7 +29,7 @@ pub fn database(database: &Database, extended: bool) -> Report {
     let parameters = if properties.is_empty() { String::new() } else { map(properties) };
     let cells = [name, comment, location, managed, &owner.name, &owner.kind, "", "", &parameters];
     let width = HEADINGS.len() - usize::from(!extended);
-    Report::of(&HEADINGS[..width], [cells[..width].join("\t")])
+    Report::of(&HEADINGS[..width], [cells[..width].join("\t")]).or_json(session, || json::database(database, extended))
 }
 
 pub fn table(session: &Session, target: &TableOrPartition, detail: Detail) -> Result<Report> {
@@ -65,7 +65,7 @@ pub fn table(session: &Session, target: &TableOrPartition, detail: Detail) -> Re
             formatted::partition(&mut report, session, &table, &values)
         }
     }
-    Ok(report)
+    Ok(report.or_json(session, || json::columns(table.all_columns())))
 }
 
 pub fn columns<'a>(report: &mut Report, columns: impl IntoIterator<Item = &'a Column>) {

@@ -1,6 +1,7 @@
 //! The `SHOW` statements that list names.
 
 use regex::Regex;
+use serde_json::json;
 use skep_base::{Error, Result};
 use skep_catalog::Table;
 use skep_hiveql::ast::{Expr, Ident, Limit, ObjectName, SortKey, TableKind, TableOrPartition};
@@ -44,7 +45,8 @@ fn whole_name(expression: &str) -> Result<Regex> {
 }
 
 pub fn databases(session: &Session, pattern: Option<&str>) -> Result<Report> {
-    Ok(Report::of(&["database_name"], like(session, session.catalog.database_names()?, pattern)?))
+    let names = like(session, session.catalog.database_names()?, pattern)?;
+    Ok(Report::of(&["database_name"], &names).or_json(session, || json!({"databases": names})))
 }
 
 /// The database's name, and the names of its tables that match.
@@ -79,7 +81,7 @@ impl Tables<'_> {
     ) -> Result<Report> {
         let (database, names) = table_names(session, database, pattern)?;
         if self.kind == TableKind::Table && !self.extended && self.table_type.is_none() {
-            return Ok(Report::of(&["tab_name"], names));
+            return Ok(Report::of(&["tab_name"], &names).or_json(session, || json!({"tables": names})));
         }
         let mut tables = Vec::new();
         for name in &names {
@@ -87,7 +89,7 @@ impl Tables<'_> {
                 session.catalog.find_table(&database, name)?.filter(|table| self.lists(table)),
             );
         }
-        Ok(if self.kind == TableKind::MaterializedView {
+        let report = if self.kind == TableKind::MaterializedView {
             materialized_views(&tables)
         } else if self.extended {
             let mut report = Report::new(&["tab_name", "table_type"]);
@@ -98,7 +100,8 @@ impl Tables<'_> {
             report
         } else {
             Report::of(&["tab_name"], tables.iter().map(|table| &table.name))
-        })
+        };
+        Ok(report.or_json(session, || super::json::tables(&tables, self.extended)))
     }
 
     fn lists(&self, table: &Table) -> bool {
@@ -162,10 +165,9 @@ pub fn partitions(
     };
     let Limit { offset, count } = limit.unwrap_or(Limit { offset: 0, count: u64::MAX });
     let kept = positions.into_iter().skip(offset as usize).take(count as usize);
-    Ok(Report::of(
-        &["partition"],
-        kept.map(|position| partition_name(&table, &partitions[position].values)),
-    ))
+    let kept: Vec<&[String]> = kept.map(|position| &partitions[position].values[..]).collect();
+    let names = kept.iter().map(|values| partition_name(&table, values));
+    Ok(Report::of(&["partition"], names).or_json(session, || super::json::partitions(&table, &kept)))
 }
 
 pub fn properties(session: &Session, name: &ObjectName, key: Option<&str>) -> Result<Report> {

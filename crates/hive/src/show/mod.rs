@@ -7,20 +7,25 @@ mod describe;
 mod extended;
 mod formatted;
 mod function;
+mod json;
 mod lists;
 mod report;
 mod shown;
 mod status;
 
 use skep_base::{Error, Result};
-use skep_hiveql::ast::{Describe, Show};
+use skep_hiveql::ast::{Describe, Detail, Show, TableKind};
 
 pub(crate) use report::quoted;
+use report::wants_json;
 
 use crate::Session;
 
 pub(crate) fn show(session: &Session, what: &Show) -> Result<()> {
     let report = match what {
+        Show::TableExtended { .. } | Show::Tables { kind: TableKind::MaterializedView, .. } if wants_json(session) => {
+            return Err(Error::unsupported("hive.ddl.output.format=json for this SHOW"));
+        }
         Show::Databases { pattern } => lists::databases(session, pattern.as_deref())?,
         Show::Tables { kind, extended, database, pattern, table_type } => {
             let listing = lists::Tables {
@@ -53,8 +58,11 @@ pub(crate) fn show(session: &Session, what: &Show) -> Result<()> {
 
 pub(crate) fn describe(session: &Session, what: &Describe) -> Result<()> {
     let report = match what {
+        Describe::Table { detail: Detail::Extended | Detail::Formatted, .. } if wants_json(session) => {
+            return Err(Error::unsupported("hive.ddl.output.format=json with EXTENDED or FORMATTED"));
+        }
         Describe::Database { name, extended } => {
-            describe::database(&shown::database(session, name)?, *extended)
+            describe::database(session, &shown::database(session, name)?, *extended)
         }
         Describe::Function { name, extended } => function::describe(session, name, *extended)?,
         Describe::Table { target, column, detail } if column.is_empty() => {

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use serde_json::Value as Json;
 use skep_base::Result;
 
 use crate::Session;
@@ -12,11 +13,21 @@ const CELL_WIDTH: usize = 20;
 pub struct Report {
     headings: &'static [&'static str],
     text: String,
+    /// What is printed instead under `hive.ddl.output.format=json`, for the reports that heed it.
+    json: Option<Json>,
+}
+
+pub fn wants_json(session: &Session) -> bool {
+    session.settings.is("hive.ddl.output.format", "json")
 }
 
 impl Report {
     pub fn new(headings: &'static [&'static str]) -> Self {
-        Self { headings, text: String::new() }
+        Self { headings, text: String::new(), json: None }
+    }
+
+    pub fn or_json(self, session: &Session, json: impl FnOnce() -> Json) -> Self {
+        Self { json: wants_json(session).then(json), ..self }
     }
 
     pub fn of(
@@ -64,6 +75,9 @@ impl Report {
 
     /// A cell that a line lacks is NULL, which here is a space.
     pub fn print(self, session: &Session) -> Result<()> {
+        if let Some(json) = self.json {
+            return session.context.console.print(format!("{json}\n").as_bytes());
+        }
         let mut printed = String::new();
         if session.settings.flag("hive.cli.print.header") {
             printed = self.headings.join("\t") + "\n";

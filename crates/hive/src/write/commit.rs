@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skep_base::{Error, Result};
-use skep_catalog::{Partition, Storage};
-use skep_storage::{Commit, Disposal, Staging, resolve, uri};
+use skep_catalog::{Partition, Properties, Storage};
+use skep_storage::{Commit, DataFile, Disposal, Staging, data_files, resolve, uri};
 
 use super::deltas::Deltas;
 use super::statistics::{self, Rows};
@@ -35,6 +35,13 @@ pub(super) struct Piece {
     pub rows: Option<Rows>,
 }
 
+struct Placed<'a> {
+    piece: &'a Piece,
+    location: String,
+    /// As they were when staged.
+    files: Vec<DataFile>,
+}
+
 /// Makes all the changes, or none. `first` runs in the catalog's transaction, before they are recorded there.
 pub(super) fn commit(
     session: &Session,
@@ -52,7 +59,8 @@ pub(super) fn commit(
             }
             Change::Table { target, storage, pieces } => {
                 let locate = |piece| {
-                    Ok((piece, place(session, &mut commit, &mut deltas, target, storage, piece)?))
+                    let location = place(session, &mut commit, &mut deltas, target, storage, piece)?;
+                    Ok(Placed { piece, location, files: data_files(&piece.staged)? })
                 };
                 placed.push((
                     target,
@@ -74,9 +82,7 @@ pub(super) fn commit(
 }
 
 impl Change {
-    pub fn pieces(&self) -> &[Piece] {
-        if let Change::Table { pieces, .. } = self { pieces } else { &[] }
-    }
+    
 
     fn folder(&self) -> &Path {
         match self {
@@ -141,33 +147,36 @@ fn same_files(old: &Storage, new: &Storage) -> bool {
             .all(|(key, value)| new.serde_properties.get(key) == Some(value))
 }
 
-/// `pieces` are in place, each at its location.
+
 fn record(
     session: &Session,
     target: &Target,
     storage: &Storage,
-    pieces: &[(&Piece, String)],
+    pieces: &[Placed],
 ) -> Result<()> {
     let (catalog, table) = (&session.catalog, &target.table);
     let storage = Arc::new(storage.clone());
     let mut partitions = Vec::new();
-    for (piece, location) in pieces {
-        let files = skep_storage::data_files(&resolve(location)?)?;
+    for Placed { piece, location, files } in pieces {
         let rows = piece.rows.filter(|_| session.settings.flag("hive.stats.autogather"));
+        let count = |properties: &mut Properties| {
+            if target.overwrite {
+                statistics::after_write(properties, files, rows, true);
+            } else if !statistics::after_append(properties, files, rows) {
+                let all = data_files(&resolve(location)?)?;
+                statistics::after_write(properties, &all, rows, all.len() == files.len());
+            }
+            Ok(())
+        };
         if !table.is_partitioned() {
-            let change = |table: &mut skep_catalog::Table| {
-                statistics::after_write(&mut table.properties, &files, rows, target.overwrite);
-                Ok(())
-            };
-            return catalog.change_table(table, change).map(drop);
+            return catalog.change_table(table, |table| count(&mut table.properties)).map(drop);
         }
         let old = catalog.find_partition(table, &piece.values)?;
-        let is_whole = target.overwrite || old.is_none();
         // As in Hive, a partition that is written again takes the table's format but keeps its own columns.
         let mut partition =
             old.unwrap_or_else(|| Partition::new(table, piece.values.clone(), location.clone()));
         partition.storage = storage.clone();
-        statistics::after_write(&mut partition.properties, &files, rows, is_whole);
+        count(&mut partition.properties)?;
         partitions.push(partition);
     }
     catalog.put_partitions(table, &partitions)

@@ -114,16 +114,11 @@ pub fn append(session: &Session, table: Table, source: Relation) -> Result<()> {
     )
 }
 
-/// Replaces the rows of a table whose turn the caller has, and gives the values of the partitions that got some.
-pub fn overwrite(session: &Session, table: &Table, source: Relation) -> Result<Vec<Vec<String>>> {
+/// `INSERT OVERWRITE` of a table whose turn the caller has.
+pub fn overwrite(session: &Session, table: &Table, source: Relation) -> Result<()> {
     let target = Target::whole(table.clone(), true)?;
     let changes = rows::run(session, vec![Job::into_table(session, target, &[], source)?])?;
-    let written = changes
-        .iter()
-        .flat_map(|(_, change)| change.pieces())
-        .map(|piece| piece.values.clone())
-        .collect();
-    commit(session, changes, || Ok(())).map(|()| written)
+    commit(session, changes, || Ok(()))
 }
 
 impl<'a> Destination<'a> {

@@ -34,7 +34,21 @@ fn set(properties: &mut Properties, name: &str, value: u64) {
     properties.insert(name.to_owned(), value.to_string());
 }
 
-/// `written` are the new rows, which are all the rows if `is_whole`.
+/// Adds what was appended to the counts, with no need to list the other files. False if the counts are not known.
+pub(super) fn after_append(properties: &mut Properties, added: &[DataFile], written: Option<Rows>) -> bool {
+    let number = |name| properties.get(name)?.parse::<u64>().ok();
+    let (Some(files), Some(bytes), Some(_)) =
+        (number(property::FILES), number(property::FILE_BYTES), known_rows(properties))
+    else {
+        return false;
+    };
+    after_write(properties, added, written, false);
+    set(properties, property::FILES, files.saturating_add(added.len() as u64));
+    set(properties, property::FILE_BYTES, bytes.saturating_add(added.iter().map(|file| file.length).sum()));
+    true
+}
+
+/// `files` are all that there are now. `written` are the new rows, which are all the rows if `is_whole`.
 pub(super) fn after_write(
     properties: &mut Properties,
     files: &[DataFile],

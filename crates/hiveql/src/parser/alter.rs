@@ -79,6 +79,11 @@ impl Parser<'_> {
     }
 
     fn table_action(&mut self) -> Result<AlterAction> {
+        if self.eat("convert to acid") {
+            let mut properties = self.properties_after("tblproperties")?;
+            properties.push(("transactional".to_owned(), "true".to_owned()));
+            return Ok(AlterAction::SetProperties(properties));
+        }
         if let Some(action) = ICEBERG_ACTIONS.iter().find(|action| self.at(action)) {
             return Err(Error::unsupported(format!("ALTER TABLE ... {}", action.to_uppercase()))
                 .at(self.peek().span));

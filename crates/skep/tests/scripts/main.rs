@@ -1,6 +1,7 @@
 //! Every test that drives the real binary: the scripts under `tests/`, and the modules listed below.
 //! `docs/testing.md` says how to add one.
 
+mod catalog;
 mod command_line;
 mod examples;
 mod java;
@@ -28,7 +29,7 @@ macro_rules! tests {
 use tests;
 
 const MODULES: &[Tests] = &[
-    command_line::TESTS,
+    catalog::TESTS, command_line::TESTS,
     examples::TESTS,
     java::TESTS,
     limits::TESTS,

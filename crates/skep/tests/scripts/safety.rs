@@ -104,6 +104,7 @@ fn protected_folders_are_never_deleted_or_overwritten() {
         for statement in [
             format!("insert overwrite local directory '{folder}' select 1"),
             format!("dfs -rm -r -skipTrash {folder}"),
+            format!("dfs -rm -r {folder}/*"),
             format!("insert overwrite table t{number} values ('x')"),
             format!("truncate table t{number}"),
             format!("drop table t{number}"),

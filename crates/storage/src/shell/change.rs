@@ -60,7 +60,12 @@ pub fn remove(shell: &Shell, call: &Call) -> Result<()> {
         if items.is_empty() && !call.has("f") {
             outcome = outcome.and(Err(shell.item(pattern)?.error(MISSING)));
         }
-        // `/tmp/*` is as bad as `/tmp` if the warehouse is in it.
+        // Emptying a folder is as bad as deleting it.
+        if pattern.rsplit('/').find(|name| !name.is_empty()) == Some("*") {
+            let mut folders: Vec<_> = items.iter().filter_map(|item| item.path.parent()).collect();
+            folders.dedup();
+            folders.into_iter().try_for_each(|folder| shell.storage.check_removable(&crate::real_path(folder)))?;
+        }
         items.iter().try_for_each(|item| shell.storage.check_removable(&item.path))?;
         for item in items {
             if item.path.is_dir() && !recursive {
