@@ -40,7 +40,8 @@ impl Catalog {
 
     /// Temporary tables, and the permanent ones that they hide, are among them.
     pub fn tables(&self, database: &str) -> Result<Vec<Table>> {
-        let query = "SELECT database, name, definition FROM tables WHERE database = ? ORDER BY name";
+        let query =
+            "SELECT database, name, definition FROM tables WHERE database = ? ORDER BY name";
         let mut tables = read_all(self.shared()?, query, [database], false)?;
         if let Some(sql) = self.temporary.get() {
             tables.extend(read_all(sql, query, [database], true)?);
@@ -53,6 +54,12 @@ impl Catalog {
         let query = "SELECT database, name, definition FROM tables
                      WHERE instr(definition, '\"parent_table\":') ORDER BY database, name";
         read_all(self.shared()?, query, [], false)
+    }
+
+    /// A permanent table whose folder has that URI.
+    pub fn table_at(&self, location: &str) -> Result<Option<Table>> {
+        let query = "SELECT database, name, definition FROM tables WHERE definition ->> 'location' = ? LIMIT 1";
+        Ok(read_all(self.shared()?, query, [location], false)?.pop())
     }
 
     /// Those of all databases.
@@ -84,7 +91,8 @@ impl Catalog {
             let mut changed = self.reload(table)?;
             change(&mut changed)?;
             self.admit(&changed)?;
-            let update = "UPDATE OR IGNORE tables SET database = ?, name = ?, definition = ? WHERE id = ?";
+            let update =
+                "UPDATE OR IGNORE tables SET database = ?, name = ?, definition = ? WHERE id = ?";
             match sql.execute(update, (&changed.database, &changed.name, Json(&changed), id))? {
                 0 => Err(Error::semantic(format!("Table {} already exists", changed.full_name()))),
                 _ => Ok(changed),
@@ -114,21 +122,32 @@ impl Catalog {
     }
 
     /// Runs `work` in a transaction, with the id of the table's row.
-    pub(crate) fn write<T>(&self, table: &Table, work: impl FnOnce(&Sql, i64) -> Result<T>) -> Result<T> {
+    pub(crate) fn write<T>(
+        &self,
+        table: &Table,
+        work: impl FnOnce(&Sql, i64) -> Result<T>,
+    ) -> Result<T> {
         let sql = self.holder_of(table)?;
         sql.transaction(|| work(sql, id_of(sql, table)?))
     }
 
     /// Runs `work` on one state of the catalog, with the id of the table's row.
-    pub(crate) fn read<T>(&self, table: &Table, work: impl FnOnce(&Sql, i64) -> Result<T>) -> Result<T> {
+    pub(crate) fn read<T>(
+        &self,
+        table: &Table,
+        work: impl FnOnce(&Sql, i64) -> Result<T>,
+    ) -> Result<T> {
         let sql = self.holder_of(table)?;
         sql.snapshot(|| work(sql, id_of(sql, table)?))
     }
 }
 
 fn id_of(sql: &Sql, table: &Table) -> Result<i64> {
-    sql.value("SELECT id FROM tables WHERE database = ? AND name = ?", [&table.database, &table.name])?
-        .ok_or_else(|| gone(table))
+    sql.value(
+        "SELECT id FROM tables WHERE database = ? AND name = ?",
+        [&table.database, &table.name],
+    )?
+    .ok_or_else(|| gone(table))
 }
 
 fn gone(table: &Table) -> Error {
@@ -145,7 +164,12 @@ fn read(sql: &Sql, database: &str, name: &str, temporary: bool) -> Result<Option
     }))
 }
 
-fn read_all(sql: &Sql, query: &str, parameters: impl Params, temporary: bool) -> Result<Vec<Table>> {
+fn read_all(
+    sql: &Sql,
+    query: &str,
+    parameters: impl Params,
+    temporary: bool,
+) -> Result<Vec<Table>> {
     sql.rows(query, parameters, |row| {
         let Json(table) = row.get(2)?;
         Ok(Table { database: row.get(0)?, name: row.get(1)?, temporary, ..table })

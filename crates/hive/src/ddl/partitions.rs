@@ -72,14 +72,12 @@ pub fn drop(
     remove(session, table, &partitions, purge)
 }
 
-fn remove(
-    session: &Session,
-    table: &Table,
-    partitions: &[Partition],
-    purge: bool,
-) -> Result<()> {
+fn remove(session: &Session, table: &Table, partitions: &[Partition], purge: bool) -> Result<()> {
     let owned = partitions.iter().filter(|_| table.owns_data());
-    let doomed = owned.map(|partition| resolve(&partition.location)).collect::<Result<Vec<_>>>()?;
+    let mut doomed =
+        owned.map(|partition| resolve(&partition.location)).collect::<Result<Vec<_>>>()?;
+    // A LOCATION that holds the table's own folder holds the other partitions too.
+    doomed.retain(|folder| !resolve(&table.location).is_ok_and(|own| own.starts_with(folder)));
     folders::check_removable(session, &doomed)?;
 
     let _alone = folders::exclude_readers(session, &[table])?;

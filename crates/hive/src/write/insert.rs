@@ -92,6 +92,13 @@ pub fn into_new_table(session: &mut Session, table: Table, source: Relation) -> 
         return Err(exists());
     }
     if has_files(&table.location)? {
+        // An external table keeps its folder when it is renamed.
+        if let Some(other) = session.catalog.table_at(&table.location)? {
+            let (folder, other) = (target.folder.display(), other.full_name());
+            return Err(Error::semantic(format!(
+                "{folder} holds the files of {other}; give the new table a LOCATION"
+            )));
+        }
         session.context.console.warn(&format!(
             "Warning: {} held files already. Those that the new table replaces go to the trash.",
             target.folder.display()

@@ -2,7 +2,10 @@
 
 use crate::sandbox::Sandbox;
 
-crate::tests![what_show_create_table_prints_makes_the_same_table, an_export_is_imported_in_another_home];
+crate::tests![
+    what_show_create_table_prints_makes_the_same_table,
+    an_export_is_imported_in_another_home
+];
 
 const DEFINITIONS: [&str; 8] = [
     r"table t (a int comment 'it\'s; a\nb\\', `b c` struct<`from`:int,y:uniontype<int,map<string,char(2)>>>) comment 'zwölf'",
@@ -14,7 +17,7 @@ const DEFINITIONS: [&str; 8] = [
     "table t (a decimal(7,2), b timestamp with local time zone) stored as rcfile",
     "table t (a int, b array<string>) stored as avro",
     "table t (id int primary key disable rely, n int not null, d string default 'x;', check (id < n), unique (n, d) disable)",
-    "view t (x, y) as select a + 1, b from (select 1 a, 'it\\'s' b) q where a > 0",
+    "view t as select a + 1 x, b from (select 1 a, 'it\\'s' b) q where a > 0",
 ];
 
 fn what_show_create_table_prints_makes_the_same_table() {
@@ -39,9 +42,13 @@ fn an_export_is_imported_in_another_home() {
          insert into t select map('a', 1), 'x/y' union all select map('b', 2), 'z'; export table t to 'out'",
     ).rows();
     to.copy(&from.path("out"), "in");
-    assert_eq!(to.hive("import from 'in'; select * from t").rows(), "{\"a\":1}\tx/y\n{\"b\":2}\tz\n");
+    assert_eq!(
+        to.hive("import from 'in'; select * from t").rows(),
+        "{\"a\":1}\tx/y\n{\"b\":2}\tz\n"
+    );
     to.hive("import from 'in'").assert_refused("Partition already exists");
-    let script = "import external table e partition (p='z') from 'in'; select * from e; drop table e";
+    let script =
+        "import external table e partition (p='z') from 'in'; select * from e; drop table e";
     assert_eq!(to.hive(script).rows(), "{\"b\":2}\tz\n");
     assert_eq!(to.files("in"), from.files("out"));
 }

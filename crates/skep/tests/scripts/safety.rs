@@ -14,6 +14,7 @@ crate::tests![
     a_link_is_no_way_round_the_protection,
     a_failed_statement_changes_none_of_its_targets,
     a_new_table_does_not_replace_the_files_at_its_location,
+    a_folder_that_others_use_is_not_deleted,
     a_value_that_would_break_its_row_is_refused,
     a_missing_folder_is_named,
     a_truncated_gzip_file_is_an_error,
@@ -150,6 +151,16 @@ fn a_new_table_does_not_replace_the_files_at_its_location() {
     sandbox.write("out/kept", "kept");
     sandbox.hive("create table t location 'out' as select 1").assert_refused("non-empty directory");
     assert_eq!(sandbox.files("out"), ["kept"]);
+}
+
+fn a_folder_that_others_use_is_not_deleted() {
+    let sandbox = Sandbox::new();
+    let script =
+        "alter table t add partition (p=2) location '.'; alter table t drop partition (p=2);
+                  alter table t set tblproperties ('EXTERNAL'='TRUE'); alter table t rename to u";
+    sandbox.hive(&format!("{TABLE} {script}")).rows();
+    sandbox.hive("create table t as select 1").assert_refused("holds the files of default.u");
+    assert_eq!(sandbox.hive("select * from u").rows(), "precious\t1\n");
 }
 
 fn a_value_that_would_break_its_row_is_refused() {
