@@ -6,7 +6,7 @@ use crate::source::{cut_short, damaged};
 use crate::varint;
 
 /// Items that take no bytes, such as NULLs, prove nothing about their count.
-const MAX_EMPTY_ITEMS: usize = 1 << 16;
+pub const MAX_EMPTY_ITEMS: usize = 1 << 16;
 
 #[inline]
 pub fn long(bytes: &mut &[u8]) -> Result<i64> {

@@ -156,7 +156,11 @@ impl BlockReader {
             return Err(damaged("a block does not end with the file's marker"));
         }
         self.unread.start = start + length + MARKER_LENGTH;
-        Ok(Some(Block { offset, rows: rows as usize, bytes: self.codec.expand(bytes)? }))
+        let (rows, bytes) = (rows as usize, self.codec.expand(bytes)?);
+        if rows > bytes.len() + binary::MAX_EMPTY_ITEMS {
+            return Err(damaged("a block is shorter than its rows"));
+        }
+        Ok(Some(Block { offset, rows, bytes }))
     }
 }
 

@@ -208,6 +208,10 @@ pub struct Strings {
     pub greatest: Option<Vec<u8>>,
     #[prost(sint64, optional, tag = "3")]
     pub total_length: Option<i64>,
+    #[prost(bytes = "vec", optional, tag = "4")]
+    pub lower_bound: Option<Vec<u8>>,
+    #[prost(bytes = "vec", optional, tag = "5")]
+    pub upper_bound: Option<Vec<u8>>,
 }
 
 #[derive(Clone, PartialEq, Message)]

@@ -52,7 +52,7 @@ impl Parquet {
             trusts_foreign_times: options.flag("hive.parquet.timestamp.skip.conversion", true),
             infers_strings: options
                 .text("hive.parquet.infer.binary.as", "")
-                .is_some_and(|it| it == "string"),
+                .is_some_and(|it| it.eq_ignore_ascii_case("string")),
             compression: options.text("parquet.compression", "").unwrap_or("UNCOMPRESSED".into()),
             time_unit: options.flag("hive.parquet.write.int64.timestamp", false).then_some(unit),
             group_size: options.number("parquet.block.size", "", 128 << 20)?,

@@ -32,7 +32,16 @@ impl Binder<'_> {
         let right = self.read_as(right, &left)?;
         let left = self.read_as(left, &right)?;
         let ty = comparison_type(&left.ty(), &right.ty())?;
-        Ok((self.cast(left, &ty)?, self.cast(right, &ty)?))
+        Ok((self.as_operand(left, &ty)?, self.as_operand(right, &ty)?))
+    }
+
+    /// Hive's vectorised comparisons count a timestamp's seconds in UTC, as its cast to DECIMAL does.
+    fn as_operand(&self, operand: Expr, ty: &Type) -> Result<Expr> {
+        if operand.ty() == Type::Timestamp && *ty == Type::Double && constant_of(&operand).is_none()
+        {
+            return self.cast(self.cast(operand, &Type::Decimal(38, 9))?, ty);
+        }
+        self.cast(operand, ty)
     }
 
     fn check_comparison(&self, operator: Comparison, left: &Type, right: &Type) -> Result<()> {
@@ -97,7 +106,7 @@ impl Binder<'_> {
             coerce::for_comparison(&so_far, &next.ty())
                 .map_or_else(|| comparison_type(&so_far, &next.ty()), Ok)
         })?;
-        let [value, low, high] = operands.map(|operand| self.cast(operand, &ty));
+        let [value, low, high] = operands.map(|operand| self.as_operand(operand, &ty));
         let value = value?;
         let above = self.compare(Comparison::GreaterOrEqual, value.clone(), low?)?;
         self.fold(Expr::And(vec![above, self.compare(Comparison::LessOrEqual, value, high?)?]))

@@ -143,6 +143,9 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 /// One part for each file with rows in the folder of `whole`. `orc` is given for a table with row ids.
 pub(super) fn parts(table: &Table, whole: &ScanPart, orc: Option<&Orc>) -> Result<Vec<ScanPart>> {
+    if table.flag("acid.fetch.deleted.rows") {
+        return Err(Error::unsupported("acid.fetch.deleted.rows"));
+    }
     if !whole.path.is_dir() {
         return Ok(vec![whole.clone()]);
     }

@@ -37,22 +37,23 @@ struct Changes<'a> {
 }
 
 pub fn delete(session: &Session, table: &ast::ObjectName, filter: Option<&Expr>) -> Result<()> {
-    let mut changes = Changes::new(session, table, None)?;
+    let mut changes = Changes::new(session, table, None, true)?;
     changes.delete(filter.cloned());
     changes.run()
 }
 
 pub fn update(session: &Session, statement: &ast::Update) -> Result<()> {
-    let mut changes = Changes::new(session, &statement.table, None)?;
+    let mut changes = Changes::new(session, &statement.table, None, true)?;
     changes.update(&statement.assignments, statement.filter.clone())?;
     changes.run()
 }
 
 pub fn merge(session: &Session, statement: &ast::Merge) -> Result<()> {
-    let mut changes = Changes::new(session, &statement.target, statement.alias.as_ref())?;
     let is_insert =
         |clause: &&ast::MergeClause| matches!(clause.action, MergeAction::Insert { .. });
     let (inserts, matched): (Vec<_>, Vec<_>) = statement.clauses.iter().partition(is_insert);
+    let mut changes =
+        Changes::new(session, &statement.target, statement.alias.as_ref(), !matched.is_empty())?;
     changes.from.joins.push(ast::Join {
         kind: if inserts.is_empty() { ast::JoinKind::Inner } else { ast::JoinKind::Right },
         relation: statement.source.clone(),
@@ -60,7 +61,9 @@ pub fn merge(session: &Session, statement: &ast::Merge) -> Result<()> {
         span: statement.on.span,
     });
     check_clauses(&inserts, &matched)?;
-    let is_matched = call("isnotnull", vec![changes.column("row__id")]);
+    // A column that every table has, and that is NULL only where the join found no row.
+    let presence = changes.column("block__offset__inside__file");
+    let is_matched = call("isnotnull", vec![presence.clone()]);
     // A row takes the first clause whose condition it meets.
     let mut is_free = vec![is_matched.clone()];
     for clause in &statement.clauses {
@@ -70,7 +73,7 @@ pub fn merge(session: &Session, statement: &ast::Merge) -> Result<()> {
         };
         match &clause.action {
             MergeAction::Insert { columns, values } => {
-                let filter = with(vec![call("isnull", vec![changes.column("row__id")])]);
+                let filter = with(vec![call("isnull", vec![presence.clone()])]);
                 let defaults = columns::defaults(session, &changes.target, columns)?;
                 changes.add(Effect::Insert(columns), values.clone(), filter, defaults);
                 continue;
@@ -136,9 +139,14 @@ fn from_clause(kind: ast::RelationKind, alias: Option<Ident>, span: Span) -> ast
 
 impl<'a> Changes<'a> {
     /// Takes the table's turn before anything is read, so that no other writer's change is lost.
-    fn new(session: &'a Session, name: &ast::ObjectName, alias: Option<&Ident>) -> Result<Self> {
+    fn new(
+        session: &'a Session,
+        name: &ast::ObjectName,
+        alias: Option<&Ident>,
+        removes_rows: bool,
+    ) -> Result<Self> {
         let table = session.table(name)?;
-        check_table(&table).map_err(|error| error.at(name.span))?;
+        check_table(&table, removes_rows).map_err(|error| error.at(name.span))?;
         let mut target = Target::whole(table, false)?;
         let _turn = session.storage.take_turns(&[target.turn()])?;
         target.refresh(session)?;
@@ -292,11 +300,11 @@ fn jobs_for(
     })
 }
 
-fn check_table(table: &Table) -> Result<()> {
+fn check_table(table: &Table, removes_rows: bool) -> Result<()> {
     let name = table.full_name();
     if matches!(table.kind, TableKind::View | TableKind::MaterializedView) {
         Err(Error::semantic(format!("You cannot update or delete records in a view: {name}")))
-    } else if !snapshot::has_row_ids(table) {
+    } else if removes_rows && !snapshot::has_row_ids(table) {
         Err(Error::semantic(format!(
             "Attempt to do update or delete on table {name} that is not transactional. That takes STORED AS ORC and \
              TBLPROPERTIES ('transactional'='true'), and not insert_only"

@@ -172,8 +172,13 @@ impl<'a> Destination<'a> {
     fn collides_with(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Table { target: one, .. }, Self::Table { target: two, .. }) => {
+                // The commit refuses it if the rows do meet in one partition.
+                let may_be_apart = one.table.flag(skep_catalog::property::TRANSACTIONAL)
+                    && !one.dynamic_keys().is_empty()
+                    && one.overwrite == two.overwrite;
                 one.folder == two.folder
                     && one.fixed == two.fixed
+                    && !may_be_apart
                     && (one.overwrite || two.overwrite)
             }
             _ => self.turn().folder == other.turn().folder,

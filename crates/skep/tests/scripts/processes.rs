@@ -12,6 +12,7 @@ use crate::sandbox::Sandbox;
 crate::tests![
     writers_to_one_partition_take_turns,
     runs_that_rewrite_one_table_lose_no_update,
+    runs_that_update_one_table_lose_no_update,
     of_runs_that_race_for_a_new_home_one_announces_it,
     a_reader_keeps_the_old_rows_while_a_commit_waits,
     a_reader_does_not_wait_for_a_writer_that_is_staging,
@@ -134,6 +135,18 @@ fn runs_that_rewrite_one_table_lose_no_update() {
         sandbox.hive("select * from counter; select count(distinct n) from log").rows(),
         "20\n20\n"
     );
+}
+
+fn runs_that_update_one_table_lose_no_update() {
+    let sandbox = Sandbox::new();
+    let create =
+        "create transactional table counter (n int) stored as orc; insert into counter values (0)";
+    sandbox.hive(create).rows();
+    let script = "update counter set n = n + 1; select count(*) from counter; alter table counter compact 'major';";
+    for run in [(); 3].map(|()| Run::start(&sandbox, &script.repeat(4))) {
+        assert_eq!(run.finish().0, "1\n".repeat(4));
+    }
+    assert_eq!(sandbox.hive("select * from counter").rows(), "12\n");
 }
 
 fn of_runs_that_race_for_a_new_home_one_announces_it() {

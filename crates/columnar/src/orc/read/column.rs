@@ -19,7 +19,7 @@ use crate::calendar;
 use crate::orc::schema::Node;
 use crate::orc::{EPOCH_SECONDS, proto};
 use crate::source::{cut_short, damaged};
-use crate::varint::{self, unzigzag};
+use crate::varint::unzigzag;
 
 const MAX_DECIMAL_BYTES: usize = 19;
 
@@ -300,8 +300,15 @@ fn decimals(
 
 #[inline]
 fn decimal_digits(bytes: &mut &[u8]) -> Result<i128> {
-    if bytes.iter().take(9).any(|&byte| byte < 0x80) {
-        return Ok(unzigzag(varint::read(bytes)?).into());
+    if let Some(word) = bytes.first_chunk().map(|it| u64::from_le_bytes(*it))
+        && let ends @ 1.. = !word & 0x8080_8080_8080_8080
+    {
+        // Up to eight bytes, with no branch on how many: their groups of seven bits are closed up in three steps.
+        *bytes = &bytes[ends.trailing_zeros() as usize / 8 + 1..];
+        let bits = word & (ends ^ (ends - 1)) & 0x7f7f_7f7f_7f7f_7f7f;
+        let bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;
+        let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x3fff_0000_3fff_0000) >> 2;
+        return Ok(unzigzag(bits & 0x0fff_ffff | bits >> 32 << 28).into());
     }
     let mut bits = 0_u128;
     for shift in (0..128).step_by(7) {

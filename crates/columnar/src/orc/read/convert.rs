@@ -115,7 +115,7 @@ fn primitive(array: &ArrayRef, from: &Type, to: &Type) -> Result<ArrayRef> {
         Type::Double if *to == Type::Timestamp => {
             let nanos = |seconds: f64| {
                 let millis = (seconds * 1000.0 + 0.5).floor();
-                (millis.abs() < i64::MAX as f64).then_some(millis as i128 * 1_000_000)
+                (millis.abs() < i64::MAX as f64).then(|| millis as i128 * 1_000_000)
             };
             Ok(calendar_times(&array.as_primitive::<Float64Type>().unary_opt(nanos)))
         }

@@ -126,18 +126,34 @@ impl Summary {
             _ if ty.is_integer() => {
                 message.integers = Some(proto::Integers { least, greatest, sum })
             }
-            // Without a message of its kind, a reader takes nothing for granted.
-            _ if ty.is_text() => message.strings = self.strings(sum),
+            _ if ty.is_text() => message.strings = Some(self.strings(sum)),
             _ => {}
         }
         message
     }
 
-    fn strings(&self, total_length: Option<i64>) -> Option<proto::Strings> {
-        let (least, greatest) = self.texts.clone().unzip();
-        let is_storable = |text: &Vec<u8>| text.len() <= MAX_TEXT && str::from_utf8(text).is_ok();
-        let are_storable = least.iter().chain(&greatest).all(is_storable);
-        are_storable.then_some(proto::Strings { least, greatest, total_length })
+    /// A string that is too long, or is not UTF-8, is replaced by a bound made from its start.
+    fn strings(&self, total_length: Option<i64>) -> proto::Strings {
+        let mut message = proto::Strings { total_length, ..Default::default() };
+        let Some((least, greatest)) = &self.texts else { return message };
+        let start = |text: &[u8]| {
+            let first = text[..text.len().min(MAX_TEXT)].utf8_chunks().next();
+            first.map_or(String::new(), |chunk| chunk.valid().to_owned())
+        };
+        match start(least) {
+            whole if whole.len() == least.len() => message.least = Some(whole.into()),
+            start => message.lower_bound = Some(start.into()),
+        }
+        match start(greatest) {
+            whole if whole.len() == greatest.len() => message.greatest = Some(whole.into()),
+            mut start => {
+                let next =
+                    std::iter::from_fn(|| start.pop()).find_map(|last| (last..=char::MAX).nth(1));
+                start.push(next.unwrap_or(char::MAX));
+                message.upper_bound = Some(start.into());
+            }
+        }
+        message
     }
 
     /// Hive's `rawDataSize`, which for ORC is a guess at the size of Java's objects.
