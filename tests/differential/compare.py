@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Gives the functions awkward values in skep and in the real Hive, and lists the differences.
 
-Each line of a file in calls/ is an expression with {kinds} of value in it. It is run on the columns of a seeded table, on
-constants, and with one constant of a wrong kind, a bare NULL or a collection.
+Each line of a file in calls/ is an expression with {kinds} of value in it. It is run on the columns of a seeded
+table, on constants, and with one constant of a wrong kind, a bare NULL or a collection.
 """
 
 import argparse
