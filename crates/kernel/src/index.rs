@@ -8,7 +8,7 @@ use skep_base::Result;
 /// Takes which argument, 0 or 1, a column is, and indexes that column.
 pub type Indexer = Arc<dyn Fn(usize, &ArrayRef) -> Result<Box<dyn PairIndex>> + Send + Sync>;
 
-/// Takes a row, and adds exactly the indexed rows with which the function is true for it, in rising order.
+/// Takes a row and an empty vector, and adds just the indexed rows with which the function is true, in rising order.
 pub type PairSearch<'a> = Box<dyn FnMut(usize, &mut Vec<u32>) -> Result<()> + Send + 'a>;
 
 pub trait PairIndex: Send + Sync {

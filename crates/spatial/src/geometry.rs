@@ -14,6 +14,7 @@ pub struct Vertex {
 }
 
 impl Vertex {
+    #[inline]
     pub fn new(x: f64, y: f64) -> Self {
         Coord { x, y }.into()
     }
@@ -21,6 +22,7 @@ impl Vertex {
 
 /// With the height and measure that a vertex gets when it joins a geometry that has them.
 impl From<Coord> for Vertex {
+    #[inline]
     fn from(at: Coord) -> Self {
         Self { at, z: 0.0, m: f64::NAN }
     }
@@ -82,15 +84,18 @@ impl Tag {
         }
     }
 
+    #[inline]
     pub fn is_multi(self) -> bool {
         self as u8 > 3
     }
 
     /// The type of one member.
+    #[inline]
     pub fn single(self) -> Tag {
         if self.is_multi() { Tag::ALL[self as usize - 3] } else { self }
     }
 
+    #[inline]
     pub(crate) fn form(self) -> Form {
         match self {
             Tag::Unknown | Tag::Point => Form::Point,
@@ -120,6 +125,7 @@ impl Geometry {
     }
 
     /// Makes it `Geometry::empty(tag)`, and keeps its memory.
+    #[inline]
     pub fn reset(&mut self, tag: Tag) {
         (self.srid, self.tag, self.form) = (0, tag, tag.form());
         (self.has_z, self.has_m) = (false, false);
@@ -133,6 +139,7 @@ impl Geometry {
     }
 
     /// A point with no position is an empty one.
+    #[inline]
     pub fn push_point(&mut self, vertex: Vertex) {
         if !(vertex.at.x.is_nan() || vertex.at.y.is_nan()) {
             self.vertices.push(vertex);
@@ -140,6 +147,7 @@ impl Geometry {
     }
 
     /// Makes a line or a ring of the vertices added since the last one. A lone vertex is doubled.
+    #[inline]
     pub fn end_path(&mut self) {
         let start = self.ends.last().copied().unwrap_or(0);
         let Some(&first) = self.vertices.get(start) else { return };
@@ -172,6 +180,7 @@ impl Geometry {
         self.vertices.is_empty()
     }
 
+    #[inline]
     pub fn dimension(&self) -> u8 {
         match self.form {
             Form::Point | Form::Points => 0,
@@ -233,6 +242,7 @@ impl Geometry {
         Self { tag: if self.form == Form::Point { Tag::Point } else { self.multi_tag() }, ..self }
     }
 
+    #[inline]
     pub fn bounds(&self) -> Bounds {
         self.vertices.iter().map(|vertex| vertex.at).collect()
     }

@@ -127,7 +127,13 @@ fn best_pair(inputs: &[Input], terms: &[Expr]) -> [usize; 2] {
 
 /// The two arguments of a test that an index can answer, if each reads some column.
 pub fn indexed_sides(term: &Expr) -> Option<([&Expr; 2], Indexer)> {
-    let Expr::Call(call) = term else { return None };
+    let call = match term {
+        Expr::Call(call) => call,
+        Expr::Compare(Comparison::Equal, test, value) if value.is_true() => {
+            return indexed_sides(test);
+        }
+        _ => return None,
+    };
     let [one, two] = &call.args[..] else { return None };
     let fits = |side: &Expr| !side.columns().is_empty() && side.purity() < Purity::Stateful;
     Some(([one, two], (fits(one) && fits(two)).then(|| call.recipe.indexer())??))

@@ -130,10 +130,11 @@ impl Column {
         let string: Option<String> = serde_json::from_slice(json).ok();
         let text = string.as_ref().map_or(json, |string| string.as_bytes());
         let convert = |value: Value, from: Type| cast::value(&value, &from, ty, &self.options).ok();
-        let number = || str::from_utf8(json).ok();
-        let whole = number().and_then(|number| number.parse::<i64>().ok());
+        let spelling = || str::from_utf8(text).ok();
+        let whole =
+            spelling().filter(|_| string.is_none()).and_then(|number| number.parse::<i64>().ok());
         let value = match (ty, whole) {
-            (Type::Boolean, _) => Value::Boolean(number()?.parse().ok()?),
+            (Type::Boolean, _) => Value::Boolean(spelling()?.parse().ok()?),
             (Type::Date | Type::Timestamp, Some(millis)) => {
                 convert(Value::Wide(i128::from(millis) * NANOS_IN_MILLISECOND), Type::Timestamp)?
             }
@@ -144,8 +145,8 @@ impl Column {
                     nanos.or_else(|| Some(calendar::midnight(parse::cast_date(text)?.into())))?;
                 Value::Wide(nanos - nanos.rem_euclid(NANOS_IN_MILLISECOND))
             }
-            (_, None) if ty.is_integer() => {
-                let whole = number()?.parse::<f64>().ok()?.trunc();
+            (_, None) if ty.is_integer() && string.is_none() => {
+                let whole = spelling()?.parse::<f64>().ok()?.trunc();
                 convert(Value::text(whole.to_string()), Type::String)?
             }
             _ => convert(Value::text(text), Type::String)?,

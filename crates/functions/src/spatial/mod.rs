@@ -22,7 +22,7 @@ use crate::definition::Scalar;
 fn property<R: Output>(
     call: &Call,
     returns: Type,
-    mut function: impl FnMut(&Geometry) -> Option<R> + Send + 'static,
+    function: impl Fn(&Geometry) -> Option<R> + Send + 'static,
 ) -> Result<Scalar> {
     let mut geometry = Geometry::default();
     let scalar = Scalar::new(call.implicit(&[Type::Binary])?, returns, move |args, rows| {

@@ -104,10 +104,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &["st_geodesiclengthwgs84"],
         "ST_GeodesicLengthWGS84(g)",
         "The length on the Earth in metres; NULL unless the SRID is 4326.",
-        |call| {
-            let mut geodesics = Geodesics::default();
-            property(call, Type::Double, move |shape| geodesics.length(shape))
-        },
+        geodesic_length,
     ),
 ];
 
@@ -143,6 +140,23 @@ fn greatest(call: &Call, ordinate: Ordinate) -> Result<Scalar> {
 
 fn count(call: &Call, count: fn(&Geometry) -> Option<usize>) -> Result<Scalar> {
     property(call, Type::Int, move |shape| i32::try_from(count(shape)?).ok())
+}
+
+fn geodesic_length(call: &Call) -> Result<Scalar> {
+    let mut geometry = Geometry::default();
+    let scalar = Scalar::new(call.implicit(&[Type::Binary])?, Type::Double, move |args, rows| {
+        let (values, mut geodesics, mut legs) =
+            (args[0].bytes(), Geodesics::default(), Vec::with_capacity(rows));
+        for row in 0..rows {
+            let is_there = stored::read_into(values.get(row).unwrap_or_default(), &mut geometry)?;
+            legs.push(is_there.then(|| geodesics.add(&geometry)).flatten());
+        }
+        let metres = geodesics.finish();
+        Ok(map::rows(args, rows, |row| {
+            Some(metres[legs[row].clone()?].iter().fold(0.0, |sum, leg| sum + leg))
+        }))
+    });
+    Ok(scalar.fallible())
 }
 
 fn srid(call: &Call) -> Result<Scalar> {

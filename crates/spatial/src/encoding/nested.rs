@@ -6,6 +6,7 @@ use crate::{Form, Geometry, Tag, Vertex};
 
 impl Geometry {
     /// X and Y, and those of Z and M that it has.
+    #[inline]
     pub(super) fn ordinates(&self, vertex: &Vertex) -> impl Iterator<Item = f64> + use<> {
         let third = if self.has_z { vertex.z } else { vertex.m };
         let count = 2 + usize::from(self.has_z) + usize::from(self.has_m);
@@ -13,6 +14,7 @@ impl Geometry {
     }
 
     /// Those of an empty point are NaN.
+    #[inline]
     pub(super) fn point_ordinates(&self) -> impl Iterator<Item = f64> + use<> {
         let nowhere = Vertex { z: f64::NAN, ..Vertex::new(f64::NAN, f64::NAN) };
         self.ordinates(self.vertices.first().unwrap_or(&nowhere))
@@ -105,7 +107,8 @@ impl Style {
             String::from_utf8_lossy(&out.split_off(start + usize::from(value < 0.0))).into_owned();
         let (digits, exponent) = java.split_once('E').unwrap_or_default();
         let (digits, exponent) = (digits.replace('.', ""), exponent.parse().unwrap_or(0_i32));
-        let digits = format!("{digits:0<17.17}");
+        // Java 8 gives some large numbers more than 17 digits, which are then rounded half up.
+        let digits = ((format!("{digits:0<18.18}").parse().unwrap_or(0_u64) + 5) / 10).to_string();
         let plain = |text: String| text.trim_end_matches('0').trim_end_matches('.').to_owned();
         let text = match exponent {
             -4 => plain(format!("0.000{digits}")),

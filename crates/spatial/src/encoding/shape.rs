@@ -14,10 +14,12 @@ const TYPES: [(Tag, [usize; 4]); 4] = [
 /// A shapefile has no NaN, and means "no data" by any number below this.
 const NO_DATA_BELOW: f64 = -1e38;
 
+#[inline]
 fn ordinate(bytes: &mut Bytes) -> Option<f64> {
     bytes.double().map(|value| if value < NO_DATA_BELOW { f64::NAN } else { value })
 }
 
+#[inline]
 fn put_ordinate(value: f64, out: &mut Vec<u8>) {
     put_double(if value.is_nan() { f64::MIN } else { value }, out);
 }
@@ -27,6 +29,7 @@ pub fn read(bytes: &[u8]) -> Option<Geometry> {
     read_into(bytes, &mut geometry).map(|()| geometry)
 }
 
+#[inline]
 pub(super) fn read_into(bytes: &[u8], geometry: &mut Geometry) -> Option<()> {
     let bytes = &mut Bytes::little_endian(bytes);
     let number = bytes.count()?;
@@ -42,6 +45,11 @@ pub(super) fn read_into(bytes: &[u8], geometry: &mut Geometry) -> Option<()> {
         geometry.push_point(vertex);
         return Some(());
     }
+    read_lists(bytes.rest, geometry)
+}
+
+fn read_lists(bytes: &[u8], geometry: &mut Geometry) -> Option<()> {
+    let (bytes, tag) = (&mut Bytes::little_endian(bytes), geometry.tag);
     bytes.section(32)?;
     let parts = if tag == Tag::MultiPoint { 0 } else { bytes.count()? };
     let count = bytes.count()?;
@@ -74,15 +82,26 @@ pub(super) fn read_into(bytes: &[u8], geometry: &mut Geometry) -> Option<()> {
     Some(())
 }
 
+#[inline]
 pub fn write(geometry: &Geometry, out: &mut Vec<u8>) -> bool {
     let variant = usize::from(geometry.has_z) + 2 * usize::from(geometry.has_m);
     put_count(TYPES[geometry.form as usize].1[variant], out);
     if geometry.form == Form::Point {
         geometry.point_ordinates().for_each(|value| put_ordinate(value, out));
-        return true;
+    } else {
+        write_lists(geometry, out);
     }
-    let (x, y) = (geometry.range(|vertex| vertex.at.x), geometry.range(|vertex| vertex.at.y));
-    [x.0, y.0, x.1, y.1].into_iter().for_each(|value| put_double(value, out));
+    true
+}
+
+fn write_lists(geometry: &Geometry, out: &mut Vec<u8>) {
+    let bounds = geometry.bounds();
+    let sides = if bounds.is_empty() {
+        [f64::NAN; 4]
+    } else {
+        [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y]
+    };
+    out.extend_from_slice(sides.map(f64::to_le_bytes).as_flattened());
     if geometry.form != Form::Points {
         put_count(geometry.ends.len(), out);
     }
@@ -92,8 +111,9 @@ pub fn write(geometry: &Geometry, out: &mut Vec<u8>) -> bool {
         put_count(std::mem::replace(&mut start, end), out);
     }
     for vertex in &geometry.vertices {
-        put_double(vertex.at.x, out);
-        put_double(vertex.at.y, out);
+        out.extend_from_slice(
+            [vertex.at.x.to_le_bytes(), vertex.at.y.to_le_bytes()].as_flattened(),
+        );
     }
     if geometry.has_z {
         put_column(geometry, |vertex| vertex.z, out);
@@ -101,7 +121,6 @@ pub fn write(geometry: &Geometry, out: &mut Vec<u8>) -> bool {
     if geometry.has_m {
         put_column(geometry, |vertex| vertex.m, out);
     }
-    true
 }
 
 fn put_column(geometry: &Geometry, ordinate: fn(&Vertex) -> f64, out: &mut Vec<u8>) {

@@ -44,6 +44,7 @@ pub fn tag(bytes: &[u8]) -> Result<Option<Tag>> {
 }
 
 /// Appends the value with another SRID, if one is given.
+#[inline]
 pub fn relabel(bytes: &[u8], new: Option<i32>, out: &mut Vec<u8>) -> Result<bool> {
     let Some(Parts { marker, srid, .. }) = split(bytes)? else { return Ok(false) };
     let srid = new.unwrap_or(srid);
@@ -57,6 +58,7 @@ pub fn relabel(bytes: &[u8], new: Option<i32>, out: &mut Vec<u8>) -> Result<bool
 }
 
 /// Gives `false` for the values that stand for NULL: no bytes, or the null shape.
+#[inline]
 pub fn read_into(bytes: &[u8], geometry: &mut Geometry) -> Result<bool> {
     let Some(Parts { srid, marker, body }) = split(bytes)? else { return Ok(false) };
     if marker == WKB_MARKER {
@@ -82,6 +84,7 @@ pub fn read(bytes: &[u8]) -> Result<Option<Geometry>> {
     Ok(read_into(bytes, &mut geometry)?.then_some(geometry))
 }
 
+#[inline]
 pub fn write(geometry: &Geometry, out: &mut Vec<u8>) -> bool {
     out.extend_from_slice(&geometry.srid.to_be_bytes());
     out.push(geometry.tag as u8);

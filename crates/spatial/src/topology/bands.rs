@@ -1,6 +1,6 @@
 //! Segments filed by the horizontal strips that they pass through: all that a ray can hit lie side by side in memory.
 
-use geo::Line;
+use geo::{Coord, Line, Vector2DOps};
 
 use super::segment;
 use crate::Bounds;
@@ -44,6 +44,27 @@ impl Bands {
     #[inline]
     fn band(&self, y: f64) -> usize {
         (((y - self.bottom) * self.scale) as u32 as usize).min(self.starts.len() - 2)
+    }
+
+    /// Whether the segments, taken as rings and but for one, enclose a point.
+    pub fn enclose(&self, point: Coord, but: Option<Line>) -> bool {
+        let others = self.between(point.y, point.y).iter().filter(|&&line| Some(line) != but);
+        others.filter(|&&line| segment::is_hit(line, point)).count() % 2 == 1
+    }
+
+    /// As `enclose`, but quick. It gives `None` wherever the point might be
+    /// within the tolerance of one. That tolerance dwarfs the rounding here.
+    #[inline]
+    pub fn enclose_clearly(&self, point: Coord, tolerance: f64) -> Option<bool> {
+        let band = self.band(point.y - tolerance);
+        let (mut is_inside, mut is_doubtful) = (false, band != self.band(point.y + tolerance));
+        for segment in &self.segments[self.starts[band]..self.starts[band + 1]] {
+            let (along, is_rising) = (segment.delta(), segment.end.y > point.y);
+            let turn = along.wedge_product(point - segment.start);
+            is_inside ^= ((segment.start.y > point.y) != is_rising) & ((turn > 0.0) == is_rising);
+            is_doubtful |= turn.abs() <= 2.0 * tolerance * (along.x.abs() + along.y.abs());
+        }
+        (!is_doubtful).then_some(is_inside)
     }
 
     /// At least the segments that reach between two heights. For a single height, none comes twice.

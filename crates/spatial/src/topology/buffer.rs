@@ -12,9 +12,11 @@ use super::areas::Areas;
 use super::{LARGEST_COORDINATE, tolerance};
 use crate::geometry::segments;
 use crate::measure::norm;
-use crate::{Form, Geometry, Tag, Vertex};
+use crate::{Bounds, Form, Geometry, Tag, Vertex};
 
 const SIDES: usize = 96;
+/// How many segments are outlined at once.
+const STRETCH: usize = 16;
 
 /// Unit vectors, clockwise from the east. Each is the one before it turned a step, which decides its last digits.
 static SPOKES: LazyLock<[Coord; SIDES]> = LazyLock::new(|| {
@@ -48,17 +50,41 @@ impl Geometry {
             result.push_path(circle(only.at, radius).map(Vertex::from));
             return Some(result.settled());
         }
+        let stretches: Vec<_> = self.parts().flat_map(stretches).collect();
+        let swath = swath(&stretches, radius, reach);
+        if self.form != Form::Rings {
+            return Some(Geometry { srid: self.srid, ..swath }.settled());
+        }
         let mut areas = Areas::within(reach);
-        for part in self.parts() {
-            if self.form == Form::Rings {
-                areas.add(part[1..].iter().map(|vertex| vertex.at.into()), ShapeType::Subject);
-            }
-            let outline = outline(part, radius, reach.noise());
-            areas.add(outline.into_iter().map(Vertex::from), ShapeType::Clip);
+        for (area, side) in [(self, ShapeType::Subject), (&swath, ShapeType::Clip)] {
+            area.parts().for_each(|ring| areas.add(ring[1..].iter().copied(), side));
         }
         let rule = if distance > 0.0 { OverlayRule::Union } else { OverlayRule::Difference };
         Some(areas.solve(rule, FillRule::NonZero, result).settled())
     }
+}
+
+/// Cuts a path into short ones, each of which starts where the last ends.
+fn stretches(path: &[Vertex]) -> impl Iterator<Item = &[Vertex]> {
+    let starts = (0..path.len().max(2) - 1).step_by(STRETCH);
+    starts.map(|start| &path[start..path.len().min(start + STRETCH + 1)])
+}
+
+/// All that is within `radius` of some paths. The outline of a dense track crosses itself countless times, so halves
+/// are solved first, which leaves only their borders to cross.
+fn swath(paths: &[&[Vertex]], radius: f64, reach: Bounds) -> Geometry {
+    let mut areas = Areas::within(reach);
+    if let [only] = paths {
+        areas.add(
+            outline(only, radius, reach.noise()).into_iter().map(Vertex::from),
+            ShapeType::Subject,
+        );
+    } else {
+        for half in paths.chunks(paths.len().div_ceil(2)).map(|half| swath(half, radius, reach)) {
+            half.parts().for_each(|ring| areas.add(ring[1..].iter().copied(), ShapeType::Subject));
+        }
+    }
+    areas.solve(OverlayRule::Subject, FillRule::NonZero, Geometry::empty(Tag::MultiPolygon))
 }
 
 fn circle(center: Coord, radius: f64) -> impl Iterator<Item = Coord> {

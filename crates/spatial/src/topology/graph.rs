@@ -1,7 +1,6 @@
 //! The nodes and edges of two geometries, each with its location in both.
 
 use foldhash::HashMap;
-use geo::{Coord, Line};
 
 use super::Location::{self, Boundary, Exterior, Interior};
 use super::bands::Bands;
@@ -10,8 +9,9 @@ use super::segment;
 use crate::Geometry;
 
 pub struct Edge {
-    /// In the direction of the first path along it.
     pub ends: [usize; 2],
+    /// How many more paths run along it from its first end than from its second.
+    pub votes: i32,
     pub locations: [Location; 2],
     /// For each of its two sides, whether that is in the area of each geometry.
     pub sides: [[bool; 2]; 2],
@@ -49,13 +49,16 @@ impl Graph {
                 let number = *numbers.entry(sorted(ends)).or_insert_with(|| {
                     edges.push(Edge {
                         ends,
+                        votes: 0,
                         locations: [Exterior; 2],
                         sides: [[false; 2]; 2],
                         uses: [0; 2],
                     });
                     edges.len() - 1
                 });
-                edges[number].uses[path.owner] += 1;
+                let edge = &mut edges[number];
+                edge.uses[path.owner] += 1;
+                edge.votes += if edge.ends == ends { 1 } else { -1 };
             }
         }
         let node_locations = vec![[Exterior; 2]; noded.nodes.vertices.len()];
@@ -91,17 +94,14 @@ impl Graph {
         let is_border = |edge: &Edge| edge.uses[owner] % 2 == 1;
         let borders = self.edges.iter().filter(|edge| is_border(edge));
         let bands = Bands::new(borders.map(|edge| nodes.line(edge.ends)));
-        let is_inside = |point: Coord, own: Option<Line>| {
-            let others = bands.between(point.y, point.y).iter().filter(|&&line| Some(line) != own);
-            others.filter(|&&line| segment::is_hit(line, point)).count() % 2 == 1
-        };
         for (node, locations) in self.node_locations.iter_mut().enumerate() {
-            locations[owner] = if is_inside(nodes.at(node), None) { Interior } else { Exterior };
+            locations[owner] =
+                if bands.enclose(nodes.at(node), None) { Interior } else { Exterior };
         }
         for edge in &mut self.edges {
             let line = nodes.line(edge.ends);
             // The ray starts on one side of the edge, and on the same side for both geometries.
-            let is_inside = is_inside(segment::point_at(line, 0.5), Some(line));
+            let is_inside = bands.enclose(segment::point_at(line, 0.5), Some(line));
             edge.sides[0][owner] = is_inside;
             edge.sides[1][owner] = is_inside != is_border(edge);
             edge.locations[owner] = if is_inside { Interior } else { Exterior };

@@ -14,10 +14,12 @@ mod noding;
 mod overlay;
 mod predicate;
 mod prepared;
+mod raster;
 mod segment;
 mod simple;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use std::cmp::Ordering;
 
@@ -43,6 +45,7 @@ const LARGEST_COORDINATE: f64 = 1e100;
 
 impl Geometry {
     /// Whether its coordinates are numbers to compute with.
+    #[inline]
     fn is_tractable(&self) -> bool {
         let fits = |value: f64| value.abs() < LARGEST_COORDINATE;
         self.vertices.iter().all(|vertex| fits(vertex.at.x) && fits(vertex.at.y))

@@ -38,6 +38,7 @@ impl Overlay {
             Self::Difference => pair.of_one_dimension(),
             Self::SymmetricDifference if two.is_empty() => one.clone(),
             Self::SymmetricDifference if one.is_empty() => two.clone(),
+            Self::Union if order.is_eq() && one.dimension() > 0 && two.is_empty() => one.clone(),
             _ if order.is_gt() => one.clone(),
             _ if order.is_lt() => two.clone(),
             _ => pair.of_one_dimension(),
@@ -144,7 +145,7 @@ impl Pair<'_> {
     fn lines(&self, graph: &Graph, is_wanted: impl Fn(&Edge) -> bool) -> Geometry {
         let kept =
             graph.edges.iter().filter(|edge| self.overlay.keeps(edge.locations) && is_wanted(edge));
-        let kept: Vec<_> = kept.map(|edge| edge.ends).collect();
+        let kept: Vec<_> = kept.collect();
         lines::join(&graph.noded.nodes, &kept, self.empty(Tag::MultiLineString))
     }
 
@@ -164,7 +165,11 @@ impl Pair<'_> {
                 self.overlay.keeps(locations)
             }));
         }
-        if are_both_points && matches!(self.overlay, Overlay::Union | Overlay::Intersection) {
+        let is_swept = match self.overlay {
+            Overlay::Union | Overlay::Intersection => are_both_points,
+            Overlay::Difference | Overlay::SymmetricDifference => self.two.dimension() == 1,
+        };
+        if is_swept {
             let mut distinct = Nodes::new(self.tolerance);
             kept.into_iter().for_each(|vertex| _ = distinct.add(vertex));
             return self.sorted_points(distinct.vertices);

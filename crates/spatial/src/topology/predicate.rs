@@ -51,9 +51,15 @@ impl Predicate {
         };
         let reaches =
             |one: &Prepared, two: &Prepared| one.bounds.grown(tolerance).holds(two.bounds);
-        if (self == Self::Equals && !(reaches(one, two) && reaches(two, one)))
-            || !intersects(one, two, tolerance)
-        {
+        let is_possible = match self {
+            Self::Equals => reaches(one, two) && reaches(two, one),
+            // To Esri, lines cross an area only at its boundary, and not by lying some inside and some outside.
+            Self::Crosses if dimension > 0 && two.geometry().dimension() > 0 => {
+                one.has_contact(two, tolerance)
+            }
+            _ => intersects(one, two, tolerance),
+        };
+        if !is_possible {
             return false;
         }
         let matrix = matrix(one, two, tolerance);
@@ -74,6 +80,7 @@ fn matrix(one: &Prepared, two: &Prepared, tolerance: f64) -> Matrix {
     Graph::new([one.geometry(), two.geometry()], tolerance).matrix()
 }
 
+#[inline]
 fn intersects(one: &Prepared, two: &Prepared, tolerance: f64) -> bool {
     match (one.as_point(), two.as_point()) {
         (_, Some(point)) => one.locate(point, tolerance) != Location::Exterior,
@@ -82,10 +89,15 @@ fn intersects(one: &Prepared, two: &Prepared, tolerance: f64) -> bool {
     }
 }
 
+#[inline]
 fn contains(outer: &Prepared, inner: &Prepared, tolerance: f64) -> bool {
-    if let Some(point) = inner.as_point() {
-        return outer.locate(point, tolerance) == Location::Interior;
+    match inner.as_point() {
+        Some(point) => outer.locate(point, tolerance) == Location::Interior,
+        None => contains_shape(outer, inner, tolerance),
     }
+}
+
+fn contains_shape(outer: &Prepared, inner: &Prepared, tolerance: f64) -> bool {
     let dimension = inner.geometry().dimension();
     if outer.geometry().dimension() < dimension
         || !outer.bounds.grown(tolerance).holds(inner.bounds)

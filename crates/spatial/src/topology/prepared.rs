@@ -1,17 +1,20 @@
 //! A geometry that is made ready for many tests.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use geo::{Coord, Line};
 
 use super::Location::{self, Boundary, Exterior, Interior};
 use super::bands::Bands;
+use super::raster::Raster;
 use super::segment;
 use crate::{Bounds, Form, Geometry, Vertex, reference};
 
 /// Fewer vertices than this are never worth an index.
 const LEAST_FOR_BANDS: usize = 4;
+/// Filing the segments costs about as much as going through them all this many times.
+const SEARCHES_TO_FILE: u32 = 16;
 
 #[derive(Default)]
 pub struct Prepared {
@@ -20,9 +23,15 @@ pub struct Prepared {
     pub(super) bounds: Bounds,
     /// That of its spatial reference.
     pub(super) tolerance: f64,
-    /// Its segments are filed when they are searched a second time.
-    was_searched: AtomicBool,
-    bands: OnceLock<Bands>,
+    /// Counts up to `SEARCHES_TO_FILE`.
+    searches: AtomicU32,
+    filed: OnceLock<Filed>,
+}
+
+struct Filed {
+    bands: Bands,
+    /// Only for an area.
+    raster: Option<Raster>,
 }
 
 impl Prepared {
@@ -42,12 +51,13 @@ impl Prepared {
         }
         let is_tractable = self.geometry.is_tractable();
         self.bounds = if is_tractable { self.geometry.bounds() } else { Bounds::default() };
-        if std::mem::take(self.was_searched.get_mut()) {
-            self.bands.take();
+        if std::mem::take(self.searches.get_mut()) > 0 {
+            self.filed.take();
         }
         result
     }
 
+    #[inline]
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
     }
@@ -59,33 +69,55 @@ impl Prepared {
     }
 
     /// For a test of this geometry against another, whose reference is not asked.
+    #[inline]
     pub(super) fn tolerance_with(&self, other: &Prepared) -> f64 {
         self.tolerance.max(self.bounds.with(other.bounds).noise())
     }
 
+    #[inline]
     pub(super) fn as_point(&self) -> Option<Coord> {
         if let [only] = &self.geometry.vertices[..] { Some(only.at) } else { None }
     }
 
     #[inline]
-    fn bands(&self) -> Option<&Bands> {
-        self.bands.get().or_else(|| {
+    fn filed(&self) -> Option<&Filed> {
+        self.filed.get().or_else(|| {
             let is_worthwhile = self.geometry.vertices.len() >= LEAST_FOR_BANDS
-                && self.was_searched.swap(true, Ordering::Relaxed);
-            is_worthwhile.then(|| self.bands.get_or_init(|| Bands::new(self.geometry.segments())))
+                && self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_TO_FILE;
+            is_worthwhile.then(|| self.filed.get_or_init(|| self.file()))
         })
+    }
+
+    fn file(&self) -> Filed {
+        let segments: Vec<_> = self.geometry.segments().collect();
+        let bands = Bands::new(segments.iter().copied());
+        let raster = (self.geometry.form == Form::Rings)
+            .then(|| Raster::new(self.bounds, &segments, |point| bands.enclose(point, None)));
+        Filed { raster: raster.flatten(), bands }
     }
 
     /// Tries at least the segments that reach between two heights; for a single height, each of them once.
     #[inline]
     fn any_segment(&self, low: f64, high: f64, test: impl FnMut(Line) -> bool) -> bool {
-        match self.bands() {
-            Some(bands) => bands.between(low, high).iter().copied().any(test),
+        match self.filed() {
+            Some(Filed { bands, .. }) => bands.between(low, high).iter().copied().any(test),
             None => self.geometry.segments().any(test),
         }
     }
 
+    #[inline]
     pub(super) fn locate(&self, point: Coord, tolerance: f64) -> Location {
+        let quickly = |Filed { bands, raster }: &Filed| {
+            let pictured = raster.as_ref()?.encloses(point, tolerance);
+            pictured.or_else(|| bands.enclose_clearly(point, tolerance))
+        };
+        match self.filed.get().and_then(quickly) {
+            Some(is_inside) => [Exterior, Interior][usize::from(is_inside)],
+            None => self.locate_with_care(point, tolerance),
+        }
+    }
+
+    fn locate_with_care(&self, point: Coord, tolerance: f64) -> Location {
         let is_near = |line: Line| segment::is_near(line, point, tolerance);
         if !self.any_segment(point.y - tolerance, point.y + tolerance, is_near) {
             return if self.encloses(point) { Interior } else { Exterior };

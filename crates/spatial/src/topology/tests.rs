@@ -3,7 +3,7 @@ use geo::{LineString, MultiLineString, MultiPoint, MultiPolygon, Polygon, Relate
 
 use super::graph::Graph;
 use super::{Index, Overlay, Predicate, Prepared};
-use crate::{Geometry, Vertex, samples};
+use crate::{Geometry, Tag, Vertex, samples};
 
 const PLACES: [fn(&mut Rng, f64, f64) -> Vertex; 3] =
     [samples::on_grid, samples::on_inexact_grid, samples::anywhere];
@@ -37,13 +37,14 @@ fn relations_agree_with_those_of_geo() {
             format!("{theirs:?}").bytes().filter(|cell| b"F012".contains(cell)).collect();
         assert_eq!(pattern.len(), 9);
         assert!(Graph::new([&one, &two], 1e-12).matrix().matches(&pattern), "{one:?} {two:?}");
+        let has_points = one.dimension().min(two.dimension()) == 0;
         let (one, two) = (Prepared::new(one), Prepared::new(two));
         for (predicate, expected) in [
             (Predicate::Intersects, theirs.is_intersects()),
             (Predicate::Contains, theirs.is_contains()),
             (Predicate::Within, theirs.is_within()),
             (Predicate::Touches, theirs.is_touches()),
-            (Predicate::Crosses, theirs.is_crosses()),
+            (Predicate::Crosses, theirs.is_crosses() && (has_points || one.has_contact(&two, 0.0))),
             (Predicate::Overlaps, theirs.is_overlaps()),
         ] {
             assert_eq!(predicate.test(&one, &two), expected, "{predicate:?}");
@@ -85,6 +86,35 @@ fn a_buffer_holds_what_is_near_and_nothing_far() {
             assert!(
                 (0.999..1.0).contains(&ratio)
                     || Predicate::Contains.test(&buffer, &point) == (ratio < 1.0)
+            );
+        }
+    }
+}
+
+#[test]
+fn the_buffer_of_a_dense_track_is_one_polygon() {
+    let (rng, mut track) = (&mut Rng::with_seed(6), Geometry::empty(Tag::LineString));
+    track.push_path(
+        (0..200)
+            .map(|step| Vertex::new(f64::from(step) * 0.01 + rng.f64() * 0.02, rng.f64() * 0.02)),
+    );
+    let buffer = track.buffer(1.0).unwrap();
+    assert_eq!(buffer.hole_count(), Some(0));
+    assert!((buffer.area() - (4.0 + std::f64::consts::PI)).abs() < 0.1, "{}", buffer.area());
+}
+
+#[test]
+fn a_geometry_that_is_used_often_places_points_as_a_fresh_one_does() {
+    let rng = &mut Rng::with_seed(5);
+    for (case, [geometry, _]) in pairs(5, 90).enumerate() {
+        let used = Prepared::new(geometry.clone());
+        for _ in 0..300 {
+            let (x, y) = (rng.f64() * 40.0, rng.f64() * 26.0);
+            let point = PLACES[case % 3](rng, x, y).at;
+            let tolerance = [1e-11, 1e-3, 0.2][rng.usize(..3)];
+            assert_eq!(
+                used.locate(point, tolerance),
+                Prepared::new(geometry.clone()).locate(point, tolerance)
             );
         }
     }
