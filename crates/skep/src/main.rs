@@ -1,6 +1,7 @@
 //! The `skep` command: chooses the language, and the exit status.
 
 mod classpath;
+mod files;
 mod hive;
 mod pig;
 mod terminal;
@@ -19,10 +20,11 @@ skep runs HiveQL and Pig Latin scripts, with no Hadoop.
 
 usage: skep hive [OPTION...]   run HiveQL; takes the options of the hive command
        skep pig [OPTION...]    run Pig Latin; takes the options of the pig command
+       skep fs -COMMAND ...    work with files; takes the commands of hadoop fs
        skep classpath [pig]    print the jars that Java functions are compiled against
        skep --version
 
-Under the name hive or pig (a symbolic link), skep is that command. Add --help for its options.
+Under the name hive, pig, hadoop or hdfs (a symbolic link), skep is that command. Add --help for its options.
 ";
 
 /// What a command says of the arguments that it cannot use.
@@ -53,11 +55,13 @@ fn run() -> Result<ExitCode, UsageError> {
     let program = arguments.next().unwrap_or_default();
     let command = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
         Some(name @ ("hive" | "pig")) => name.to_owned(),
+        Some(name @ ("hadoop" | "hdfs")) => return Ok(files::run_as(name, arguments)),
         _ => arguments.next().unwrap_or_default(),
     };
     match command.as_str() {
         "hive" => hive::run(arguments),
         "pig" => Ok(pig::run(arguments)),
+        "fs" => Ok(files::run(arguments)),
         "classpath" => classpath::run(arguments),
         "--version" | "-V" => Ok(terminal::show(&version())),
         "--help" | "-h" | "help" => Ok(terminal::show(USAGE)),

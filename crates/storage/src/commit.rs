@@ -11,9 +11,7 @@ use skep_base::{Error, Result};
 use crate::files::{exchange, status};
 use crate::journal::{self, Step};
 use crate::staging::{PREFIX, can_move, nearest_folder};
-use crate::{
-    Disposal, Lock, Staging, Storage, children, is_hidden, real_path,
-};
+use crate::{Disposal, Lock, Staging, Storage, children, is_hidden, real_path};
 
 /// Changes that are planned one by one and made together by [`Commit::finish`].
 pub struct Commit<'a> {

@@ -18,7 +18,7 @@ pub fn glob(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     let illegal =
         |cause: String| Error::semantic(format!("Illegal file pattern: {cause} in {pattern}"));
     let mut matches = Vec::new();
-    for alternative in expand_braces(local_part(pattern)?).map_err(illegal)? {
+    for alternative in expand_braces(&local_part(pattern)?).map_err(illegal)? {
         let mut paths =
             vec![if alternative.starts_with('/') { PathBuf::from("/") } else { base.to_owned() }];
         for name in alternative.split('/').filter(|name| !name.is_empty()) {

@@ -29,7 +29,10 @@ impl Protected {
 impl Storage {
     /// Adds a warehouse to what [`Self::check_removable`] protects.
     pub fn protect_warehouse(&self, warehouse: &Path) {
-        self.protected.lock().unwrap_or_else(PoisonError::into_inner).add(warehouse, "the warehouse");
+        self.protected
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .add(warehouse, "the warehouse");
     }
 
     /// Refuses a path that is, or holds, a folder that must stay. A link at its end counts as the link alone.

@@ -7,6 +7,7 @@ mod guard;
 mod journal;
 mod list;
 mod lock;
+mod mapping;
 pub mod partition;
 mod path;
 pub mod shell;

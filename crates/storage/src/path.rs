@@ -1,10 +1,11 @@
 //! From the paths and URIs of scripts to paths of this machine, and back.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use skep_base::{Error, Result};
 
-use crate::Attempt;
+use crate::{Attempt, mapping};
 
 pub fn working_folder() -> Result<PathBuf> {
     std::env::current_dir().attempt("find the working folder", Path::new("."))
@@ -14,7 +15,7 @@ pub fn working_folder() -> Result<PathBuf> {
 pub fn resolve(location: &str) -> Result<PathBuf> {
     let path = local_part(location)?;
     if path.starts_with('/') {
-        Ok(normalize(Path::new(path)))
+        Ok(normalize(Path::new(&*path)))
     } else {
         resolve_from(&working_folder()?, location)
     }
@@ -22,7 +23,7 @@ pub fn resolve(location: &str) -> Result<PathBuf> {
 
 /// As [`resolve`], with a relative path taken from `base`.
 pub fn resolve_from(base: &Path, location: &str) -> Result<PathBuf> {
-    Ok(normalize(&base.join(local_part(location)?)))
+    Ok(normalize(&base.join(&*local_part(location)?)))
 }
 
 /// The path as Hadoop prints it. Hadoop's `Path` neither adds nor reads percent escapes.
@@ -31,24 +32,32 @@ pub fn uri(path: &Path) -> String {
 }
 
 /// Takes the scheme off. This is the one place that knows which file systems exist.
-pub(crate) fn local_part(location: &str) -> Result<&str> {
+pub(crate) fn local_part(location: &str) -> Result<Cow<'_, str>> {
     if location.is_empty() {
         return Err(Error::semantic("Can not create a Path from an empty string"));
     }
-    let Some((scheme, rest)) = split_scheme(location) else { return Ok(location) };
+    let Some((scheme, rest)) = split_scheme(location) else { return Ok(location.into()) };
     if !scheme.eq_ignore_ascii_case("file") {
-        return Err(Error::unsupported(format!("the {scheme}: file system")));
+        let variable = mapping::VARIABLE;
+        let unmapped = || {
+            Error::unsupported(format!(
+                "{variable} gives no folder for {location}, and the {scheme}: file system"
+            ))
+        };
+        return mapping::mapped(&std::env::var(variable).unwrap_or_default(), location)?
+            .map(Cow::Owned)
+            .ok_or_else(unmapped);
     }
-    let Some(rest) = rest.strip_prefix("//") else { return Ok(rest) };
+    let Some(rest) = rest.strip_prefix("//") else { return Ok(rest.into()) };
     match rest.find('/').map_or((rest, "/"), |slash| rest.split_at(slash)) {
-        ("" | "localhost", path) => Ok(path),
+        ("" | "localhost", path) => Ok(path.into()),
         (host, _) => Err(Error::semantic(format!(
             "Wrong FS: {location} names the host {host}; a path on this machine starts with file:///"
         ))),
     }
 }
 
-fn split_scheme(location: &str) -> Option<(&str, &str)> {
+pub(crate) fn split_scheme(location: &str) -> Option<(&str, &str)> {
     let (scheme, rest) = location.split_once(':')?;
     let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
         && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));

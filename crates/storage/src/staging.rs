@@ -111,11 +111,17 @@ impl Storage {
         // Only from outside a folder can it be swapped whole, which fails at the top of a mount.
         let is_mount = nearest == target && target.parent().and_then(device) != device(&target);
         let is_near_home = device(nearest_folder(&self.home)) == device(nearest);
- if !is_mount && is_near_home && is_writable(nearest) && !hands_down_access(nearest) {
+        if !is_mount && is_near_home && is_writable(nearest) && !hands_down_access(nearest) {
             let spare = self.spares.lock().unwrap_or_else(PoisonError::into_inner).pop();
             let area = spare.map_or_else(|| Area::new(&self.records(), &self.home), Ok)?;
-            let staging = Staging { root: area.root.clone(), area: Some(area), spares: Arc::downgrade(&self.spares) };
-            if can_move(&staging, nearest) && (nearest != target || target.parent().is_some_and(is_writable)) {
+            let staging = Staging {
+                root: area.root.clone(),
+                area: Some(area),
+                spares: Arc::downgrade(&self.spares),
+            };
+            if can_move(&staging, nearest)
+                && (nearest != target || target.parent().is_some_and(is_writable))
+            {
                 return Ok(staging);
             }
         }
@@ -156,7 +162,8 @@ impl Storage {
 
     /// Whether the witness may yet be asked about the commit named `earlier`, now that `current` is being made.
     pub fn is_unsettled(&self, earlier: &str, current: &str) -> bool {
-        let [earlier, current] = [earlier, current].map(|commit| commit.split('/').next().unwrap_or_default());
+        let [earlier, current] =
+            [earlier, current].map(|commit| commit.split('/').next().unwrap_or_default());
         !earlier.is_empty() && earlier != current && self.records().join(earlier).exists()
     }
 
@@ -166,8 +173,12 @@ impl Storage {
         let root = Path::new(OsStr::from_bytes(&root));
         match root.file_name() {
             None => Ok(()),
-            Some(name) if name.as_bytes().starts_with(PREFIX.as_bytes()) => clear(record, root, &self.witness),
-            Some(_) => Err(Error::execution(format!("{} names no staging folder", record.path.display()))),
+            Some(name) if name.as_bytes().starts_with(PREFIX.as_bytes()) => {
+                clear(record, root, &self.witness)
+            }
+            Some(_) => {
+                Err(Error::execution(format!("{} names no staging folder", record.path.display())))
+            }
         }
     }
 }

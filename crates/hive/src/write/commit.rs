@@ -59,7 +59,8 @@ pub(super) fn commit(
             }
             Change::Table { target, storage, pieces } => {
                 let locate = |piece| {
-                    let location = place(session, &mut commit, &mut deltas, target, storage, piece)?;
+                    let location =
+                        place(session, &mut commit, &mut deltas, target, storage, piece)?;
                     Ok(Placed { piece, location, files: data_files(&piece.staged)? })
                 };
                 placed.push((
@@ -82,8 +83,6 @@ pub(super) fn commit(
 }
 
 impl Change {
-    
-
     fn folder(&self) -> &Path {
         match self {
             Change::Table { target, .. } => &target.folder,
@@ -147,13 +146,7 @@ fn same_files(old: &Storage, new: &Storage) -> bool {
             .all(|(key, value)| new.serde_properties.get(key) == Some(value))
 }
 
-
-fn record(
-    session: &Session,
-    target: &Target,
-    storage: &Storage,
-    pieces: &[Placed],
-) -> Result<()> {
+fn record(session: &Session, target: &Target, storage: &Storage, pieces: &[Placed]) -> Result<()> {
     let (catalog, table) = (&session.catalog, &target.table);
     let storage = Arc::new(storage.clone());
     let mut partitions = Vec::new();

@@ -6,13 +6,20 @@ use skep_storage::shell::Shell;
 use crate::Session;
 
 pub fn dfs(session: &mut Session, arguments: &str) -> Result<()> {
-    let shell = Shell {
-        storage: &session.storage,
-        console: &*session.context.console,
-        folder: &skep_storage::working_folder()?,
-        decompress: skep_formats::Codec::open,
-    };
-    shell.run(&words(arguments)?)
+    session.run_file_command(&words(arguments)?)
+}
+
+impl Session {
+    /// Runs one command of Hadoop's file system shell, such as `["-ls", "/data"]`.
+    pub fn run_file_command(&self, words: &[String]) -> Result<()> {
+        let shell = Shell {
+            storage: &self.storage,
+            console: &*self.context.console,
+            folder: &skep_storage::working_folder()?,
+            decompress: skep_formats::Codec::open,
+        };
+        shell.run(words)
+    }
 }
 
 /// Splits at spaces outside quotes. Unlike a Unix shell it leaves backslashes alone, which patterns need.

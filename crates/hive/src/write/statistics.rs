@@ -35,7 +35,11 @@ fn set(properties: &mut Properties, name: &str, value: u64) {
 }
 
 /// Adds what was appended to the counts, with no need to list the other files. False if the counts are not known.
-pub(super) fn after_append(properties: &mut Properties, added: &[DataFile], written: Option<Rows>) -> bool {
+pub(super) fn after_append(
+    properties: &mut Properties,
+    added: &[DataFile],
+    written: Option<Rows>,
+) -> bool {
     let number = |name| properties.get(name)?.parse::<u64>().ok();
     let (Some(files), Some(bytes), Some(_)) =
         (number(property::FILES), number(property::FILE_BYTES), known_rows(properties))
@@ -44,7 +48,11 @@ pub(super) fn after_append(properties: &mut Properties, added: &[DataFile], writ
     };
     after_write(properties, added, written, false);
     set(properties, property::FILES, files.saturating_add(added.len() as u64));
-    set(properties, property::FILE_BYTES, bytes.saturating_add(added.iter().map(|file| file.length).sum()));
+    set(
+        properties,
+        property::FILE_BYTES,
+        bytes.saturating_add(added.iter().map(|file| file.length).sum()),
+    );
     true
 }
 

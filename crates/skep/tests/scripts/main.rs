@@ -4,6 +4,7 @@
 mod catalog;
 mod command_line;
 mod examples;
+mod file_shell;
 mod java;
 mod limits;
 mod pig_command;
@@ -29,8 +30,10 @@ macro_rules! tests {
 use tests;
 
 const MODULES: &[Tests] = &[
-    catalog::TESTS, command_line::TESTS,
+    catalog::TESTS,
+    command_line::TESTS,
     examples::TESTS,
+    file_shell::TESTS,
     java::TESTS,
     limits::TESTS,
     processes::TESTS,

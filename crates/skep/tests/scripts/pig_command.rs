@@ -195,7 +195,10 @@ fn hcatalog_reads_and_adds_to_the_tables_of_hive() {
         (1,2.5,{(a),(b)},2024-02-29T00:00:00.000Z,mon)\n";
     assert_eq!(pig(&sandbox, &["-useHCatalog"], script).rows(), printed);
     let rows = "1\t2.50\t[\"a\",\"b\"]\tmon\n1\tNULL\tNULL\tone\n2\t5.00\t[\"a\",\"b\"]\ttue\n2\tNULL\tNULL\ttwo\n";
-    assert_eq!(sandbox.hive("select n, price, tags, day from shop.sales order by day").rows(), rows);
+    assert_eq!(
+        sandbox.hive("select n, price, tags, day from shop.sales order by day").rows(),
+        rows
+    );
     let misspelt = "a = LOAD 'shop.sale' USING org.apache.hive.hcatalog.pig.HCatLoader(); DUMP a;";
     assert_ends(pig(&sandbox, &[], misspelt), 6, "did you mean 'sales'");
 }
@@ -203,7 +206,8 @@ fn hcatalog_reads_and_adds_to_the_tables_of_hive() {
 fn groups_larger_than_memory_give_their_rows() {
     const ROWS: usize = 40_000;
     let (sandbox, padding) = (sandbox(), "x".repeat(1000));
-    let line = |n: usize| format!("{}\t{n}\t{:03}{padding}\n", if n < 2 { "rare" } else { "hot" }, n % 7);
+    let line =
+        |n: usize| format!("{}\t{n}\t{:03}{padding}\n", if n < 2 { "rare" } else { "hot" }, n % 7);
     sandbox.write("big", (0..ROWS).map(line).collect::<String>());
     let script = "
         a = LOAD 'big' AS (key:chararray, n:int, text:chararray);
@@ -219,7 +223,10 @@ fn groups_larger_than_memory_give_their_rows() {
     let hot = [30001, 10001, 20001].map(|n| format!("(hot,{{(6),(13)}},7,{},{n})\n", ROWS - 2));
     let rows = hot.concat() + "(rare,{(1),(0)},2,2,1)\n";
     for memory in ["64M", "4G"] {
-        assert_eq!(sandbox.finish(sandbox.skep(&["pig", "script.pig"]).env("SKEP_MEMORY", memory)).rows(), rows);
+        assert_eq!(
+            sandbox.finish(sandbox.skep(&["pig", "script.pig"]).env("SKEP_MEMORY", memory)).rows(),
+            rows
+        );
     }
 }
 
@@ -230,7 +237,12 @@ fn programs_that_java_code_starts_end_with_skep() {
         def hold(n):\n    held.append(open('held', 'w'))\n    return n\n";
     sandbox.write("hold.py", function);
     sandbox.write("script.pig", format!("REGISTER 'hold.py' USING streaming_python AS own;\n{LOAD} b = FOREACH a GENERATE own.hold(n); DUMP b;"));
-    let running = sandbox.skep(&["pig", "script.pig"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let running = sandbox
+        .skep(&["pig", "script.pig"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     // The pipe has no end for as long as Python lives.
     fs::read(sandbox.path("held")).unwrap();
     assert_eq!(running.wait_with_output().unwrap().stdout, b"(1)\n(2)\n");

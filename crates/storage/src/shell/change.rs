@@ -64,7 +64,9 @@ pub fn remove(shell: &Shell, call: &Call) -> Result<()> {
         if pattern.rsplit('/').find(|name| !name.is_empty()) == Some("*") {
             let mut folders: Vec<_> = items.iter().filter_map(|item| item.path.parent()).collect();
             folders.dedup();
-            folders.into_iter().try_for_each(|folder| shell.storage.check_removable(&crate::real_path(folder)))?;
+            folders
+                .into_iter()
+                .try_for_each(|folder| shell.storage.check_removable(&crate::real_path(folder)))?;
         }
         items.iter().try_for_each(|item| shell.storage.check_removable(&item.path))?;
         for item in items {

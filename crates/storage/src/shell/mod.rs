@@ -138,7 +138,7 @@ impl Shell<'_> {
                 .map(|name| format!("-{name}"))
                 .collect();
             let hint = did_you_mean(first, names.iter().map(String::as_str));
-            return Err(Error::execution(format!("{first}: Unknown command{hint}")));
+            return Err(Error::syntax(format!("{first}: Unknown command{hint}")));
         };
         let outcome = command.parse(name, rest).and_then(|call| (command.run)(self, &call));
         outcome.map_err(|error| Error { message: format!("{name}: {error}"), ..error })
@@ -172,7 +172,9 @@ impl Shell<'_> {
 
     fn spell(&self, operand: &str, path: PathBuf) -> Item {
         let shown = match path.strip_prefix(normalize(self.folder)) {
-            _ if local_part(operand) != Ok(operand) => format!("file://{}", path.display()),
+            _ if local_part(operand).as_deref() != Ok(operand) => {
+                format!("file://{}", path.display())
+            }
             Ok(rest) if !operand.starts_with('/') => {
                 rest.to_str().filter(|rest| !rest.is_empty()).unwrap_or(".").to_owned()
             }
@@ -195,7 +197,7 @@ fn skip_settings(mut words: &[String]) -> &[String] {
 
 impl Command {
     fn parse<'a>(&self, name: &'a str, mut words: &'a [String]) -> Result<Call<'a>> {
-        let misuse = |cause: String| Error::execution(format!("{cause}. Usage: {}", self.usage()));
+        let misuse = |cause: String| Error::syntax(format!("{cause}. Usage: {}", self.usage()));
         let mut options = Vec::new();
         while let Some(option) = words.first().and_then(|word| word.strip_prefix('-')) {
             let taken = match self
