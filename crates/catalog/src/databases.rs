@@ -12,7 +12,8 @@ impl Catalog {
     }
 
     pub fn find_database(&self, name: &str) -> Result<Option<Database>> {
-        let found = self.shared()?.value("SELECT definition FROM databases WHERE name = ?", [name])?;
+        let found =
+            self.shared()?.value("SELECT definition FROM databases WHERE name = ?", [name])?;
         Ok(found.map(|Json(database)| Database { name: name.to_owned(), ..database }))
     }
 
@@ -33,7 +34,11 @@ impl Catalog {
         Ok(self.shared()?.execute(insert, (&database.name, Json(database)))? > 0)
     }
 
-    pub fn change_database(&self, name: &str, change: impl FnOnce(&mut Database) -> Result<()>) -> Result<()> {
+    pub fn change_database(
+        &self,
+        name: &str,
+        change: impl FnOnce(&mut Database) -> Result<()>,
+    ) -> Result<()> {
         self.atomically(|| {
             let mut database = self.database(name)?;
             change(&mut database)?;

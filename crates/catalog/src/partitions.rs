@@ -16,8 +16,7 @@ struct Layout {
     storage: Arc<Storage>,
 }
 
-const SELECT: &str =
-    "SELECT key_values, layout_id, location, created, properties FROM partitions WHERE table_id = ?";
+const SELECT: &str = "SELECT key_values, layout_id, location, created, properties FROM partitions WHERE table_id = ?";
 
 impl Catalog {
     /// In the order of their values as text.
@@ -43,8 +42,10 @@ impl Catalog {
         self.write(table, |sql, id| {
             let mut layouts = layouts(sql, id)?;
             for partition in partitions {
-                let layout =
-                    Layout { columns: partition.columns.clone(), storage: partition.storage.clone() };
+                let layout = Layout {
+                    columns: partition.columns.clone(),
+                    storage: partition.storage.clone(),
+                };
                 let row = (
                     id,
                     Json(&partition.values),
@@ -70,8 +71,11 @@ impl Catalog {
             partitions.iter().try_for_each(|partition| {
                 let key = (id, &Json(&partition.values));
                 sql.execute("DELETE FROM partitions WHERE table_id = ? AND key_values = ?", key)?;
-                sql.execute("DELETE FROM column_statistics WHERE table_id = ? AND key_values = ?", key)
-                    .map(drop)
+                sql.execute(
+                    "DELETE FROM column_statistics WHERE table_id = ? AND key_values = ?",
+                    key,
+                )
+                .map(drop)
             })
         })
     }
@@ -83,7 +87,12 @@ fn layouts(sql: &Sql, table_id: i64) -> Result<HashMap<i64, Layout>> {
     Ok(rows.into_iter().collect())
 }
 
-fn layout_id(sql: &Sql, table_id: i64, known: &mut HashMap<i64, Layout>, layout: Layout) -> Result<i64> {
+fn layout_id(
+    sql: &Sql,
+    table_id: i64,
+    known: &mut HashMap<i64, Layout>,
+    layout: Layout,
+) -> Result<i64> {
     if let Some((id, _)) = known.iter().find(|(_, other)| **other == layout) {
         return Ok(*id);
     }

@@ -63,10 +63,16 @@ fn a_catalog_of_version_1_opens() {
     };
     assert_eq!(catalog.database("shop").unwrap(), shop);
     let kinds: Vec<_> = catalog.tables("shop").unwrap().iter().map(|table| table.kind).collect();
-    assert_eq!(kinds, [TableKind::Managed, TableKind::View, TableKind::External, TableKind::MaterializedView]);
+    assert_eq!(
+        kinds,
+        [TableKind::Managed, TableKind::View, TableKind::External, TableKind::MaterializedView]
+    );
 
     let sales = catalog.find_table("shop", "sales").unwrap().unwrap();
-    assert_eq!((&sales.owner, sales.created, &*sales.location), (&owner, 1700000000, "file:/data/sales"));
+    assert_eq!(
+        (&sales.owner, sales.created, &*sales.location),
+        (&owner, 1700000000, "file:/data/sales")
+    );
     assert_eq!(sales.columns[0].comment.as_deref(), Some("the key"));
     assert_eq!(sales.columns[1].ty.to_string(), "map<string,struct<Price:decimal(7,2)>>");
     assert_eq!(sales.partition_keys, [Column::new("day", Type::Date)]);
@@ -81,10 +87,15 @@ fn a_catalog_of_version_1_opens() {
             columns: strings(&["id"]),
             sorted_by: vec![SortColumn { name: "id".into(), descending: true }],
         }),
-        skew: Some(Skew { columns: strings(&["id"]), values: vec![strings(&["7"])], as_directories: false }),
+        skew: Some(Skew {
+            columns: strings(&["id"]),
+            values: vec![strings(&["7"])],
+            as_directories: false,
+        }),
     };
     assert_eq!(sales.storage, storage);
-    let kinds: Vec<_> = sales.constraints.iter().map(|constraint| constraint.kind.clone()).collect();
+    let kinds: Vec<_> =
+        sales.constraints.iter().map(|constraint| constraint.kind.clone()).collect();
     let foreign = ConstraintKind::ForeignKey {
         parent_database: "shop".into(),
         parent_table: "orders".into(),
@@ -92,7 +103,17 @@ fn a_catalog_of_version_1_opens() {
     };
     let default = ConstraintKind::Default { expression: "1L".into() };
     let check = ConstraintKind::Check { expression: "`id` > 0".into() };
-    assert_eq!(kinds, [ConstraintKind::PrimaryKey, ConstraintKind::Unique, ConstraintKind::NotNull, foreign, default, check]);
+    assert_eq!(
+        kinds,
+        [
+            ConstraintKind::PrimaryKey,
+            ConstraintKind::Unique,
+            ConstraintKind::NotNull,
+            foreign,
+            default,
+            check
+        ]
+    );
     assert_eq!(catalog.tables_with_foreign_keys().unwrap(), std::slice::from_ref(&sales));
 
     let totals = View {
@@ -122,7 +143,10 @@ fn a_catalog_of_version_1_opens() {
         trues: Some(4),
         falses: Some(5),
     };
-    assert_eq!(catalog.column_statistics(&sales, &partition.values, "id").unwrap(), Some(statistics));
+    assert_eq!(
+        catalog.column_statistics(&sales, &partition.values, "id").unwrap(),
+        Some(statistics)
+    );
     assert_eq!(catalog.find_partition(&sales, &partition.values).unwrap(), Some(partition));
 
     let tax = catalog.find_function("shop", "tax").unwrap().unwrap();
@@ -181,7 +205,11 @@ fn a_temporary_table_hides_a_permanent_one_from_its_own_session_alone() {
     let (one, other) = (open(home.path()), open(home.path()));
     let temporary = Table { temporary: true, ..table("t") };
     assert!(one.create_table(&table("t")).unwrap() && one.create_table(&temporary).unwrap());
-    one.put_partitions(&temporary, &[Partition::new(&temporary, strings(&["x"]), "file:/x".into())]).unwrap();
+    one.put_partitions(
+        &temporary,
+        &[Partition::new(&temporary, strings(&["x"]), "file:/x".into())],
+    )
+    .unwrap();
     assert_eq!(one.find_table("default", "t").unwrap().as_ref(), Some(&temporary));
     assert_eq!(other.find_table("default", "t").unwrap(), Some(table("t")));
     assert_eq!(one.partitions(&table("t")).unwrap(), []);
@@ -193,7 +221,8 @@ fn a_temporary_table_hides_a_permanent_one_from_its_own_session_alone() {
 fn a_failed_transaction_keeps_nothing() {
     let home = tempfile::tempdir().unwrap();
     let catalog = open(home.path());
-    let failed = catalog.atomically(|| catalog.create_table(&table("t")).and(Err::<(), _>(Error::execution("no"))));
+    let failed = catalog
+        .atomically(|| catalog.create_table(&table("t")).and(Err::<(), _>(Error::execution("no"))));
     assert_eq!(failed.unwrap_err().message, "no");
     assert_eq!(catalog.table_names("default").unwrap(), strings(&[]));
 }
@@ -207,9 +236,11 @@ fn partitions_of_any_value_come_back_and_go_with_their_table() {
     let alphabet: Vec<char> = "a'\"\\\0\n,]é中".chars().collect();
     let mut expected = std::collections::BTreeMap::new();
     for round in 0..300 {
-        let value = (0..random.usize(1..4)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
+        let value =
+            (0..random.usize(1..4)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
         let mut partition = Partition::new(&table, vec![value], format!("file:/{round}"));
-        partition.storage = Storage { serde: random.u8(..40).to_string(), ..Storage::default() }.into();
+        partition.storage =
+            Storage { serde: random.u8(..40).to_string(), ..Storage::default() }.into();
         catalog.put_partitions(&table, std::slice::from_ref(&partition)).unwrap();
         expected.insert(partition.values.clone(), partition);
     }

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use skep_values::{Type, Value, Zone, print};
 
 use crate::plan::{
-    Column, Comparison, Expr, Frame, FrameBound, FrameUnit, JoinKind, Plan, Scan, SortKey, WindowCall,
-    WindowFunction,
+    Column, Comparison, Expr, Frame, FrameBound, FrameUnit, JoinKind, Plan, Scan, SortKey,
+    WindowCall, WindowFunction,
 };
 use crate::rewrite::Statement;
 
@@ -45,34 +45,57 @@ impl Names {
         let renames_only = matches!(plan, Plan::Project { columns, .. }
             if columns.iter().all(|(_, expr)| matches!(expr, Expr::Column(_))));
         let below = depth + usize::from(!renames_only);
-        let inputs: String = plan.inputs_mut().into_iter().map(|input| self.tree(input, below)).collect();
+        let inputs: String =
+            plan.inputs_mut().into_iter().map(|input| self.tree(input, below)).collect();
         let line = self.step(plan);
-        if renames_only { inputs } else { format!("{}{}\n{inputs}", "  ".repeat(depth), line.trim_end()) }
+        if renames_only {
+            inputs
+        } else {
+            format!("{}{}\n{inputs}", "  ".repeat(depth), line.trim_end())
+        }
     }
 
     fn step(&self, plan: &Plan) -> String {
         let columns = |columns: &[Column]| list(columns, |column| self.column(column));
         match plan {
             Plan::Scan(scan) => self.scan(scan),
-            Plan::Values { columns: given, rows } => format!("Values ({} rows) {}", rows.len(), columns(given)),
+            Plan::Values { columns: given, rows } => {
+                format!("Values ({} rows) {}", rows.len(), columns(given))
+            }
             Plan::Filter { predicate, .. } => format!("Filter {}", self.expr(predicate)),
             Plan::Project { columns, .. } => format!("Project {}", self.entries(columns)),
             Plan::Join { kind, condition, .. } => match kind {
-                JoinKind::Mark(mark) => format!("Mark join {} on {}", self.column(mark), self.expr(condition)),
+                JoinKind::Mark(mark) => {
+                    format!("Mark join {} on {}", self.column(mark), self.expr(condition))
+                }
                 _ => format!("{kind:?} join on {}", self.expr(condition)),
             },
             Plan::Aggregate { keys, calls, .. } => {
                 let calls = list(calls, |(result, call)| {
-                    format!("{} = {}({})", self.column(result), call.recipe.name(), self.exprs(&call.args))
+                    format!(
+                        "{} = {}({})",
+                        self.column(result),
+                        call.recipe.name(),
+                        self.exprs(&call.args)
+                    )
                 });
-                format!("Aggregate {calls}").trim_end().to_owned() + &clause("by", self.entries(keys))
+                format!("Aggregate {calls}").trim_end().to_owned()
+                    + &clause("by", self.entries(keys))
             }
             Plan::Expand { columns: added, variants, .. } => {
-                format!("Expand {} as {}", columns(added), list(variants, |exprs| format!("({})", self.exprs(exprs))))
+                format!(
+                    "Expand {} as {}",
+                    columns(added),
+                    list(variants, |exprs| format!("({})", self.exprs(exprs)))
+                )
             }
             Plan::Window { partition, order, calls, .. } => format!(
                 "Window {}{}{}",
-                list(calls, |(result, call)| format!("{} = {}", self.column(result), self.window_call(call))),
+                list(calls, |(result, call)| format!(
+                    "{} = {}",
+                    self.column(result),
+                    self.window_call(call)
+                )),
                 clause("partition by", self.exprs(partition)),
                 clause("order by", self.order(order)),
             ),
@@ -81,17 +104,27 @@ impl Names {
             Plan::Limit { offset, count, .. } => format!("Limit {count} offset {offset}"),
             Plan::Union { columns: given, .. } => format!("Union {}", columns(given)),
             Plan::Shuffle { hash, streams, order, .. } => {
-                format!("Shuffle into {streams} by {}{}", self.expr(hash), clause("sort by", self.order(order)))
+                format!(
+                    "Shuffle into {streams} by {}{}",
+                    self.expr(hash),
+                    clause("sort by", self.order(order))
+                )
             }
             Plan::Generate { recipe, args, columns: added, outer, .. } => {
                 let outer = if *outer { "outer " } else { "" };
-                format!("Generate {outer}{} = {}({})", columns(added), recipe.name(), self.exprs(args))
+                format!(
+                    "Generate {outer}{} = {}({})",
+                    columns(added),
+                    recipe.name(),
+                    self.exprs(args)
+                )
             }
             Plan::Stream { recipe, args, columns: given, .. } => {
                 format!("Stream {} = {}({})", columns(given), recipe.name(), self.exprs(args))
             }
             Plan::Shared { id, columns, .. } => {
-                let entries: Vec<_> = columns.iter().map(|(outer, inner)| (outer.clone(), inner.expr())).collect();
+                let entries: Vec<_> =
+                    columns.iter().map(|(outer, inner)| (outer.clone(), inner.expr())).collect();
                 format!("Read shared result {id}: {}", self.entries(&entries))
             }
         }
@@ -100,13 +133,19 @@ impl Names {
     fn scan(&self, scan: &Scan) -> String {
         let table = scan.name.rsplit(['.', '/']).next().unwrap_or_default();
         for (column, field) in &scan.columns {
-            self.names.borrow_mut().insert(column.id, format!("{table}.{}", scan.fields[*field].name));
+            self.names
+                .borrow_mut()
+                .insert(column.id, format!("{table}.{}", scan.fields[*field].name));
         }
         for (column, key) in &scan.keys {
             self.names.borrow_mut().insert(column.id, format!("{table}.partition_key_{}", key + 1));
         }
         let columns = list(&scan.columns, |(_, field)| scan.fields[*field].name.clone());
-        format!("Scan {} ({columns}){}", scan.name, clause("where", self.terms(&scan.filters, " AND ")))
+        format!(
+            "Scan {} ({columns}){}",
+            scan.name,
+            clause("where", self.terms(&scan.filters, " AND "))
+        )
     }
 
     fn column(&self, column: &Column) -> String {
@@ -129,7 +168,11 @@ impl Names {
     fn order(&self, keys: &[SortKey]) -> String {
         list(keys, |key| {
             let direction = if key.descending { " desc" } else { "" };
-            format!("{}{direction} nulls {}", self.expr(&key.expr), if key.nulls_first { "first" } else { "last" })
+            format!(
+                "{}{direction} nulls {}",
+                self.expr(&key.expr),
+                if key.nulls_first { "first" } else { "last" }
+            )
         })
     }
 
@@ -178,11 +221,21 @@ impl Names {
             Expr::Not(operand) => format!("NOT {}", self.expr(operand)),
             Expr::IsNull(operand) => format!("{} IS NULL", self.expr(operand)),
             Expr::In(operand, values) => {
-                format!("{} IN ({})", self.expr(operand), list(values, |value| literal(value, &operand.ty())))
+                format!(
+                    "{} IN ({})",
+                    self.expr(operand),
+                    list(values, |value| literal(value, &operand.ty()))
+                )
             }
             Expr::Case(branches, otherwise) => {
-                let branch = |(when, then): &(Expr, Expr)| format!("WHEN {} THEN {} ", self.expr(when), self.expr(then));
-                format!("CASE {}ELSE {} END", branches.iter().map(branch).collect::<String>(), self.expr(otherwise))
+                let branch = |(when, then): &(Expr, Expr)| {
+                    format!("WHEN {} THEN {} ", self.expr(when), self.expr(then))
+                };
+                format!(
+                    "CASE {}ELSE {} END",
+                    branches.iter().map(branch).collect::<String>(),
+                    self.expr(otherwise)
+                )
             }
             Expr::Coalesce(terms) => format!("coalesce({})", self.exprs(terms)),
         }
@@ -209,7 +262,11 @@ fn frame(frame: Frame) -> String {
         FrameBound::Offset(rows) => format!("{rows} following"),
     };
     let unit = if frame.unit == FrameUnit::Rows { "rows" } else { "range" };
-    format!("{unit} between {} and {}", bound(frame.start, "preceding"), bound(frame.end, "following"))
+    format!(
+        "{unit} between {} and {}",
+        bound(frame.start, "preceding"),
+        bound(frame.end, "following")
+    )
 }
 
 fn literal(value: &Value, ty: &Type) -> String {

@@ -13,7 +13,9 @@ use skep_piglatin::Type;
 use skep_piglatin::ast::Arithmetic;
 
 use crate::cast::Cast;
-use crate::data::{BigDecimal, BigInt, Builder, Column, Datum, Row, encode, field_of, may_be_tagged, ordered_bits};
+use crate::data::{
+    BigDecimal, BigInt, Builder, Column, Datum, Row, encode, field_of, may_be_tagged, ordered_bits,
+};
 use crate::time::Zone;
 use crate::{Warnings, failure};
 
@@ -117,7 +119,9 @@ impl Operation {
             Operator::Field(index) => struct_field(&args[0].column(rows), *index),
             Operator::Lookup(key) => lookup(&args[0].column(rows), key.as_bytes()),
             Operator::Key if self.returns == Type::Long => {
-                let key = |number: f64| ordered_bits(if number.is_nan() { f64::NAN } else { number }.to_bits() as i64);
+                let key = |number: f64| {
+                    ordered_bits(if number.is_nan() { f64::NAN } else { number }.to_bits() as i64)
+                };
                 Ok(match self.args[0] {
                     Type::Float => map::one(&args[0], rows, |number: f32| key(number.into())),
                     _ => map::one(&args[0], rows, key),
@@ -381,7 +385,8 @@ fn cell(array: &ArrayRef) -> Result<ArrayRef> {
     }
     // The low 32 bits of a view are its length.
     let views: &[u128] = cells.views();
-    let filled = NullBuffer::new(BooleanBuffer::collect_bool(views.len(), |row| views[row] as u32 > 0));
+    let filled =
+        NullBuffer::new(BooleanBuffer::collect_bool(views.len(), |row| views[row] as u32 > 0));
     let nulls =
         NullBuffer::union(cells.nulls(), Some(&filled)).filter(|nulls| nulls.null_count() > 0);
     // SAFETY: the views and buffers are those of a valid array.

@@ -62,7 +62,10 @@ pub fn pig_type(ty: &Hive) -> Result<Type> {
         Hive::Struct(members) => Type::Tuple(fields(members)?),
         Hive::Array(item) => match &**item {
             Hive::Struct(members) => Type::bag(fields(members)?),
-            other => Type::Bag { tuple_name: Some("innertuple".to_owned()), fields: vec![Field::named("innerfield", pig_type(other)?)] },
+            other => Type::Bag {
+                tuple_name: Some("innertuple".to_owned()),
+                fields: vec![Field::named("innerfield", pig_type(other)?)],
+            },
         },
         other => return Err(Error::unsupported(format!("Hive's type {other} in Pig"))),
     })

@@ -21,4 +21,4 @@ SELECT id FROM hives h WHERE 2 > (SELECT count(*) FROM visits v WHERE v.hive < h
 SELECT id FROM hives WHERE yield > (SELECT avg(yield) FROM hives) ORDER BY id;
 SELECT id, (SELECT mites FROM visits WHERE hive = 77) FROM hives WHERE id = 1;
 SELECT id FROM hives h WHERE frames IN (SELECT max(mites) FROM visits v WHERE v.hive = h.id GROUP BY v.site) ORDER BY id;
-SELECT site, count(*) FROM hives GROUP BY site HAVING count(*) < (SELECT count(*) FROM visits WHERE site = 'orchard') + 1 ORDER BY site;
+SELECT site, count(*) FROM hives GROUP BY site HAVING count(*) < (SELECT count(*) FROM visits v WHERE v.site = 'orchard') + 1 ORDER BY site;

@@ -13,3 +13,4 @@ SELECT id, sum(id) OVER (ORDER BY frames), sum(id) OVER (ORDER BY id ROWS BETWEE
 FROM hives ORDER BY id;
 SELECT site, sum(id), sum(sum(id)) OVER (ORDER BY site) FROM hives GROUP BY site ORDER BY site;
 SELECT id FROM hives QUALIFY row_number() OVER (PARTITION BY site ORDER BY id DESC) = 1 ORDER BY id;
+SELECT * FROM (SELECT id FROM hives QUALIFY row_number() OVER (PARTITION BY site ORDER BY id DESC) = 1) newest ORDER BY id;

@@ -33,7 +33,11 @@ impl Side {
 
     fn nulls(&self, rows: usize) -> Option<NullBuffer> {
         let nulls = self.values.logical_nulls()?;
-        if self.is_constant { nulls.is_null(0).then(|| NullBuffer::new_null(rows)) } else { Some(nulls) }
+        if self.is_constant {
+            nulls.is_null(0).then(|| NullBuffer::new_null(rows))
+        } else {
+            Some(nulls)
+        }
     }
 }
 
@@ -43,7 +47,12 @@ impl Datum for Side {
     }
 }
 
-pub fn compare(comparison: Comparison, left: Operand, right: Operand, rows: usize) -> Outcome<Operand> {
+pub fn compare(
+    comparison: Comparison,
+    left: Operand,
+    right: Operand,
+    rows: usize,
+) -> Outcome<Operand> {
     let (left, right) = (Side::new(left), Side::new(right));
     let is_constant = left.is_constant && right.is_constant;
     let data_type = left.values.data_type();
@@ -64,7 +73,12 @@ pub fn compare(comparison: Comparison, left: Operand, right: Operand, rows: usiz
     Ok(if is_constant { Operand::Constant(result) } else { Operand::Column(result) })
 }
 
-fn compare_rows(comparison: Comparison, left: &Side, right: &Side, rows: usize) -> Outcome<BooleanArray> {
+fn compare_rows(
+    comparison: Comparison,
+    left: &Side,
+    right: &Side,
+    rows: usize,
+) -> Outcome<BooleanArray> {
     let holds = match comparison {
         Comparison::Equal | Comparison::Same => Ordering::is_eq,
         Comparison::NotEqual => Ordering::is_ne,
@@ -75,7 +89,8 @@ fn compare_rows(comparison: Comparison, left: &Side, right: &Side, rows: usize) 
     };
     let options = SortOptions { descending: false, nulls_first: true };
     let order = make_comparator(&left.values, &right.values, options)?;
-    let values = BooleanBuffer::collect_bool(rows, |row| holds(order(left.place(row), right.place(row))));
+    let values =
+        BooleanBuffer::collect_bool(rows, |row| holds(order(left.place(row), right.place(row))));
     let nulls = NullBuffer::union(left.nulls(rows).as_ref(), right.nulls(rows).as_ref());
     Ok(BooleanArray::new(values, nulls.filter(|_| comparison != Comparison::Same)))
 }

@@ -120,17 +120,23 @@ impl<'a> Frame<'a> {
                 kernels[*kernel](&args, self.rows)?
             }
             Action::Compare(comparison) => {
-                let (left, right) = (self.operand(args[0], kernels)?, self.operand(args[1], kernels)?);
+                let (left, right) =
+                    (self.operand(args[0], kernels)?, self.operand(args[1], kernels)?);
                 return compare(*comparison, left, right, self.rows);
             }
             Action::And => return Ok(self.conjunction(args, |term| term, kernels)?.into_operand()),
             Action::Or => {
-                return Ok(self.conjunction(args, Truth::negated, kernels)?.negated().into_operand());
+                return Ok(self
+                    .conjunction(args, Truth::negated, kernels)?
+                    .negated()
+                    .into_operand());
             }
             Action::Not => return Ok(self.truth(args[0], kernels)?.negated().into_operand()),
             Action::IsNull => {
                 let nulls = self.column(args[0], kernels)?.logical_nulls();
-                Arc::new(BooleanArray::from(nulls.map_or_else(|| self.all(false), |nulls| !nulls.inner())))
+                Arc::new(BooleanArray::from(
+                    nulls.map_or_else(|| self.all(false), |nulls| !nulls.inner()),
+                ))
             }
             Action::In { members, has_null } => {
                 membership(&self.column(args[0], kernels)?, members, *has_null)?
@@ -157,10 +163,18 @@ impl<'a> Frame<'a> {
     }
 
     /// Right for the `wanted` rows, and anything for the others.
-    fn truth_where(&self, node: usize, wanted: &BooleanBuffer, kernels: &mut Kernels) -> Outcome<Truth> {
+    fn truth_where(
+        &self,
+        node: usize,
+        wanted: &BooleanBuffer,
+        kernels: &mut Kernels,
+    ) -> Outcome<Truth> {
         let Some(frame) = self.narrowed(node, wanted) else { return self.truth(node, kernels) };
         let truth = frame.truth(node, kernels)?;
-        Ok(Truth { is_true: spread(&truth.is_true, wanted), is_false: spread(&truth.is_false, wanted) })
+        Ok(Truth {
+            is_true: spread(&truth.is_true, wanted),
+            is_false: spread(&truth.is_false, wanted),
+        })
     }
 
     fn conjunction(

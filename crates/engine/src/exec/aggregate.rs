@@ -59,7 +59,9 @@ impl Aggregate {
         let mut states = Vec::new();
         for call in &calls {
             states.push(match &mut unreduced {
-                Some(kept) => call.args.iter().map(|&arg| place_among(kept, keys.len(), arg)).collect(),
+                Some(kept) => {
+                    call.args.iter().map(|&arg| place_among(kept, keys.len(), arg)).collect()
+                }
                 None => {
                     let start = types.len();
                     types.extend(call.recipe.state_types()?);
@@ -72,7 +74,8 @@ impl Aggregate {
             None => schema_of(&types),
         };
         let spool = Spool::new(spooled, &input.resources);
-        let aggregation = Arc::new(Aggregation { keys, calls, piece_rows, states, unreduced, spool });
+        let aggregation =
+            Arc::new(Aggregation { keys, calls, piece_rows, states, unreduced, spool });
         let buckets =
             once(aggregation.clone().reduce_all(input.clone(), pieces.min(USUAL_BUCKETS)));
         let lanes = input.resources.limits.threads.div_ceil(pieces);

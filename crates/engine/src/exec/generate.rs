@@ -24,7 +24,8 @@ pub fn lateral_view(input: &Node, generation: Generation, schema: SchemaRef) -> 
     let context = input.resources.context.clone();
     let nothing = Rows::nulls(&input.schema(), 1);
     input.step("Generate", schema, move |mut pipe, piece| {
-        let (generation, context, mut last) = (generation.clone(), context.clone(), nothing.clone());
+        let (generation, context, mut last) =
+            (generation.clone(), context.clone(), nothing.clone());
         generate(move |mut out| async move {
             let mut kernel = generation.recipe.start(&context, piece)?;
             let mut is_wanted = piece == 0;
@@ -43,7 +44,8 @@ pub fn lateral_view(input: &Node, generation: Generation, schema: SchemaRef) -> 
             }
             if is_wanted && let Some(columns) = kernel.finish()? {
                 let len = columns.first().map_or(0, |column| column.len());
-                let parents = last.select(&generation.kept).take(&UInt32Array::from_value(0, len))?;
+                let parents =
+                    last.select(&generation.kept).take(&UInt32Array::from_value(0, len))?;
                 out.emit(parents.beside(columns)).await;
             }
             Ok(())

@@ -18,7 +18,8 @@ const QUEUED_BATCHES: usize = 4;
 pub fn script(input: &Node, recipe: Recipe<dyn StreamRecipe>, schema: SchemaRef) -> Node {
     let (context, input_schema) = (input.resources.context.clone(), input.schema());
     input.step("Script", schema, move |mut pipe, piece| {
-        let (recipe, context, input_schema) = (recipe.clone(), context.clone(), input_schema.clone());
+        let (recipe, context, input_schema) =
+            (recipe.clone(), context.clone(), input_schema.clone());
         generate(move |mut out| async move {
             let Some(first) = pipe.try_next().await? else { return Ok(()) };
             let kernel = recipe.start(&context, piece)?;
@@ -56,5 +57,7 @@ fn run(
     let batches = std::iter::from_fn(move || input.blocking_recv());
     let batches = batches.map(move |rows| Ok(rows?.into_batch(&schema)?));
     let unwanted = |_| Error::execution("the statement needs no more rows");
-    Ok(kernel(Box::new(batches), &mut |batch| output.blocking_send(batch.into()).map_err(unwanted))?)
+    Ok(kernel(Box::new(batches), &mut |batch| {
+        output.blocking_send(batch.into()).map_err(unwanted)
+    })?)
 }

@@ -52,7 +52,8 @@ pub fn expand(input: &Node, programs: Vec<Arc<Program>>, schema: SchemaRef) -> N
                     evaluators.push(program.start(&context, piece)?);
                 }
                 for evaluator in &mut evaluators {
-                    out.emit(Rows::new(evaluator.columns(&rows.columns, rows.len)?, rows.len)).await;
+                    out.emit(Rows::new(evaluator.columns(&rows.columns, rows.len)?, rows.len))
+                        .await;
                 }
             }
             Ok(())

@@ -22,7 +22,11 @@ pub fn remove_distinct(plan: &mut Plan) -> Result<()> {
     }
     let mut rows = take(input);
     let mut inner_keys: Vec<_> = keys.iter().map(|(_, key)| key.clone().into_column()).collect();
-    let outer_keys = keys.iter().zip(&inner_keys).map(|((key, _), (inner, _))| (key.clone(), inner.expr())).collect();
+    let outer_keys = keys
+        .iter()
+        .zip(&inner_keys)
+        .map(|((key, _), (inner, _))| (key.clone(), inner.expr()))
+        .collect();
     let arguments: Vec<Vec<Column>> =
         lists.iter().map(|list| list.iter().map(|arg| Column::new(arg.ty())).collect()).collect();
     let tag = (lists.len() > 1).then(|| Column::new(Type::Int));
@@ -30,22 +34,33 @@ pub fn remove_distinct(plan: &mut Plan) -> Result<()> {
         Some(tag) => {
             let columns: Vec<Column> = arguments.iter().flatten().chain([tag]).cloned().collect();
             rows = rows.extend(inner_keys.clone());
-            inner_keys = inner_keys.iter().map(|(key, _)| key).chain(&columns).map(Column::kept).collect();
+            inner_keys =
+                inner_keys.iter().map(|(key, _)| key).chain(&columns).map(Column::kept).collect();
             rows = Plan::Expand { input: rows.into(), columns, variants: variants(&lists) };
         }
         None => inner_keys.extend(arguments[0].iter().cloned().zip(lists[0].clone())),
     }
     let (mut inner_calls, mut outer_calls) = (Vec::new(), Vec::new());
     for (result, call) in std::mem::take(calls) {
-        let list = lists.iter().position(|list| call.distinct && *list == call.args).unwrap_or(lists.len() - 1);
+        let list = lists
+            .iter()
+            .position(|list| call.distinct && *list == call.args)
+            .unwrap_or(lists.len() - 1);
         let mask = tag.as_ref().map(|tag| tag.expr().compare(Comparison::Equal, number(list)));
         let staged = |stage, args: Vec<Expr>| AggregateCall {
             args: args.into_iter().chain(mask.clone()).collect(),
             distinct: false,
-            recipe: Recipe(Arc::new(Staged { inner: call.recipe.clone(), stage, is_masked: mask.is_some() })),
+            recipe: Recipe(Arc::new(Staged {
+                inner: call.recipe.clone(),
+                stage,
+                is_masked: mask.is_some(),
+            })),
         };
         if call.distinct {
-            outer_calls.push((result, staged(Stage::Whole, arguments[list].iter().map(Column::expr).collect())));
+            outer_calls.push((
+                result,
+                staged(Stage::Whole, arguments[list].iter().map(Column::expr).collect()),
+            ));
         } else {
             let fields = call.recipe.state_types()?.into_iter().map(|ty| Field::new("", ty));
             let state = Column::new(Type::Struct(fields.collect()));
@@ -65,7 +80,9 @@ fn argument_lists(calls: &[(Column, AggregateCall)]) -> Vec<Vec<Expr>> {
             lists.push(call.args.clone());
         }
     }
-    if !lists.is_empty() && calls.iter().any(|(_, call)| !call.distinct && call.recipe.shows_order()) {
+    if !lists.is_empty()
+        && calls.iter().any(|(_, call)| !call.distinct && call.recipe.shows_order())
+    {
         lists.push(Vec::new());
     }
     lists

@@ -80,7 +80,8 @@ pub fn any(mut terms: Vec<Expr>) -> Expr {
 
 fn disjunction(terms: Vec<Expr>) -> Expr {
     let flat = |term| if let Expr::Or(terms) = term { terms } else { vec![term] };
-    let terms: Vec<Expr> = terms.into_iter().flat_map(flat).filter(|term| !is_false(term)).collect();
+    let terms: Vec<Expr> =
+        terms.into_iter().flat_map(flat).filter(|term| !is_false(term)).collect();
     if terms.len() < 2 || terms.iter().any(|term| term.purity() > Purity::Pure) {
         return any(terms);
     }
@@ -93,7 +94,8 @@ fn as_in(terms: &[Expr]) -> Option<Expr> {
     let mut values = Vec::new();
     for term in terms {
         let Expr::Compare(Comparison::Equal, left, right) = term else { return None };
-        let ((Expr::Literal(value, ty), other) | (other, Expr::Literal(value, ty))) = (&**left, &**right)
+        let ((Expr::Literal(value, ty), other) | (other, Expr::Literal(value, ty))) =
+            (&**left, &**right)
         else {
             return None;
         };
@@ -102,7 +104,9 @@ fn as_in(terms: &[Expr]) -> Option<Expr> {
         }
         values.push(value.clone());
     }
-    operand.filter(|_| values.len() >= LEAST_FOR_IN).map(|operand| Expr::In(operand.clone().into(), values))
+    operand
+        .filter(|_| values.len() >= LEAST_FOR_IN)
+        .map(|operand| Expr::In(operand.clone().into(), values))
 }
 
 /// `(a AND b) OR (a AND c)` is `a AND (b OR c)`, where `a` may be the key of a join.
@@ -111,6 +115,9 @@ fn factored(terms: Vec<Expr>) -> Expr {
     let is_common = |term: &&Expr| branches.iter().all(|branch| branch.contains(term));
     let common: Vec<Expr> = branches[0].iter().filter(is_common).cloned().collect();
     branches.iter_mut().for_each(|branch| branch.retain(|term| !common.contains(term)));
-    let rest = branches.iter().all(|branch| !branch.is_empty()).then(|| Expr::Or(branches.into_iter().map(Expr::all).collect()));
+    let rest = branches
+        .iter()
+        .all(|branch| !branch.is_empty())
+        .then(|| Expr::Or(branches.into_iter().map(Expr::all).collect()));
     Expr::all(common.into_iter().chain(rest))
 }

@@ -25,7 +25,8 @@ pub fn prune(statement: &mut Statement) {
 fn narrow(plan: &mut Plan, needed: &Ids, shared: &mut SharedNeeds) {
     remove_unneeded(plan, needed, shared);
     let columns = plan.columns();
-    let kept: Vec<_> = columns.iter().filter(|column| needed.contains(&column.id)).map(Column::kept).collect();
+    let kept: Vec<_> =
+        columns.iter().filter(|column| needed.contains(&column.id)).map(Column::kept).collect();
     if kept.len() < columns.len() {
         *plan = take(plan).project(kept);
     }
@@ -52,10 +53,14 @@ fn remove_unneeded(plan: &mut Plan, needed: &Ids, shared: &mut SharedNeeds) {
             }
         }
         Plan::Values { columns, rows } => keep_positions(columns, rows.iter_mut(), needed),
-        Plan::Expand { columns, variants, .. } => keep_positions(columns, variants.iter_mut(), needed),
+        Plan::Expand { columns, variants, .. } => {
+            keep_positions(columns, variants.iter_mut(), needed)
+        }
         Plan::Union { columns, inputs } => {
             keep_positions(columns, inputs.iter_mut().map(|(_, given)| given), needed);
-            return inputs.iter_mut().for_each(|(input, given)| narrow(input, &ids(&*given), shared));
+            return inputs
+                .iter_mut()
+                .for_each(|(input, given)| narrow(input, &ids(&*given), shared));
         }
         Plan::Shared { id, columns, .. } => {
             columns.retain(|(column, _)| is_needed(column));

@@ -50,7 +50,9 @@ impl Results {
         {
             let (mut copy, mut names) = (original.clone(), HashMap::default());
             rename(&mut copy, &mut names);
-            let renamed = |(outer, inner): &(Column, Column)| (outer.clone(), fresh(inner, &mut names).expr());
+            let renamed = |(outer, inner): &(Column, Column)| {
+                (outer.clone(), fresh(inner, &mut names).expr())
+            };
             *plan = copy.project(columns.iter().map(renamed).collect());
         } else {
             plan.inputs_mut().into_iter().for_each(|input| self.inline(input));

@@ -44,11 +44,16 @@ pub fn surviving_parts(scan: &Scan, filters: &[&Expr], context: &Context) -> Res
         // A text key of Hive's default partition reads as that partition's name, yet IS NOT NULL leaves it out.
         let tests_not_null = matches!(filter, Expr::Not(test) if matches!(**test, Expr::IsNull(_)));
         let seen = |key: &Value| match key.as_bytes() {
-            Some(text) if tests_not_null && text == skep_storage::partition::DEFAULT_NAME.as_bytes() => Value::Null,
+            Some(text)
+                if tests_not_null && text == skep_storage::partition::DEFAULT_NAME.as_bytes() =>
+            {
+                Value::Null
+            }
             _ => key.clone(),
         };
         let values_of = |(key, position): &(Column, usize)| {
-            let values: Vec<Value> = parts.iter().map(|&part| seen(&scan.parts[part].keys[*position])).collect();
+            let values: Vec<Value> =
+                parts.iter().map(|&part| seen(&scan.parts[part].keys[*position])).collect();
             column::from_values(&key.ty, &values)
         };
         let columns: Vec<_> = scan.keys.iter().map(values_of).collect();

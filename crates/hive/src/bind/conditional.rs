@@ -3,7 +3,7 @@
 use skep_base::{Error, Result};
 use skep_engine::plan::{Comparison, Expr};
 use skep_hiveql::ast;
-use skep_values::{Type, Value};
+use skep_values::{Type, Value, decimal};
 
 use super::Binder;
 use super::compare::comparison;
@@ -132,7 +132,10 @@ impl Binder<'_> {
                 && self.session.settings.is("hive.compat", "latest") =>
             {
                 let exact = |arg: Expr| {
-                    let (digits, _) = skep_values::decimal::shape(&arg.ty());
+                    let digits = match constant_of(&arg).and_then(Value::as_int) {
+                        Some(value) => decimal::digit_count(value.into()).max(1),
+                        None => decimal::shape(&arg.ty()).0,
+                    };
                     self.cast(arg, &Type::Decimal(digits, 0))
                 };
                 self.built_in(name, args.into_iter().map(exact).collect::<Result<_>>()?)

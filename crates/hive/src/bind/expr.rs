@@ -13,12 +13,27 @@ impl Binder<'_> {
         self.expr_of_kind(expr).map_err(|error| error.at(expr.span))
     }
 
-    /// With `*` and `table.*` spread out.
+    /// The arguments of a call.
     pub(super) fn args(&mut self, args: &[ast::Expr]) -> Result<Vec<Expr>> {
+        self.list(args, false)
+    }
+
+    /// With `*` and `table.*` spread out. In a call Hive takes partition keys for virtual columns, and leaves them out.
+    pub(super) fn list(
+        &mut self,
+        args: &[ast::Expr],
+        with_partition_keys: bool,
+    ) -> Result<Vec<Expr>> {
         let mut bound = Vec::with_capacity(args.len());
         for arg in args {
             match self.spread(arg)? {
-                Some(columns) => bound.extend(columns.iter().map(|output| output.column.expr())),
+                Some(columns) => {
+                    let scope = &self.block().scope;
+                    let kept = columns.iter().filter(|output| {
+                        with_partition_keys || !scope.is_partition_key(&output.column)
+                    });
+                    bound.extend(kept.map(|output| output.column.expr()));
+                }
                 None => bound.push(self.expr(arg)?),
             }
         }

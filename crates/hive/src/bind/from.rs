@@ -8,7 +8,7 @@ use skep_hiveql::ast::{self, ObjectName, RelationKind};
 use super::call::within;
 use super::order::ascending;
 use super::query::{Order, rename};
-use super::scope::Name;
+use super::scope::{Name, Role};
 use super::{Binder, Output, Relation, Scope};
 use crate::tables::{self, ScanOptions};
 
@@ -17,7 +17,11 @@ impl Binder<'_> {
         let (mut plan, mut scope) =
             self.aliased_relation(relation).map_err(|error| error.at(relation.span))?;
         rename(
-            scope.names.iter_mut().filter(|name| name.in_star).map(|name| &mut name.output),
+            scope
+                .names
+                .iter_mut()
+                .filter(|name| name.role != Role::Virtual)
+                .map(|name| &mut name.output),
             &relation.column_aliases,
         )?;
         for view in &relation.lateral_views {
@@ -103,7 +107,8 @@ impl Binder<'_> {
         let Relation { plan, columns } = tables::scan(self.session, table, &options)?;
         let width = table.all_columns().count();
         let name = |(index, output)| {
-            if index < width { Name::plain(output) } else { Name::hidden(output) }
+            let role = if index < width { Role::PartitionKey } else { Role::Virtual };
+            Name::new(output, if index < table.columns.len() { Role::Column } else { role })
         };
         let scope = Scope { names: columns.into_iter().enumerate().map(name).collect() }
             .aliased(Some(alias));

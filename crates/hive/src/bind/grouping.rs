@@ -8,7 +8,7 @@ use skep_values::{Type, Value};
 use super::convert::{constant_of, integer};
 use super::order::position;
 use super::shared::Shared;
-use super::{Binder, Block};
+use super::{Binder, Block, Clause};
 
 /// `GROUPING__ID` has a bit for each key.
 const MOST_KEYS: usize = 64;
@@ -117,7 +117,8 @@ impl Binder<'_> {
 
     /// `grouping(a, b)`: a bit for each argument, set where the row's set leaves it out.
     pub(super) fn grouping_call(&mut self, args: &[ast::Expr]) -> Result<Expr> {
-        let args = self.args(args)?;
+        // Even in ORDER BY, these name the keys and not the results.
+        let args = self.in_clause(Clause::Select, |binder| binder.args(args))?;
         let block = self.block();
         let place = |arg: &Expr| block.keys.iter().position(|(_, key)| key == arg);
         let Some(places) =
@@ -194,14 +195,14 @@ impl Binder<'_> {
         for (column, call) in &block.aggregates {
             total.push(self.result_of_no_rows(column, call)?);
         }
-        Ok(or_row(plan, total))
+        or_row(plan, total)
     }
 }
 
 /// The rows of `plan`, or `row` where it has none: the grand total of an empty input.
-fn or_row(mut plan: Plan, row: Vec<Expr>) -> Plan {
+fn or_row(mut plan: Plan, row: Vec<Expr>) -> Result<Plan> {
     if !super::unnest::free_columns(&mut plan).is_empty() {
-        return plan;
+        return Err(Error::unsupported("a grand total of grouping sets in a correlated subquery"));
     }
     let columns = plan.columns();
     let shared = Shared::new(plan);
@@ -210,7 +211,7 @@ fn or_row(mut plan: Plan, row: Vec<Expr>) -> Plan {
     let fallback = Plan::one_row().join(JoinKind::Anti, any, Expr::boolean(true));
     let fallback = fallback.project(row.into_iter().map(Expr::into_column).collect());
     let inputs = [rows, fallback].map(super::set_operation::whole);
-    Plan::Union { columns, inputs: inputs.into() }
+    Ok(Plan::Union { columns, inputs: inputs.into() })
 }
 
 /// Puts its column in the place of each part of `expr` that `made` has already worked out.

@@ -5,17 +5,18 @@ use skep_hiveql::ast::{self, ExprKind, Projection, QueryBody};
 use super::Output;
 
 pub fn rename_for_header(query: &ast::Query, columns: &mut [Output]) {
-    if let QueryBody::Select(select) = &query.body
-        && let Projection::Items(items) = &select.projection
-    {
-        name_window_calls(items, columns);
-    }
-    for place in 1..columns.len() {
+    let QueryBody::Select(select) = &query.body else { return };
+    let Projection::Items(items) = &select.projection else { return };
+    name_window_calls(items, columns);
+    // A repeated name is numbered, unless a star gave it.
+    let after_stars =
+        items.iter().rev().take_while(|item| !matches!(item.expr.kind, ExprKind::Star(_))).count();
+    for place in columns.len().saturating_sub(after_stars)..columns.len() {
         let (earlier, [output, ..]) = columns.split_at_mut(place) else { break };
         let is_free = |name: &String| {
             !earlier.iter().any(|other| other.name == *name && other.qualifier == output.qualifier)
         };
-        let numbered = (0..).map(|number| format!("{}{number}", output.name));
+        let numbered = (1..).map(|number| format!("{}_{number}", output.name));
         output.name =
             std::iter::once(output.name.clone()).chain(numbered).find(is_free).unwrap_or_default();
     }

@@ -4,7 +4,6 @@ use skep_base::{Error, Result};
 use skep_engine::plan::{Comparison, Expr, JoinKind, Plan};
 use skep_hiveql::ast::{self, Ident, JoinCondition};
 
-use super::scope::Name;
 use super::subquery::Subquery;
 use super::{Binder, Block, Clause, Scope};
 
@@ -18,7 +17,7 @@ impl Binder<'_> {
 
     fn join(
         &mut self,
-        (left, left_scope): (Plan, Scope),
+        (left, mut left_scope): (Plan, Scope),
         join: &ast::Join,
     ) -> Result<(Plan, Scope)> {
         let (right, right_scope) = self.relation(&join.relation)?;
@@ -30,6 +29,7 @@ impl Binder<'_> {
             ast::JoinKind::LeftSemi => JoinKind::Semi,
             ast::JoinKind::LeftAnti => JoinKind::Anti,
         };
+        left_scope.forget_merges();
         let mut scope = left_scope.clone();
         scope.append(right_scope.clone())?;
         let (condition, subqueries) = match &join.condition {
@@ -92,22 +92,17 @@ impl Binder<'_> {
             let missing = || {
                 Error::semantic(format!("USING names '{}', which is not on both sides", name.name))
             };
+            // After earlier joins, Hive takes the last table that has the name.
             let [left, right] = sides.map(|side| {
-                side.matches(None, &name.name).next().ok_or_else(|| missing().at(name.span))
+                side.matches(None, &name.name).last().ok_or_else(|| missing().at(name.span))
             });
             let (left, right) = (left?, right?);
             terms.push(self.compare(Comparison::Equal, left.column.expr(), right.column.expr())?);
-            for merged in scope
-                .names
-                .iter_mut()
-                .filter(|other| [&left.column, &right.column].contains(&&other.output.column))
-            {
-                merged.in_star = false;
-                // Hive does not merge the two sides of a full join, so the bare name stays ambiguous.
-                merged.bare = *kind == JoinKind::Full;
-            }
-            let output = if *kind == JoinKind::Right { right } else { left }.clone();
-            scope.names.insert(place, Name { in_table_star: false, ..Name::plain(output) });
+            scope.merge(
+                if *kind == JoinKind::Right { right } else { left },
+                place,
+                *kind == JoinKind::Full,
+            );
         }
         Ok(Expr::all(terms))
     }

@@ -13,21 +13,33 @@ pub struct Scope {
 #[derive(Clone, Debug)]
 pub struct Name {
     pub output: Output,
-    pub in_star: bool,
-    /// Whether `table.*` gives it.
-    pub in_table_star: bool,
-    /// Whether it is found without its table's name.
-    pub bare: bool,
+    pub role: Role,
+    merge: Merge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Column,
+    PartitionKey,
+    /// Only its name finds it.
+    Virtual,
+}
+
+/// What the `USING` of the last join makes of a column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Merge {
+    Apart,
+    /// It stands for all of its name, at this place before the other columns.
+    Shown(usize),
+    /// Stars leave it out. `bare` tells whether it is still found without its table's name.
+    Covered {
+        bare: bool,
+    },
 }
 
 impl Name {
-    pub fn plain(output: Output) -> Name {
-        Name { output, in_star: true, in_table_star: true, bare: true }
-    }
-
-    /// A virtual column, which only its name finds.
-    pub fn hidden(output: Output) -> Name {
-        Name { output, in_star: false, in_table_star: false, bare: true }
+    pub fn new(output: Output, role: Role) -> Name {
+        Name { output, role, merge: Merge::Apart }
     }
 
     fn belongs_to(&self, table: &str) -> bool {
@@ -37,7 +49,7 @@ impl Name {
 
 impl Scope {
     pub fn of(columns: Vec<Output>) -> Scope {
-        Scope { names: columns.into_iter().map(Name::plain).collect() }
+        Scope { names: columns.into_iter().map(|output| Name::new(output, Role::Column)).collect() }
     }
 
     pub fn aliased(mut self, alias: Option<&str>) -> Scope {
@@ -62,7 +74,11 @@ impl Scope {
         table: Option<&str>,
         column: &str,
     ) -> impl Iterator<Item = &'s Output> {
-        let reached = move |name: &&Name| table.map_or(name.bare, |table| name.belongs_to(table));
+        let reached = move |name: &&Name| {
+            table.map_or(name.merge != Merge::Covered { bare: false }, |table| {
+                name.belongs_to(table)
+            })
+        };
         self.names
             .iter()
             .filter(reached)
@@ -88,12 +104,40 @@ impl Scope {
         }
     }
 
+    pub fn is_partition_key(&self, column: &Column) -> bool {
+        self.names
+            .iter()
+            .any(|name| name.role == Role::PartitionKey && name.output.column.id == column.id)
+    }
+
     /// What `*` or `table.*` stands for.
     pub fn star(&self, table: Option<&str>) -> impl Iterator<Item = &Output> {
-        let shown = move |name: &&Name| {
-            table.map_or(name.in_star, |table| name.in_table_star && name.belongs_to(table))
+        let is_shown = |name: &&Name| {
+            name.role != Role::Virtual
+                && !matches!(name.merge, Merge::Covered { .. })
+                && table.is_none_or(|table| name.belongs_to(table))
         };
-        self.names.iter().filter(shown).map(|name| &name.output)
+        let mut shown: Vec<&Name> = self.names.iter().filter(is_shown).collect();
+        shown.sort_by_key(
+            |name| if let Merge::Shown(place) = name.merge { place } else { usize::MAX },
+        );
+        shown.into_iter().map(|name| &name.output)
+    }
+
+    /// Makes `shown` stand for all columns of its name. Where it may be NULL and another not, the name stays `ambiguous`.
+    pub fn merge(&mut self, shown: &Output, place: usize, ambiguous: bool) {
+        for name in self.names.iter_mut().filter(|name| name.output.name == shown.name) {
+            name.merge = if name.output.column == shown.column {
+                Merge::Shown(place)
+            } else {
+                Merge::Covered { bare: ambiguous }
+            };
+        }
+    }
+
+    /// Hive remembers only the `USING` of the last join.
+    pub fn forget_merges(&mut self) {
+        self.names.iter_mut().for_each(|name| name.merge = Merge::Apart);
     }
 
     /// Adds the columns of a table that is joined on.

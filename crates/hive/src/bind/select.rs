@@ -113,7 +113,7 @@ impl Binder<'_> {
         let having = self.in_clause(Clause::Having, |binder| {
             binder.optional_condition(select.having.as_ref())
         })?;
-        let qualify = self.in_clause(Clause::Qualify, |binder| {
+        let mut qualify = self.in_clause(Clause::Qualify, |binder| {
             binder.optional_condition(select.qualify.as_ref())
         })?;
         if let Some(written) = &select.qualify
@@ -123,6 +123,16 @@ impl Binder<'_> {
                 "QUALIFY needs a window function, in itself or in the select list",
             )
             .at(written.span));
+        }
+        // `CalcitePlanner.genSelectLogicalPlan` applies QUALIFY only on its path for results that are not sorted.
+        if select.qualify.is_some()
+            && !select.distinct
+            && !(query.order_by.is_empty() && query.sort_by.is_empty())
+        {
+            self.session.context.console.warn(
+                "Warning: Hive 4.0 ignores QUALIFY in a SELECT that has ORDER BY or SORT BY, and so does skep. To apply it, sort in an outer query.",
+            );
+            qualify = Expr::boolean(true);
         }
         let arrangement = self.arrangement(query, order, &list.outputs)?;
         Ok(Bound { list, having, qualify, arrangement })

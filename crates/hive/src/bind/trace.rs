@@ -27,7 +27,9 @@ pub fn traced_query(session: &Session, query: &ast::Query) -> Result<(Relation, 
 impl Binder<'_> {
     pub(super) fn trace_names<'a>(&mut self, names: impl IntoIterator<Item = &'a ast::Ident>) {
         if let Some(trace) = &mut self.trace {
-            trace.names.extend(names.into_iter().filter(|name| name.quoted.is_none()).map(|name| name.span));
+            trace.names.extend(
+                names.into_iter().filter(|name| name.quoted.is_none()).map(|name| name.span),
+            );
         }
     }
 }

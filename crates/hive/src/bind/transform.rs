@@ -27,7 +27,7 @@ impl Transform {
 
 impl Binder<'_> {
     pub(super) fn transform(&mut self, written: &ast::Transform) -> Result<Transform> {
-        let args = self.args(&written.args)?;
+        let args = self.list(&written.args, true)?;
         let mut outputs = Vec::new();
         for column in &written.columns {
             outputs.push(Output::new("", Column::new(data_type(&column.data_type)?)));

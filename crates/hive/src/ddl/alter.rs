@@ -125,7 +125,7 @@ fn change_table(session: &Session, old: &Table, action: &AlterAction) -> Result<
     avro::take_columns(&mut new)?;
     validate::settle(session, &mut new)?;
     constraints::prune(&mut new);
-    
+
     session.catalog.atomically(|| {
         session.catalog.change_table(old, |table| {
             if table != old {

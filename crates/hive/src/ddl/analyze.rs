@@ -220,10 +220,15 @@ pub fn set_figures(
     column: &Ident,
     figures: &ast::Properties,
 ) -> Result<()> {
-    let position = validate::position(&table.columns, &column.name).map_err(|error| error.at(column.span))?;
+    let position =
+        validate::position(&table.columns, &column.name).map_err(|error| error.at(column.span))?;
     let kept = aggregates(&table.columns[position]);
     for (name, _) in figures {
-        require!(kept.iter().any(|(kept, _)| kept == name), "Unknown stat {name} for the type of {}", column.name);
+        require!(
+            kept.iter().any(|(kept, _)| kept == name),
+            "Unknown stat {name} for the type of {}",
+            column.name
+        );
     }
     let values = match table.is_partitioned() || !spec.is_empty() {
         true => select::one(session, table, spec)?.values,

@@ -256,7 +256,9 @@ pub fn follow_parent(session: &Session, old: &Table, new: Option<&Table>) -> Res
             old.constraints.iter().find(|key| is_key(key) && key.columns == *parent_columns);
         let Some(new) = new else { return false };
         // As in Hive, a foreign key outlives the key that it refers to.
-        if let Some(key) = new.constraints.iter().find(|key| old_key.is_some_and(|old| old.name == key.name)) {
+        if let Some(key) =
+            new.constraints.iter().find(|key| old_key.is_some_and(|old| old.name == key.name))
+        {
             parent_columns.clone_from(&key.columns);
         }
         (*parent_database, *parent_table) = (new.database.clone(), new.name.clone());

@@ -114,7 +114,10 @@ pub fn check_storage(table: &Table) -> Result<()> {
     if avro::is_avro(storage) {
         let has_other_keys = |ty: &Type| matches!(ty, Type::Map(key, _) if **key != Type::String);
         for Column { name, ty, .. } in &table.columns {
-            require!(!any_type(ty, &has_other_keys), "In Avro the key of a map can only be a string, but {name} is {ty}");
+            require!(
+                !any_type(ty, &has_other_keys),
+                "In Avro the key of a map can only be a string, but {name} is {ty}"
+            );
         }
     }
     if storage.serde.ends_with(".RegexSerDe") {
@@ -134,14 +137,16 @@ pub fn check_storage(table: &Table) -> Result<()> {
 /// their kind.
 fn check_classes(table: &Table) -> Result<()> {
     let Storage { input_format, output_format, serde, .. } = &table.storage;
-    for class in [input_format, output_format, serde].into_iter().filter(|class| !class.is_empty()) {
+    for class in [input_format, output_format, serde].into_iter().filter(|class| !class.is_empty())
+    {
         require!(
             class.contains('.') && !class.starts_with("java."),
             "Cannot find class '{class}': name a SerDe or file format with its package"
         );
     }
     require!(
-        !output_format.starts_with("org.apache.hadoop.mapred") || output_format.ends_with(".TextOutputFormat"),
+        !output_format.starts_with("org.apache.hadoop.mapred")
+            || output_format.ends_with(".TextOutputFormat"),
         "Output Format must implement HiveOutputFormat, which {output_format} does not"
     );
     Ok(())

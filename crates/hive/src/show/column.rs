@@ -35,9 +35,12 @@ pub fn describe(
         Some(column) if detail == Detail::Formatted => {
             let parts = match partition {
                 Some(partition) => vec![partition.values],
-                None if table.is_partitioned() => {
-                    session.catalog.partitions(&table)?.into_iter().map(|part| part.values).collect()
-                }
+                None if table.is_partitioned() => session
+                    .catalog
+                    .partitions(&table)?
+                    .into_iter()
+                    .map(|part| part.values)
+                    .collect(),
                 None => vec![Vec::new()],
             };
             let mut known = Vec::new();
@@ -60,7 +63,9 @@ pub fn describe(
 
 /// Of two partitions. Like the metastore without its sketches, it takes the larger count of distinct values.
 fn merged(one: ColumnStatistics, other: ColumnStatistics) -> ColumnStatistics {
-    let sum = |one: Option<i64>, other: Option<i64>| one.into_iter().chain(other).reduce(i64::saturating_add);
+    let sum = |one: Option<i64>, other: Option<i64>| {
+        one.into_iter().chain(other).reduce(i64::saturating_add)
+    };
     // Dates and times sort as text.
     let order = |one: &String, other: &String| match (one.parse::<f64>(), other.parse::<f64>()) {
         (Ok(one), Ok(other)) => one.total_cmp(&other),

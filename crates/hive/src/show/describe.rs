@@ -29,7 +29,8 @@ pub fn database(session: &Session, database: &Database, extended: bool) -> Repor
     let parameters = if properties.is_empty() { String::new() } else { map(properties) };
     let cells = [name, comment, location, managed, &owner.name, &owner.kind, "", "", &parameters];
     let width = HEADINGS.len() - usize::from(!extended);
-    Report::of(&HEADINGS[..width], [cells[..width].join("\t")]).or_json(session, || json::database(database, extended))
+    Report::of(&HEADINGS[..width], [cells[..width].join("\t")])
+        .or_json(session, || json::database(database, extended))
 }
 
 pub fn table(session: &Session, target: &TableOrPartition, detail: Detail) -> Result<Report> {

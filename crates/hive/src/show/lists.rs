@@ -81,7 +81,9 @@ impl Tables<'_> {
     ) -> Result<Report> {
         let (database, names) = table_names(session, database, pattern)?;
         if self.kind == TableKind::Table && !self.extended && self.table_type.is_none() {
-            return Ok(Report::of(&["tab_name"], &names).or_json(session, || json!({"tables": names})));
+            return Ok(
+                Report::of(&["tab_name"], &names).or_json(session, || json!({"tables": names}))
+            );
         }
         let mut tables = Vec::new();
         for name in &names {
@@ -167,7 +169,8 @@ pub fn partitions(
     let kept = positions.into_iter().skip(offset as usize).take(count as usize);
     let kept: Vec<&[String]> = kept.map(|position| &partitions[position].values[..]).collect();
     let names = kept.iter().map(|values| partition_name(&table, values));
-    Ok(Report::of(&["partition"], names).or_json(session, || super::json::partitions(&table, &kept)))
+    Ok(Report::of(&["partition"], names)
+        .or_json(session, || super::json::partitions(&table, &kept)))
 }
 
 pub fn properties(session: &Session, name: &ObjectName, key: Option<&str>) -> Result<Report> {

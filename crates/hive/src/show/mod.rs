@@ -23,7 +23,9 @@ use crate::Session;
 
 pub(crate) fn show(session: &Session, what: &Show) -> Result<()> {
     let report = match what {
-        Show::TableExtended { .. } | Show::Tables { kind: TableKind::MaterializedView, .. } if wants_json(session) => {
+        Show::TableExtended { .. } | Show::Tables { kind: TableKind::MaterializedView, .. }
+            if wants_json(session) =>
+        {
             return Err(Error::unsupported("hive.ddl.output.format=json for this SHOW"));
         }
         Show::Databases { pattern } => lists::databases(session, pattern.as_deref())?,
@@ -58,8 +60,12 @@ pub(crate) fn show(session: &Session, what: &Show) -> Result<()> {
 
 pub(crate) fn describe(session: &Session, what: &Describe) -> Result<()> {
     let report = match what {
-        Describe::Table { detail: Detail::Extended | Detail::Formatted, .. } if wants_json(session) => {
-            return Err(Error::unsupported("hive.ddl.output.format=json with EXTENDED or FORMATTED"));
+        Describe::Table { detail: Detail::Extended | Detail::Formatted, .. }
+            if wants_json(session) =>
+        {
+            return Err(Error::unsupported(
+                "hive.ddl.output.format=json with EXTENDED or FORMATTED",
+            ));
         }
         Describe::Database { name, extended } => {
             describe::database(session, &shown::database(session, name)?, *extended)

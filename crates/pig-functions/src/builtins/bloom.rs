@@ -139,7 +139,10 @@ fn murmur(key: &[u8], seed: u32) -> u32 {
         hash.wrapping_mul(FACTOR) ^ (mixed ^ mixed >> 24).wrapping_mul(FACTOR)
     });
     if !tail.is_empty() {
-        let shifted = tail.iter().rev().enumerate()
+        let shifted = tail
+            .iter()
+            .rev()
+            .enumerate()
             .map(|(index, &byte)| (i32::from(byte as i8) << (8 * index)) as u32);
         hash = shifted.fold(hash, |hash, part| hash ^ part).wrapping_mul(FACTOR);
     }

@@ -125,7 +125,10 @@ fn inverse<'a>(_: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
         }
         _ => Ok((value.to_java_text(), keys_of(&value.to_java_text()))),
     };
-    Ok(Datum::sized_map(entries.len(), values(&args[0])?.map(entry).collect::<Result<Vec<_>, Stop>>()?))
+    Ok(Datum::sized_map(
+        entries.len(),
+        values(&args[0])?.map(entry).collect::<Result<Vec<_>, Stop>>()?,
+    ))
 }
 
 fn dimensions<'a>(

@@ -26,7 +26,13 @@ pub fn convert<'a>(value: Datum<'a>, to: &Type, zone: Zone) -> Result<Datum<'a>>
         (Datum::Bag(tuples), Type::Bag { fields, .. }) => {
             let to = Type::Tuple(fields.clone());
             // In a bag, a tuple of another length stays as it is.
-            let fitted = |tuple: Datum<'a>| if tuple.items().len() == fields.len() { convert(tuple, &to, zone) } else { Ok(tuple) };
+            let fitted = |tuple: Datum<'a>| {
+                if tuple.items().len() == fields.len() {
+                    convert(tuple, &to, zone)
+                } else {
+                    Ok(tuple)
+                }
+            };
             Datum::Bag(tuples.into_iter().map(fitted).collect::<Result<_>>()?)
         }
         (Datum::Map(entries), Type::Map(ty)) => {

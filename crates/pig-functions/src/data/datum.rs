@@ -50,7 +50,10 @@ impl<'a> Datum<'a> {
     }
 
     /// As [`Datum::map`], for a `HashMap` that was made with this capacity.
-    pub fn sized_map(capacity: usize, entries: impl IntoIterator<Item = (Cow<'a, str>, Datum<'a>)>) -> Self {
+    pub fn sized_map(
+        capacity: usize,
+        entries: impl IntoIterator<Item = (Cow<'a, str>, Datum<'a>)>,
+    ) -> Self {
         let hash = |key: &str| {
             let code = key
                 .encode_utf16()
@@ -99,7 +102,10 @@ impl<'a> Datum<'a> {
                 let entry = |(key, value): &'a (String, Literal)| {
                     Ok((key.into(), Self::from_literal(value)?))
                 };
-                Self::sized_map(entries.len(), entries.iter().map(entry).collect::<Result<Entries>>()?)
+                Self::sized_map(
+                    entries.len(),
+                    entries.iter().map(entry).collect::<Result<Entries>>()?,
+                )
             }
         })
     }

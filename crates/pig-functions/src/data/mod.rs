@@ -8,10 +8,10 @@ pub mod parse;
 mod print;
 
 pub(crate) use columns::offsets;
-pub(crate) use encoding::ordered_bits;
 pub use columns::{Builder, Column, literal, physical};
 pub use convert::convert;
 pub use datum::{BigDecimal, BigInt, Datum, Entries};
+pub(crate) use encoding::ordered_bits;
 pub use encoding::{Row, decode, encode, field_of, is_tagged, may_be_tagged};
 pub use print::write_column;
 

@@ -31,7 +31,8 @@ pub fn double(bytes: &[u8]) -> Option<f64> {
 /// Digits with at most one point. Up to 15 of them and their power of ten are exact, so one division rounds rightly.
 #[inline]
 fn short_decimal(bytes: &[u8]) -> Option<f64> {
-    const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
     if bytes.len() > POWERS.len() || !bytes.first()?.is_ascii_digit() {
         return None;
     }

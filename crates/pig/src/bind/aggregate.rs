@@ -83,7 +83,10 @@ impl Binder<'_> {
                 let most = self.fold(scope, &bag, "max", first.clone(), ty.clone())?;
                 let least = self.fold(scope, &bag, "min", first, ty.clone())?;
                 let has_nan = most.key().compare(Comparison::Equal, nan.key());
-                return Ok(Typed::new(Expr::Case(vec![(has_nan, nan.expr)], least.expr.into()), ty));
+                return Ok(Typed::new(
+                    Expr::Case(vec![(has_nan, nan.expr)], least.expr.into()),
+                    ty,
+                ));
             }
             (Aggregate::Least, _) => return self.fold(scope, &bag, "min", first, ty),
             (Aggregate::Most, _) => return self.fold(scope, &bag, "max", first, ty),
@@ -145,7 +148,8 @@ impl Binder<'_> {
         value: Typed,
         ty: Type,
     ) -> Result<Typed> {
-        let counts_distinct = name == "count" && bag.origin.as_ref().is_some_and(|origin| origin.is_distinct);
+        let counts_distinct =
+            name == "count" && bag.origin.as_ref().is_some_and(|origin| origin.is_distinct);
         let args = vec![if counts_distinct { value.key() } else { value.expr }];
         let function = skep_functions::aggregate(self.hive_call(name, &args))?;
         Ok(Typed::new(fold(scope, bag, function, args, counts_distinct), ty))

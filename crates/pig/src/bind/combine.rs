@@ -25,7 +25,9 @@ pub fn check_aliases<'a>(inputs: impl IntoIterator<Item = &'a ast::Relation>) ->
     for input in inputs {
         if let ast::Operator::Alias(alias) = &*input.operator {
             if seen.contains(&alias) {
-                let message = format!("Pig does not accept the same alias twice as input: {alias}; load it again under another");
+                let message = format!(
+                    "Pig does not accept the same alias twice as input: {alias}; load it again under another"
+                );
                 return Err(invalid(1200, message).at(input.span));
             }
             seen.push(alias);
@@ -37,7 +39,9 @@ pub fn check_aliases<'a>(inputs: impl IntoIterator<Item = &'a ast::Relation>) ->
 fn join_key(key: &Typed, is_alone: bool) -> Expr {
     match key.key() {
         _ if is_alone && key.is_fraction() => key.expr.clone(),
-        tuple if matches!(key.ty, Type::Tuple(_)) => Expr::Case(vec![(key.is_unmatchable(), Expr::null(tuple.ty()))], tuple.into()),
+        tuple if matches!(key.ty, Type::Tuple(_)) => {
+            Expr::Case(vec![(key.is_unmatchable(), Expr::null(tuple.ty()))], tuple.into())
+        }
         plain => plain,
     }
 }
@@ -85,7 +89,11 @@ impl Binder<'_> {
         let row = side_by_side(sides.iter().map(|side| &side.relation));
         let is_reduced = !is_replicated || sides[0].relation.is_reduced;
         let mut keyed = sides.into_iter().map(|side| {
-            let keys: Vec<_> = side.keys.iter().map(|key| join_key(key, side.keys.len() == 1).into_column()).collect();
+            let keys: Vec<_> = side
+                .keys
+                .iter()
+                .map(|key| join_key(key, side.keys.len() == 1).into_column())
+                .collect();
             let columns: Vec<Expr> = keys.iter().map(|(column, _)| column.expr()).collect();
             (side.relation.plan.extend(keys), columns)
         });
@@ -105,7 +113,8 @@ impl Binder<'_> {
             }
         }
         if self.shows_order && !is_replicated {
-            let keys = keys.into_iter().map(|key| SortKey { nulls_first: false, ..rising(key) }).collect();
+            let keys =
+                keys.into_iter().map(|key| SortKey { nulls_first: false, ..rising(key) }).collect();
             plan = Plan::Sort { input: plan.into(), keys };
         }
         Ok(Relation { is_reduced, ..Relation::new(plan, row) })

@@ -64,9 +64,12 @@ impl Binder<'_> {
             let pieces = self
                 .with_schema(pieces, &item.schema)
                 .map_err(|error| error.at(item.value.span))?;
-            if !item.schema.is_empty() || (!item.flatten && keeps_name(&item.value))
-            {
-                for name in pieces.iter().filter(|piece| !piece.is_open()).filter_map(|piece| piece.clone().into_value().name) {
+            if !item.schema.is_empty() || (!item.flatten && keeps_name(&item.value)) {
+                for name in pieces
+                    .iter()
+                    .filter(|piece| !piece.is_open())
+                    .filter_map(|piece| piece.clone().into_value().name)
+                {
                     if names.contains(&name) {
                         return Err(invalid(1108, format!("Duplicate schema alias: {name}"))
                             .at(item.value.span));

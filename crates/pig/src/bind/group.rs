@@ -7,8 +7,8 @@ use skep_engine::plan::{AggregateCall, Column, Comparison, Expr, Plan};
 use skep_kernel::Recipe;
 use skep_pig_functions::Collect;
 use skep_pig_functions::data::Datum;
-use skep_piglatin::{Field, Type};
 use skep_piglatin::ast::{self, Dimensions, Keyed, Name};
+use skep_piglatin::{Field, Type};
 use skep_values::{Type as Physical, Value};
 
 use super::bag::{Bag, Origin};
@@ -88,7 +88,10 @@ impl Binder<'_> {
             let mut keys = Vec::new();
             for piece in self.all_pieces(&mut scope, &keyed.keys)? {
                 if piece.is_open() && inputs.len() > 1 {
-                    return Err(invalid(1123, "* or a range to the end is a key of several inputs only if they have a schema"));
+                    return Err(invalid(
+                        1123,
+                        "* or a range to the end is a key of several inputs only if they have a schema",
+                    ));
                 }
                 let key = piece.into_value().plain();
                 if matches!(key.ty, Type::Bag { .. } | Type::Map(_)) {
@@ -158,12 +161,15 @@ impl Binder<'_> {
 
     fn group_field(&self, aggregation: &mut Aggregation, keys: Vec<Typed>) -> Result<Typed> {
         // Hadoop compares a lone float or double as the engine does.
-        if let [only] = &keys[..] && only.is_fraction() {
+        if let [only] = &keys[..]
+            && only.is_fraction()
+        {
             let (column, key) = only.expr.clone().into_column();
             aggregation.keys.push((column.clone(), key));
             return Ok(Typed::of_column(&column, &Field::named("group", only.ty.clone())));
         }
-        let mut keys = keys.into_iter().map(|key| self.key(aggregation, key)).collect::<Result<Vec<_>>>()?;
+        let mut keys =
+            keys.into_iter().map(|key| self.key(aggregation, key)).collect::<Result<Vec<_>>>()?;
         Ok(if keys.len() == 1 { keys.remove(0) } else { Typed::tuple(keys) }
             .named(Some("group".to_owned())))
     }

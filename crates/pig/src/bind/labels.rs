@@ -33,6 +33,7 @@ impl Binder<'_> {
         Some(format!(
             "{}_{}{number}",
             class.to_lowercase(),
-            argument.unwrap_or_default().replace("::", "_")))
+            argument.unwrap_or_default().replace("::", "_")
+        ))
     }
 }

@@ -112,8 +112,10 @@ fn gathered(scope: &mut Scope, bag: &Bag, origin: Origin) -> Bag {
         Expr::null(Physical::Boolean).into(),
     );
     let list = |(column, list): &(Column, Expr)| {
-        let (result, recipe) =
-            (Column::new(list.ty()), Recipe(Arc::new(Collect { ty: column.ty.clone(), is_sparse: true }) as _));
+        let (result, recipe) = (
+            Column::new(list.ty()),
+            Recipe(Arc::new(Collect { ty: column.ty.clone(), is_sparse: true }) as _),
+        );
         let call =
             AggregateCall { args: vec![column.expr(), mark.clone()], distinct: false, recipe };
         scope.aggregates.push((result.clone(), call));

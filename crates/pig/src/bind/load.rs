@@ -69,20 +69,46 @@ impl Binder<'_> {
 
     /// The schema is that of the first file.
     fn load_orc(&self, path: &str, function: &Function, schema: &[Field]) -> Result<Relation> {
-        let files = self.inputs_at(path)?.iter().map(|input| skep_storage::data_files(input)).collect::<Result<Vec<_>>>()?;
+        let files = self
+            .inputs_at(path)?
+            .iter()
+            .map(|input| skep_storage::data_files(input))
+            .collect::<Result<Vec<_>>>()?;
         let fields = match files.iter().flatten().find(|file| file.length > 0) {
             Some(file) => Orc::fields_of(&file.path)?,
-            None if schema.is_empty() => return Err(invalid(1131, format!("{path} has no ORC file to take a schema from"))),
-            None => schema.iter().map(|field| skep_values::Field::new(field.name.clone().unwrap_or_default(), hive_type(&field.ty))).collect(),
+            None if schema.is_empty() => {
+                return Err(invalid(1131, format!("{path} has no ORC file to take a schema from")));
+            }
+            None => schema
+                .iter()
+                .map(|field| {
+                    skep_values::Field::new(
+                        field.name.clone().unwrap_or_default(),
+                        hive_type(&field.ty),
+                    )
+                })
+                .collect(),
         };
-        let columns: Vec<Column> = fields.iter().map(|field| Column::new(field.ty.clone())).collect();
+        let columns: Vec<Column> =
+            fields.iter().map(|field| Column::new(field.ty.clone())).collect();
         let named = fields.iter().map(|field| field.name.clone()).zip(columns.clone()).collect();
         let format = Arc::new(storage::orc::format(function, &self.session.zone())?);
-        self.of_hive_columns(self.scan(path, format, fields, columns, FileFacts::default())?, named, schema)
+        self.of_hive_columns(
+            self.scan(path, format, fields, columns, FileFacts::default())?,
+            named,
+            schema,
+        )
     }
 
-    fn of_hive_columns(&self, plan: Plan, columns: Vec<(String, Column)>, schema: &[Field]) -> Result<Relation> {
-        let field = |(name, column): (String, Column)| Ok(Piece::Field(self.of_hive(column.expr())?.named(Some(name))));
+    fn of_hive_columns(
+        &self,
+        plan: Plan,
+        columns: Vec<(String, Column)>,
+        schema: &[Field],
+    ) -> Result<Relation> {
+        let field = |(name, column): (String, Column)| {
+            Ok(Piece::Field(self.of_hive(column.expr())?.named(Some(name))))
+        };
         let pieces = columns.into_iter().map(field).collect::<Result<_>>()?;
         Ok(Relation::new(plan, Piece::row(self.with_schema(pieces, schema)?)))
     }

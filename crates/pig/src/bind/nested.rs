@@ -197,7 +197,10 @@ impl Binder<'_> {
             let Output { pieces, mut flattened } = binder.generate(scope, items)?;
             // A null bag gives one row of nulls.
             for (_, list) in flattened.iter_mut().flat_map(|bag| &mut bag.lists) {
-                *list = Expr::Coalesce(vec![list.clone(), Expr::Literal(Value::Array([Value::Null].into()), list.ty())]);
+                *list = Expr::Coalesce(vec![
+                    list.clone(),
+                    Expr::Literal(Value::Array([Value::Null].into()), list.ty()),
+                ]);
             }
             let plain = |piece| {
                 if let Piece::Field(value) = piece {

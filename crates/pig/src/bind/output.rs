@@ -23,8 +23,18 @@ impl Binder<'_> {
     ) -> Result<(Values, Vec<Expr>)> {
         if storer.takes == Takes::FieldsAsHiveValues {
             let value = |value: Typed| self.to_hive(value.clone(), hive_type(&value.ty));
-            let name = |(index, field): (usize, &Field)| field.name.clone().unwrap_or_else(|| format!("_col{index}"));
-            return Ok((fields.iter().enumerate().map(name).zip(row.whole().into_iter().map(value)).collect(), Vec::new()));
+            let name = |(index, field): (usize, &Field)| {
+                field.name.clone().unwrap_or_else(|| format!("_col{index}"))
+            };
+            return Ok((
+                fields
+                    .iter()
+                    .enumerate()
+                    .map(name)
+                    .zip(row.whole().into_iter().map(value))
+                    .collect(),
+                Vec::new(),
+            ));
         }
         if storer.takes == Takes::Tuple {
             return Ok((vec![("row".to_owned(), row.expr.clone())], Vec::new()));

@@ -42,11 +42,10 @@ impl Binder<'_> {
         let count = self.count(&mut Scope::empty(), written)?;
         let count = if self.is_dry { Some(0) } else { self.constant(&count)?.as_int() };
         let count = count.and_then(|count| u64::try_from(count).ok());
-        let count = count.ok_or_else(|| invalid(1200, "The count of this LIMIT is null or below zero").at(written.span))?;
-        Ok(Relation::reduced(
-            Plan::Limit { input: input.plan.into(), offset: 0, count },
-            input.row,
-        ))
+        let count = count.ok_or_else(|| {
+            invalid(1200, "The count of this LIMIT is null or below zero").at(written.span)
+        })?;
+        Ok(Relation::reduced(Plan::Limit { input: input.plan.into(), offset: 0, count }, input.row))
     }
 
     /// Null is the least of all values.
@@ -59,7 +58,8 @@ impl Binder<'_> {
         for &ast::SortKey { ref columns, descending } in keys {
             for value in self.pieces(scope, columns)?.into_iter().map(Piece::into_value) {
                 if scope.inner.is_none() && matches!(value.ty, Type::Map(_) | Type::Bag { .. }) {
-                    return Err(invalid(1068, format!("A {} cannot be a key", value.ty.keyword())).at(columns.span));
+                    return Err(invalid(1068, format!("A {} cannot be a key", value.ty.keyword()))
+                        .at(columns.span));
                 }
                 bound.push(SortKey { expr: value.key(), descending, nulls_first: !descending });
             }

@@ -132,12 +132,20 @@ impl Typed {
     /// What the engine must compare, hash or sort in place of this.
     pub fn key(&self) -> Expr {
         let ty = if self.is_fraction() { Type::Long } else { Type::Bytearray };
-        if self.needs_key() { operate(Operator::Key, vec![self.clone()], ty).expr } else { self.expr.clone() }
+        if self.needs_key() {
+            operate(Operator::Key, vec![self.clone()], ty).expr
+        } else {
+            self.expr.clone()
+        }
     }
 
     /// Whether, as the key of a JOIN or a COGROUP, it matches nothing: it is null, or a tuple with a null field.
     pub fn is_unmatchable(&self) -> Expr {
-        let fields = if matches!(self.ty, Type::Tuple(_)) && !self.is_open() { self.whole() } else { vec![self.clone()] };
+        let fields = if matches!(self.ty, Type::Tuple(_)) && !self.is_open() {
+            self.whole()
+        } else {
+            vec![self.clone()]
+        };
         Expr::Or(fields.into_iter().map(|field| field.expr.null_test()).collect())
     }
 

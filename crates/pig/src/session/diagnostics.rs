@@ -48,9 +48,18 @@ impl Session {
     fn print_rows(&self, number: usize, has_printed: &mut bool) -> Result<()> {
         let (plan, columns, types) = self.shown(number)?;
         // A row with no schema is one tuple, which brings its own parentheses.
-        let (open, close): (&[u8], &[u8]) = if self.script.relations[number].fields.is_empty() { (b"", b"\n") } else { (b"(", b")\n") };
+        let (open, close): (&[u8], &[u8]) = if self.script.relations[number].fields.is_empty() {
+            (b"", b"\n")
+        } else {
+            (b"(", b")\n")
+        };
         let render = move |batch: RecordBatch| {
-            let writers: Vec<_> = batch.columns().iter().zip(&types).map(|(column, ty)| write_column(column, ty)).collect();
+            let writers: Vec<_> = batch
+                .columns()
+                .iter()
+                .zip(&types)
+                .map(|(column, ty)| write_column(column, ty))
+                .collect();
             let mut text = Vec::new();
             for row in 0..batch.num_rows() {
                 for (index, write) in writers.iter().enumerate() {

@@ -81,7 +81,8 @@ impl Session {
             relation,
             target: target.clone(),
             function,
-            compression: self.compression(location)?, zone: self.zone(),
+            compression: self.compression(location)?,
+            zone: self.zone(),
             shortens_names,
             span,
         };

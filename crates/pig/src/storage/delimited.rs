@@ -8,7 +8,9 @@ use skep_formats::text::{
     Cells, FieldDecoder, FieldEncoder, Layout, PlainNumber, RowSyntax, TextColumn,
 };
 use skep_pig_functions::all_text;
-use skep_pig_functions::data::{Builder, Column, Datum, may_be_tagged, parse, physical, write_column};
+use skep_pig_functions::data::{
+    Builder, Column, Datum, may_be_tagged, parse, physical, write_column,
+};
 use skep_pig_functions::time::Zone;
 use skep_piglatin::{Field, Type};
 

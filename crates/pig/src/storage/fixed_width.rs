@@ -53,7 +53,9 @@ pub fn cut(columns: &Columns, line: &[u8]) -> Vec<Datum<'static>> {
 /// Halves go away from zero, as in Java.
 fn rounded(number: f64, places: usize) -> String {
     match parse::big_decimal(number.to_string().as_bytes()) {
-        Ok(Datum::BigDecimal(exact)) => exact.with_scale_round(places as i64, bigdecimal::RoundingMode::HalfUp).to_plain_string(),
+        Ok(Datum::BigDecimal(exact)) => exact
+            .with_scale_round(places as i64, bigdecimal::RoundingMode::HalfUp)
+            .to_plain_string(),
         _ => number.to_string(),
     }
 }

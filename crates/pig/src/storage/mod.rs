@@ -25,8 +25,15 @@ use self::printed::{Printed, Printer};
 pub use self::records::{Records, Syntax};
 use crate::bind::invalid;
 
-const BUILTIN: &[&str] =
-    &["PigStorage", "PigStreaming", "TextLoader", "JsonLoader", "JsonStorage", "BinStorage", "OrcStorage"];
+const BUILTIN: &[&str] = &[
+    "PigStorage",
+    "PigStreaming",
+    "TextLoader",
+    "JsonLoader",
+    "JsonStorage",
+    "BinStorage",
+    "OrcStorage",
+];
 const PIGGYBANK: &[&str] = &[
     "CSVExcelStorage",
     "CSVLoader",
@@ -194,7 +201,9 @@ impl Storer {
         name: &str,
         function: &Function,
         fields: &[Field],
-        compression: Option<Codec>, zone: &str) -> Result<Self> {
+        compression: Option<Codec>,
+        zone: &str,
+    ) -> Result<Self> {
         let plain = |format: Arc<dyn Format>, takes| Self {
             format: Recipe(format),
             takes,
@@ -212,7 +221,9 @@ impl Storer {
         };
         let printed = |printer| {
             plain(
-                Arc::new(Printed { printer, row: Type::Tuple(fields.to_vec()), compression }), Takes::Tuple)
+                Arc::new(Printed { printer, row: Type::Tuple(fields.to_vec()), compression }),
+                Takes::Tuple,
+            )
         };
         let needs_schema = || invalid(1115, format!("{name} needs a relation with a schema"));
         Ok(match name {
@@ -223,7 +234,9 @@ impl Storer {
                 Self { overwrites, extras, ..text(delimiter, fields, compression) }
             }
             "JsonStorage" | "OrcStorage" if fields.is_empty() => return Err(needs_schema()),
-            "OrcStorage" => plain(Arc::new(orc::format(function, zone)?), Takes::FieldsAsHiveValues),
+            "OrcStorage" => {
+                plain(Arc::new(orc::format(function, zone)?), Takes::FieldsAsHiveValues)
+            }
             "JsonStorage" => {
                 Self { extras: schema_file::files(fields, b'\t'), ..printed(Printer::Json) }
             }

@@ -20,12 +20,21 @@ const OPTIONS: [(&str, &str, &str); 6] = [
 ];
 
 pub fn format(function: &Function, time_zone: &str) -> Result<Orc> {
-    let words: Vec<&str> = function.arguments.iter().flat_map(|text| text.split_whitespace()).collect();
+    let words: Vec<&str> =
+        function.arguments.iter().flat_map(|text| text.split_whitespace()).collect();
     let mut table = BTreeMap::new();
     for pair in words.chunks(2) {
         let name = pair[0].trim_start_matches('-');
-        let (Some((.., property)), [_, value]) = (OPTIONS.iter().find(|(short, long, _)| name == *short || name == *long), pair) else {
-            return Err(invalid(1200, format!("OrcStorage takes -s, -r, -b, -c, -p and -v, each with a value, and not {}", pair[0])));
+        let (Some((.., property)), [_, value]) =
+            (OPTIONS.iter().find(|(short, long, _)| name == *short || name == *long), pair)
+        else {
+            return Err(invalid(
+                1200,
+                format!(
+                    "OrcStorage takes -s, -r, -b, -c, -p and -v, each with a value, and not {}",
+                    pair[0]
+                ),
+            ));
         };
         table.insert(property.to_string(), value.to_string());
     }

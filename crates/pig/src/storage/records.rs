@@ -132,7 +132,9 @@ impl Records {
             Syntax::Json => {
                 json::parser(self.fields.clone(), Zone::named(&self.zone)?, name, context)
             }
-            Syntax::Csv(csv) if self.fields.len() > 1 && split.range.start == 0 => csv.watchful_parser(name, context.console.clone()),
+            Syntax::Csv(csv) if self.fields.len() > 1 && split.range.start == 0 => {
+                csv.watchful_parser(name, context.console.clone())
+            }
             Syntax::Csv(csv) => csv.parser(),
             Syntax::FixedWidth { columns, .. } => {
                 Box::new(move |line, tuples| tuples.push(fixed_width::cut(&columns, line)))
