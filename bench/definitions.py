@@ -4,16 +4,26 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from formats import FORMATS, TEXT, Format
+
 HERE = Path(__file__).parent
 
 
 @dataclass(frozen=True)
 class Table:
     name: str
-    folder: Path
+    data: Path
+    """The folder of all tables."""
+    source: str
+    """The name of the text table that has the same rows."""
+    format: Format
     rows: int
     columns: list[tuple[str, str, str]]
     """Each column's name, Hive type and generating expression."""
+
+    @property
+    def folder(self) -> Path:
+        return self.data / f"{self.name}-{self.rows}"
 
     def schema(self) -> str:
         return ", ".join(f"`{name}` {hive_type}" for name, hive_type, _ in self.columns)
@@ -34,7 +44,9 @@ class Job:
     shell: str = ""
     """The same job as a bare pipe. The tables' folders are its arguments, and the rows go to `out/`."""
     writes: bool = False
-    """Whether the rows are written to a folder of text files, and not printed."""
+    """Whether the rows are written to a folder, and not printed."""
+    output: Format = TEXT
+    """The format that is written, by its name in `formats.py`. Any but text must have the first table's columns."""
     pig: str = ""
     """The same job in Pig Latin. Each table's folder is a parameter, and the rows go to `$out`."""
     skip: list[str] = field(default_factory=list)
@@ -46,13 +58,15 @@ def load_tables(data: Path, scale: float) -> dict[str, Table]:
     for name, entry in tomllib.loads((HERE / "tables.toml").read_text()).items():
         rows = entry["rows"] if entry.get("fixed") else round(entry["rows"] * scale)
         columns = [(column, hive_type, source) for column, hive_type, source in entry["columns"]]
-        tables[name] = Table(name, data / f"{name}-{rows}", rows, columns)
+        tables[name] = Table(name, data, name, TEXT, rows, columns)
+        for kind in FORMATS.keys() - {"text"}:
+            tables[f"{name}_{kind}"] = Table(f"{name}_{kind}", data, name, FORMATS[kind], rows, columns)
     return tables
 
 
 def load_jobs() -> list[Job]:
     return [
-        Job(name, **entry)
+        Job(name, **entry | {"output": FORMATS[entry.get("output", "text")]})
         for path in sorted(HERE.glob("jobs/*.toml"))
         for name, entry in tomllib.loads(path.read_text()).items()
     ]

@@ -2,22 +2,25 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from definitions import HERE, Job, Table
+from formats import Format
 
 JAR = "functions.jar"
-DUCKDB_TEXT = "delimiter '\t', header false, nullstr '\\N', quote '', escape ''"
+TIME_TAKEN = re.compile(r"^Time taken: ([0-9.]+) seconds", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
     files: list[Path]
     """Where its rows are."""
@@ -57,7 +60,7 @@ def measure(command: list[str], work: Path, writes: bool, request: str = "") -> 
         raise Failure((work / "stderr").read_text(errors="replace")[-2000:].strip())
     written = [path for path in work.glob("out/[!._]*") if path.is_file()]
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(seconds, peak_bytes, written if writes else [work / "stdout"])
+    return Run(seconds, usage.ru_utime + usage.ru_stime, peak_bytes, written if writes else [work / "stdout"])
 
 
 def compile_functions(skep: list[str], scratch: Path) -> None:
@@ -78,19 +81,22 @@ def shell_engine(job: Job, tables: list[Table], work: Path) -> Run:
     return measure(["sh", "-c", job.shell, "sh", *(str(table.folder) for table in tables)], work, writes=True)
 
 
-def hive_engine(command: list[str]) -> Engine:
+def hive_engine(command: list[str], counts_start: bool) -> Engine:
+    """Without `counts_start`, the time is what the engine reports for the last statement."""
+
     def run(job: Job, tables: list[Table], work: Path) -> Run:
-        row_format = "ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t'"
         statements = [
-            f"CREATE TEMPORARY EXTERNAL TABLE {table.name} ({table.schema()}) {row_format} "
+            f"CREATE TEMPORARY EXTERNAL TABLE {table.name} ({table.schema()}) {table.format.hive} "
             f"LOCATION {hive_literal(f'file://{table.folder}')}"
             for table in tables
         ]
-        export = f"INSERT OVERWRITE LOCAL DIRECTORY {hive_literal(work / 'out')} {row_format} "
+        export = f"INSERT OVERWRITE LOCAL DIRECTORY {hive_literal(work / 'out')} {job.output.hive} "
         statements += [*declarations(job, work), *job.setup, (export if job.writes else "") + job.query]
         (work / "job.hql").write_text("".join(f"{statement};\n" for statement in statements))
-        arguments = ["-S", "--hivevar", f"bench={HERE}", "-f", "job.hql"]
-        return measure([*command, *arguments], work, job.writes)
+        whole = measure([*command, "--hivevar", f"bench={HERE}", "-f", "job.hql"], work, job.writes)
+        if counts_start:
+            return whole
+        return replace(whole, seconds=float(TIME_TAKEN.findall((work / "stderr").read_text(errors="replace"))[-1]))
 
     return run
 
@@ -111,47 +117,35 @@ def run_worker(engine: str, statements: list[str], work: Path, writes: bool, who
     seconds_file = work / "seconds"
     request = {"engine": engine, "statements": statements, "seconds_file": str(seconds_file)}
     run = measure([sys.executable, str(HERE / "sql_worker.py")], work, writes, json.dumps(request))
-    return run if whole else Run(float(seconds_file.read_text()), run.peak_bytes, run.files)
+    return run if whole else replace(run, seconds=float(seconds_file.read_text()))
 
 
 def duckdb_engine(job: Job, tables: list[Table], work: Path) -> Run:
     statements = []
     for table in tables:
         columns = ", ".join(f"'{name}': '{hive_type}'" for name, hive_type, _ in table.columns)
-        statements.append(
-            f"CREATE VIEW {table.name} AS FROM read_csv({literal(table.folder / '*')}, "
-            f"columns = {{{columns}}}, auto_detect = false, delim = '\t', header = false, "
-            "nullstr = '\\N', quote = '', escape = '')"
-        )
+        source = table.format.duckdb_read.format(path=literal(table.folder / "*"), columns=f"{{{columns}}}")
+        statements.append(f"CREATE VIEW {table.name} AS FROM {source}")
     query = job.duckdb or job.query
     if job.writes:
-        query = f"COPY ({query}) TO 'out' (FORMAT csv, per_thread_output, {DUCKDB_TEXT})"
+        query = f"COPY ({query}) TO 'out' (per_thread_output, {job.output.duckdb_write})"
     return run_worker("duckdb", [*statements, query], work, job.writes)
 
 
+def spark_storage(stored: Format, path: Path) -> str:
+    options = ", ".join(filter(None, [f"path {hive_literal(path)}", stored.spark_options]))
+    return f"USING {stored.spark} OPTIONS ({options})"
+
+
 def spark_engine(job: Job, tables: list[Table], work: Path) -> Run:
-    options = "sep '\t', nullValue '\\\\N', quote '', timestampFormat 'yyyy-MM-dd HH:mm:ss'"
-    statements = [
-        f"CREATE TEMPORARY VIEW {table.name} ({table.schema()}) USING csv "
-        f"OPTIONS (path {hive_literal(table.folder)}, {options})"
-        for table in tables
-    ]
-    export = f"INSERT OVERWRITE DIRECTORY {hive_literal(work / 'out')} USING csv OPTIONS ({options}) "
+    statements = []
+    for table in tables:
+        storage = spark_storage(table.format, table.folder)
+        statements.append(f"CREATE TEMPORARY VIEW {table.name} ({table.schema()}) {storage}")
+        # Spark loads most of its classes at the first query, which counts as start-up.
+        statements.append(f"SELECT * FROM {table.name} LIMIT 1000")
+    export = f"INSERT OVERWRITE DIRECTORY {spark_storage(job.output, work / 'out')} "
     query = (export if job.writes else "") + (job.spark or job.query)
     statements += [*declarations(job, work), query]
     has_java = bool(job.functions)
     return run_worker("spark-hive" if has_java else "spark", statements, work, job.writes, whole=has_java)
-
-
-def generate(table: Table, work: Path) -> None:
-    """DuckDB writes the table, under another name until it is whole."""
-    columns = ", ".join(source for _, _, source in table.columns)
-    partial = table.folder.with_suffix(".partial")
-    partial.mkdir(parents=True, exist_ok=True)
-    statements = [
-        "CREATE MACRO pick(i, salt, n) AS (hash(i * 64 + salt) % n::UBIGINT)::BIGINT",
-        f"COPY (SELECT {columns} FROM range({table.rows}) AS numbers(i)) "
-        f"TO {literal(partial / 'data.tsv')} (FORMAT csv, {DUCKDB_TEXT})",
-    ]
-    run_worker("duckdb", statements, work, writes=True)
-    partial.rename(table.folder)

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Generates data, runs each job on skep and on its peers, and checks that their rows agree.
 
-Prints the best time and the peak memory of each run, and how many times faster skep is. The time of skep, Hive
-and Pig is that of the whole process; that of DuckDB and Spark is the query's alone.
+Prints the best time and the peak memory of each run, and how many times faster skep is. The time of skep and
+Pig is that of the whole process; that of DuckDB, Spark and Hive is the query's alone.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import statistics
 import sys
 import tempfile
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -20,23 +20,26 @@ from definitions import HERE, Job, Table, load_jobs, load_tables
 from engines import (
     Engine,
     Failure,
+    Run,
     compile_functions,
     duckdb_engine,
-    generate,
     hive_engine,
     pig_engine,
     shell_engine,
     spark_engine,
 )
+from formats import TEXT
+from generate import prepare
 from rows import Rows
 
+PIG_ENGINES = ("skep-pig", "pig")
 SLOW_ENGINES = ("spark", "hive", "pig")
 
 
 @dataclass(frozen=True)
 class Result:
-    seconds: float
-    peak_bytes: int
+    run: Run
+    written_bytes: int | None
     rows: Rows
 
 
@@ -67,10 +70,10 @@ def command_of(text: str) -> list[str]:
     return [str(Path(found).absolute()), *arguments]
 
 
-def choose_engines(arguments: argparse.Namespace) -> dict[str, Engine]:
+def installed_engines(arguments: argparse.Namespace) -> dict[str, Engine]:
     skep = command_of(arguments.skep)
     engines: dict[str, Engine] = {
-        "skep": hive_engine([*skep, "hive"]),
+        "skep": hive_engine([*skep, "hive", "-S"], counts_start=True),
         "skep-pig": pig_engine([*skep, "pig"]),
         "duckdb": duckdb_engine,
         "shell": shell_engine,
@@ -78,47 +81,54 @@ def choose_engines(arguments: argparse.Namespace) -> dict[str, Engine]:
     if find_spec("pyspark"):
         engines["spark"] = spark_engine
     if arguments.hive:
-        engines["hive"] = hive_engine(command_of(arguments.hive))
+        engines["hive"] = hive_engine(command_of(arguments.hive), counts_start=False)
     if arguments.pig:
         engines["pig"] = pig_engine(command_of(arguments.pig))
-    chosen = arguments.engines.split(",") if arguments.engines else engines
-    return {name: engine for name, engine in engines.items() if name in chosen}
+    return engines
 
 
-def best_of(repeat: int, engine: Engine, job: Job, tables: list[Table], scratch: Path) -> Result:
+def can_run(engine: str, job: Job, tables: list[Table]) -> bool:
+    if engine in job.skip:
+        return False
+    if engine == "duckdb" and not all(stored.duckdb_read for stored in [job.output, *(t.format for t in tables)]):
+        return False
+    return bool(job.shell if engine == "shell" else job.pig if engine in PIG_ENGINES else job.query)
+
+
+def rows_of(job: Job, table: Table, run: Run, skep: Engine, work: Path) -> Rows:
+    """skep reads back what was written in a format other than text."""
+    if job.output is TEXT:
+        return Rows(run.files)
+    written = replace(table, name="written", data=work, format=job.output)
+    (work / "out").rename(written.folder)
+    return Rows(skep(Job("read back", [], "SELECT * FROM written"), [written], work).files)
+
+
+def best_of(repeat: int, engine: Engine, job: Job, tables: list[Table], skep: Engine, work: Path) -> Result:
     runs = []
-    work = scratch / "work"
     for _ in range(repeat):
         shutil.rmtree(work, ignore_errors=True)
         work.mkdir()
         runs.append(engine(job, tables, work))
-    return Result(min(run.seconds for run in runs), max(run.peak_bytes for run in runs), Rows(runs[-1].files))
-
-
-def prepare(tables: list[Table], scratch: Path) -> None:
-    """Makes the tables that are missing, and brings all into the page cache."""
-    for table in tables:
-        if not table.folder.exists():
-            print(f"generating {table.folder}", file=sys.stderr)
-            generate(table, scratch)
-        for path in table.folder.iterdir():
-            with path.open("rb", buffering=0) as file:
-                while file.read(1 << 20):
-                    pass
+    best = replace(min(runs, key=lambda run: run.seconds), peak_bytes=max(run.peak_bytes for run in runs))
+    written_bytes = sum(path.stat().st_size for path in runs[-1].files) if job.writes else None
+    return Result(best, written_bytes, rows_of(job, tables[0], runs[-1], skep, work))
 
 
 class Report:
     def __init__(self) -> None:
         self.ratios: dict[str, list[float]] = defaultdict(list)
         self.is_sound = True
-        print(f"{'job':<16}{'engine':<10}{'seconds':>9}{'peak MB':>9}{'ratio':>8}")
+        print(f"{'job':<20}{'engine':<10}{'seconds':>9}{'CPU':>8}{'peak MB':>9}{'out MB':>8}{'ratio':>8}")
 
     def add(self, job: Job, engine: str, results: dict[str, Result]) -> None:
         result, first = results[engine], next(iter(results.values()))
-        line = f"{job.name:<16}{engine:<10}{result.seconds:9.3f}{result.peak_bytes / 1e6:9.0f}"
+        run = result.run
+        line = f"{job.name:<20}{engine:<10}{run.seconds:9.3f}{run.cpu_seconds:8.2f}{run.peak_bytes / 1e6:9.0f}"
+        line += " " * 8 if result.written_bytes is None else f"{result.written_bytes / 1e6:8.0f}"
         own = results.get("skep-pig" if engine == "pig" else "skep")
         if own and own is not result:
-            self.ratios[engine].append(result.seconds / own.seconds)
+            self.ratios[engine].append(run.seconds / own.run.seconds)
             line += f"{self.ratios[engine][-1]:8.2f}"
         if not result.rows.agree_with(first.rows):
             self.is_sound = False
@@ -127,16 +137,20 @@ class Report:
 
     def add_failure(self, job: Job, engine: str, failure: Failure) -> None:
         self.is_sound = False
-        print(f"{job.name:<16}{engine:<10}   FAILED\n{failure}", flush=True)
+        print(f"{job.name:<20}{engine:<10}   FAILED\n{failure}", flush=True)
 
     def finish(self) -> None:
         for engine, ratios in self.ratios.items():
-            print(f"{'geometric mean':<16}{engine:<28}{statistics.geometric_mean(ratios):8.2f}")
+            print(f"{'geometric mean':<20}{engine:<44}{statistics.geometric_mean(ratios):8.2f}")
 
 
 def main() -> int:
     arguments = parse_arguments()
-    engines = choose_engines(arguments)
+    engines = installed_engines(arguments)
+    skep = engines["skep"]
+    chosen = arguments.engines.split(",") if arguments.engines else list(engines)
+    if missing := set(chosen) - engines.keys():
+        sys.exit(f"no such engine is installed or given: {', '.join(sorted(missing))}")
     data = arguments.data.absolute()
     data.mkdir(parents=True, exist_ok=True)
     all_tables = load_tables(data, arguments.scale)
@@ -146,18 +160,21 @@ def main() -> int:
             if arguments.jobs and job.name not in arguments.jobs:
                 continue
             tables = [all_tables[name] for name in job.tables]
-            prepare(tables, Path(scratch))
+            try:
+                for table in tables:
+                    prepare(table, skep, Path(scratch))
+            except Failure as failure:
+                report.add_failure(job, "(data)", failure)
+                continue
             if job.functions:
                 compile_functions(command_of(arguments.skep), Path(scratch))
             results = {}
             for name, engine in engines.items():
-                if name in job.skip or not {"shell": job.shell, "pig": job.pig, "skep-pig": job.pig}.get(
-                    name, job.query
-                ):
+                if name not in chosen or not can_run(name, job, tables):
                     continue
                 repeat = 1 if name in SLOW_ENGINES else arguments.repeat
                 try:
-                    results[name] = best_of(repeat, engine, job, tables, Path(scratch))
+                    results[name] = best_of(repeat, engine, job, tables, skep, Path(scratch) / "work")
                     report.add(job, name, results)
                 except Failure as failure:
                     report.add_failure(job, name, failure)

@@ -70,11 +70,25 @@ pub trait RowWriter: Send {
     fn finish(self: Box<Self>) -> Result<u64>;
 }
 
+/// How the files with rows follow from those in a table's folder.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub enum Listing {
+    #[default]
+    All,
+    /// As hadoop-lzo's input format has it, which keeps an index beside each.
+    LzoFiles,
+    /// Each line of each file is the path, or a pattern for the paths, of files with rows.
+    Links,
+}
+
 /// A format with its options: plain data, like every part of a plan.
 #[typetag::serde]
 pub trait Format: Debug + Send + Sync {
     /// Whether ranges of this file can be read apart.
     fn can_split(&self, path: &Path) -> bool;
+    fn listing(&self) -> Listing {
+        Listing::All
+    }
     /// The end of a written file's name, such as `.gz`.
     fn extension(&self) -> &str {
         ""

@@ -19,7 +19,7 @@ pub use codec::Codec;
 pub use condition::{Condition, Extent};
 pub use delimited::Delimited;
 pub use feature_files::FeatureFiles;
-pub use format::{Batches, Format, ReadRequest, RowFilter, RowWriter, Split};
+pub use format::{Batches, Format, Listing, ReadRequest, RowFilter, RowWriter, Split};
 pub use hadoop::{RcFile, SequenceFile};
 pub use properties::Properties;
 pub use selection::LazyRows;

@@ -1,10 +1,11 @@
 //! From the parts of a scan to its splits: prunes, lists, cuts large files and combines small ones.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use skep_base::{Context, Result};
-use skep_formats::{Codec, Split};
-use skep_storage::{DataFile, data_files};
+use skep_base::{Context, Error, Result};
+use skep_formats::{Codec, Listing, Split};
+use skep_storage::{Attempt, DataFile, data_files, glob, working_folder};
 use skep_values::{Value, column};
 
 use crate::eval::Program;
@@ -74,7 +75,7 @@ pub fn pieces(scan: &Scan, parts: &[usize]) -> Result<(Vec<Piece>, Option<String
         if files.is_empty() && !folder.exists() {
             missing.push(folder);
         }
-        for DataFile { path, length } in files {
+        for DataFile { path, length } in files_with_rows(files, format.listing())? {
             let is_compressed = matches!(Codec::of_file(&path), Ok(Some(_)));
             let step = if format.can_split(&path) { SPLIT_BYTES } else { length.max(1) };
             pieces.extend((0..length).step_by(step as usize).map(|start| {
@@ -96,6 +97,35 @@ pub fn pieces(scan: &Scan, parts: &[usize]) -> Result<(Vec<Piece>, Option<String
         )
     });
     Ok((pieces, warning))
+}
+
+fn files_with_rows(mut files: Vec<DataFile>, listing: Listing) -> Result<Vec<DataFile>> {
+    match listing {
+        Listing::All => {}
+        Listing::LzoFiles => files.retain(|file| file.path.extension() == Some("lzo".as_ref())),
+        Listing::Links => {
+            for links in std::mem::take(&mut files) {
+                files.extend(linked_files(&links.path)?);
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn linked_files(links: &Path) -> Result<Vec<DataFile>> {
+    let text = std::fs::read_to_string(links).attempt("read the paths in", links)?;
+    let mut files = Vec::new();
+    for pattern in text.trim_start_matches('\u{feff}').split(['\n', '\r']).filter(|line| !line.is_empty()) {
+        let paths = glob(&working_folder()?, pattern)?;
+        if paths.is_empty() {
+            let links = links.display();
+            return Err(Error::execution(format!("{links} names '{pattern}', which does not exist")));
+        }
+        for path in paths {
+            files.extend(data_files(&path)?);
+        }
+    }
+    Ok(files)
 }
 
 /// Joins neighbours while they stay within the size of a split.

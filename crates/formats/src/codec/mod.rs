@@ -1,6 +1,8 @@
 //! Hadoop's compression codecs, as streams.
 
+mod ahead;
 mod blocks;
+mod lzop;
 mod zlib;
 
 use std::io::{self, BufReader, Read, Write};
@@ -9,7 +11,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 
-use self::blocks::{BlockCodec, BlockReader, BlockWriter};
+pub(crate) use self::ahead::ReadAhead;
+use self::blocks::{BlockCodec, BlockReader, BlockWriter, HadoopFraming};
+use self::lzop::Lzop;
 use self::zlib::MultiZlibDecoder;
 use crate::Properties;
 
@@ -24,10 +28,14 @@ pub enum Codec {
     Snappy,
     Lz4,
     Zstd,
+    /// LZO in Hadoop's framing.
+    Lzo,
+    /// LZO in the container of the `lzop` program.
+    Lzop,
 }
 
 /// Each codec with the extension of its files and the name of its class.
-const CODECS: [(Codec, &str, &str); 7] = [
+const CODECS: [(Codec, &str, &str); 9] = [
     (Codec::Gzip, ".gz", "GzipCodec"),
     (Codec::Deflate, ".deflate", "DefaultCodec"),
     (Codec::Deflate, ".deflate", "DeflateCodec"),
@@ -35,6 +43,8 @@ const CODECS: [(Codec, &str, &str); 7] = [
     (Codec::Snappy, ".snappy", "SnappyCodec"),
     (Codec::Lz4, ".lz4", "Lz4Codec"),
     (Codec::Zstd, ".zst", "ZStandardCodec"),
+    (Codec::Lzo, ".lzo_deflate", "LzoCodec"),
+    (Codec::Lzop, ".lzo", "LzopCodec"),
 ];
 
 /// A stream that must be told where it ends.
@@ -71,9 +81,6 @@ impl Codec {
     /// Hadoop goes by the name of a file alone.
     pub fn of_file(path: &Path) -> Result<Option<Codec>> {
         let name = path.as_os_str().as_encoded_bytes();
-        if name.ends_with(b".lzo") || name.ends_with(b".lzo_deflate") {
-            return Err(Error::unsupported(format!("LZO compression ({})", path.display())));
-        }
         // Pig gives this extension to the bzip2 files that it writes into a folder named `*.bz`.
         if name.ends_with(b".bz") {
             return Ok(Some(Codec::Bzip2));
@@ -98,7 +105,10 @@ impl Codec {
 
     pub(crate) fn class(self) -> String {
         let name = CODECS.iter().find(|(codec, ..)| *codec == self).map_or("", |(.., name)| name);
-        format!("org.apache.hadoop.io.compress.{name}")
+        match self {
+            Codec::Lzo | Codec::Lzop => format!("com.hadoop.compression.lzo.{name}"),
+            _ => format!("org.apache.hadoop.io.compress.{name}"),
+        }
     }
 
     /// Reads all the members of a concatenated stream. One that is cut short is an error.
@@ -111,22 +121,30 @@ impl Codec {
             Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
             Codec::Deflate => Box::new(MultiZlibDecoder::new(input)),
             Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
-            Codec::Snappy => Box::new(BlockReader::new(BlockCodec::Snappy, input)),
-            Codec::Lz4 => Box::new(BlockReader::new(BlockCodec::Lz4, input)),
+            Codec::Snappy => Box::new(BlockReader::new(HadoopFraming::new(BlockCodec::Snappy), input)),
+            Codec::Lz4 => Box::new(BlockReader::new(HadoopFraming::new(BlockCodec::Lz4), input)),
+            Codec::Lzo => Box::new(BlockReader::new(HadoopFraming::new(BlockCodec::Lzo), input)),
+            Codec::Lzop => Box::new(BlockReader::new(Lzop::default(), input)),
             Codec::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),
         })
     }
 
     pub(crate) fn compress<'a>(
         self,
-        output: Box<dyn Write + Send + 'a>,
+        mut output: Box<dyn Write + Send + 'a>,
     ) -> io::Result<Box<dyn Compressor + 'a>> {
+        let blocks = |pack: blocks::Pack, output| Box::new(BlockWriter::new(pack, &[], output));
         Ok(match self {
             Codec::Gzip => Box::new(flate2::write::GzEncoder::new(output, Default::default())),
             Codec::Deflate => Box::new(flate2::write::ZlibEncoder::new(output, Default::default())),
             Codec::Bzip2 => Box::new(bzip2::write::BzEncoder::new(output, Default::default())),
-            Codec::Snappy => Box::new(BlockWriter::new(BlockCodec::Snappy, output)),
-            Codec::Lz4 => Box::new(BlockWriter::new(BlockCodec::Lz4, output)),
+            Codec::Snappy => blocks(|plain| BlockCodec::Snappy.hadoop_block(plain), output),
+            Codec::Lz4 => blocks(|plain| BlockCodec::Lz4.hadoop_block(plain), output),
+            Codec::Lzo => blocks(|plain| BlockCodec::Lzo.hadoop_block(plain), output),
+            Codec::Lzop => {
+                output.write_all(&lzop::header())?;
+                Box::new(BlockWriter::new(lzop::block, &lzop::END, output))
+            }
             Codec::Zstd => Box::new(zstd::Encoder::new(output, zstd::DEFAULT_COMPRESSION_LEVEL)?),
         })
     }
@@ -184,6 +202,36 @@ mod tests {
             let file = members.each_ref().map(|member| compressed(codec, member)).concat();
             assert!(decompressed(codec, &file).unwrap() == members.concat(), "{codec:?}");
         }
+    }
+
+    #[test]
+    fn damage_never_panics() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let plain: Vec<u8> = (0..600).map(|_| random.u8(b'a'..b'd')).collect();
+        for (codec, ..) in CODECS {
+            let file = compressed(codec, &plain);
+            let has_checksum = !matches!(codec, Codec::Snappy | Codec::Lz4 | Codec::Lzo | Codec::Zstd);
+            for _ in 0..100 {
+                let mut damaged = file.clone();
+                damaged[random.usize(..file.len())] = random.u8(..);
+                if let Ok(read) = decompressed(codec, &damaged) {
+                    assert!(!has_checksum || read == plain, "{codec:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn reading_ahead_gives_the_same_bytes_and_errors() {
+        let plain: Vec<u8> = (0..1_300_000_u32).map(|number| (number % 251) as u8).collect();
+        let file = compressed(Codec::Lz4, &plain);
+        let read = |file: &[u8]| {
+            let input = Codec::Lz4.decompress(io::Cursor::new(file.to_vec()))?;
+            let mut output = Vec::new();
+            ReadAhead::new(input)?.read_to_end(&mut output).map(|_| output)
+        };
+        assert!(read(&file).unwrap() == plain);
+        assert_eq!(read(&file[..file.len() - 1]).unwrap_err().kind(), io::ErrorKind::UnexpectedEof);
     }
 
     #[test]

@@ -77,7 +77,7 @@ impl Encoder {
                 })
             }
             // Hive encodes it regardless, which such a table then cannot read back.
-            Type::Binary if self.options.decodes_base64 => {
+            Type::Binary if self.options.encodes_base64 => {
                 let array = array.as_binary_view();
                 Box::new(move |row, out| out.extend(BASE64.encode(array.value(row)).as_bytes()))
             }

@@ -20,6 +20,8 @@ pub struct Delimited {
     pub extended_booleans: bool,
     /// Whether a BINARY field that looks like base64 is decoded.
     pub decodes_base64: bool,
+    /// Whether BINARY is written as base64.
+    pub encodes_base64: bool,
     /// Tried before the standard spelling of a timestamp.
     pub timestamp_formats: Vec<String>,
     pub charset: Option<Charset>,
@@ -45,6 +47,7 @@ impl Delimited {
                 == Some(true),
             extended_booleans: extended_booleans == Some(true),
             decodes_base64: properties.flag(BASE64).unwrap_or(true),
+            encodes_base64: properties.flag(BASE64).unwrap_or(true),
             timestamp_formats: properties.timestamp_formats(),
             charset: properties.charset()?,
             time_zone: properties.time_zone.into(),

@@ -1,6 +1,8 @@
 //! Hive's `OpenCSVSerde`, with the oddities of opencsv 2.3's parser. Every column is a STRING, and a line break
 //! ends a row even within quotes.
 
+use std::ops::Range;
+
 use arrow::array::{ArrayRef, AsArray};
 use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
@@ -68,7 +70,7 @@ impl RowSyntax for OpenCsv {
 
     fn splitter(&self, _: &[Field], wanted: &[bool]) -> Result<Option<Box<dyn LineSplitter>>> {
         let csv = OpenCsv { escape: self.read_escape(), ..*self };
-        Ok(Some(Box::new(Splitter { csv, field_count: wanted.len() })))
+        Ok(Some(Box::new(Splitter { csv, wanted: wanted.to_vec() })))
     }
 
     fn refusals(&self) -> Refusals {
@@ -98,10 +100,24 @@ impl FieldEncoder for OpenCsv {
 
 struct Splitter {
     csv: OpenCsv,
-    field_count: usize,
+    wanted: Vec<bool>,
 }
 
 impl Splitter {
+    /// The content of a field that has no quote or escape, apart from a pair of quotes around it, and where the
+    /// field ends. Nearly all are such.
+    #[inline]
+    fn plain_field(&self, line: &[u8], start: usize) -> Option<(Range<usize>, usize)> {
+        let OpenCsv { separator, quote, escape, .. } = self.csv;
+        if line.get(start) != Some(&quote) {
+            let end = first_of([separator, quote, escape], line, start);
+            return line.get(end).is_none_or(|byte| *byte == separator).then_some((start..end, end));
+        }
+        let close = first_of([quote, escape], line, start + 1);
+        let is_closed = line.get(close) == Some(&quote)
+            && line.get(close + 1).is_none_or(|byte| *byte == separator);
+        is_closed.then_some((start + 1..close, close + 1))
+    }
     /// Appends the field that starts at `at`, and gives where it ends, or `None` if a quote is left open.
     fn read_field(&self, line: &[u8], mut at: usize, output: &mut Vec<u8>) -> Option<usize> {
         let OpenCsv { separator, quote, escape, .. } = self.csv;
@@ -142,6 +158,21 @@ impl Splitter {
     }
 }
 
+/// The position of the first of `bytes`, or else the end. Fields are too short for a call to `memchr` to pay.
+#[inline(always)]
+fn first_of<const COUNT: usize>(bytes: [u8; COUNT], line: &[u8], mut at: usize) -> usize {
+    let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
+    while let Some(word) = line[at..].first_chunk() {
+        let differences = bytes.map(|byte| u64::from_le_bytes(*word) ^ each(byte));
+        let zeros = differences.iter().fold(0, |zeros, word| zeros | (word.wrapping_sub(each(1)) & !word));
+        if zeros & each(0x80) != 0 {
+            return at + (zeros & each(0x80)).trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    line[at..].iter().position(|byte| bytes.contains(byte)).map_or(line.len(), |found| at + found)
+}
+
 fn has_three_characters(text: &[u8]) -> bool {
     text.iter().filter(|byte| **byte & 0xc0 != 0x80).nth(2).is_some()
 }
@@ -149,7 +180,14 @@ fn has_three_characters(text: &[u8]) -> bool {
 impl LineSplitter for Splitter {
     fn split(&mut self, line: &[u8], cells: &mut TextColumn) -> Result<bool> {
         let (mut start, mut fits) = (if line.is_empty() { 1 } else { 0 }, true);
-        for _ in 0..self.field_count {
+        for &is_wanted in &self.wanted {
+            if start <= line.len()
+                && let Some((content, end)) = self.plain_field(line, start)
+            {
+                if is_wanted { cells.push(&line[content]) } else { cells.push_missing() }
+                start = end + 1;
+                continue;
+            }
             let mut end = None;
             cells.push_optional(|bytes| {
                 end = (start <= line.len()).then(|| self.read_field(line, start, bytes)).flatten();
@@ -159,5 +197,47 @@ impl LineSplitter for Splitter {
             start = end.unwrap_or(line.len()) + 1;
         }
         Ok(fits && start > line.len())
+    }
+
+    fn width(&self, line: &[u8]) -> Option<usize> {
+        let (mut start, mut width, mut field) = (0, 0, Vec::new());
+        while start <= line.len() {
+            start = self.read_field(line, start, &mut field)? + 1;
+            width += 1;
+        }
+        Some(width)
+    }
+
+    fn objection(&self, line: &[u8]) -> Option<&'static str> {
+        self.width(line).is_none().then_some(
+            "leaves a quote open, so its last fields are NULL; a line break ends a row even within quotes, and a \
+             backslash escapes one",
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcut_agrees_with_the_full_parser() {
+        let csv = OpenCsv::from_properties(&Properties::of_table(&Default::default()), false).unwrap();
+        let splitter = Splitter { csv: OpenCsv { escape: b'\\', ..csv }, wanted: Vec::new() };
+        let mut random = fastrand::Rng::with_seed(4);
+        let mut taken = 0;
+        for _ in 0..20_000 {
+            let byte = |_| random.choice(*b"aaaaaaaaaaab \xe9,,\"\"\"\\").unwrap();
+            let line: Vec<u8> = (0..24).map(byte).collect();
+            let line = &line[..random.usize(..24)];
+            let start = memchr::memchr(b',', line).filter(|_| random.bool()).map_or(0, |at| at + 1);
+            if let Some((content, end)) = splitter.plain_field(line, start) {
+                let mut field = Vec::new();
+                assert_eq!(splitter.read_field(line, start, &mut field), Some(end));
+                assert_eq!(field, &line[content], "{}", line.escape_ascii());
+                taken += 1;
+            }
+        }
+        assert!(taken > 5_000);
     }
 }

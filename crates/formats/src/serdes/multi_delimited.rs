@@ -21,7 +21,12 @@ impl MultiDelimited {
         let delimiter = properties.get("field.delim").filter(|delimiter| !delimiter.is_empty());
         let delimiter = delimiter
             .ok_or_else(|| Error::semantic("MultiDelimitSerDe needs the property field.delim"))?;
-        let fields = Delimited { refuses_delimiters, ..Delimited::from_properties(properties)? };
+        // Base64 could hold the delimiter, which is printable.
+        let fields = Delimited {
+            refuses_delimiters,
+            encodes_base64: false,
+            ..Delimited::from_properties(properties)?
+        };
         Ok(Self { delimiter: delimiter.into(), fields })
     }
 }
@@ -78,5 +83,9 @@ impl LineSplitter for Splitter {
             rest = end.map(|end| &text[end + self.delimiter.needle().len()..]);
         }
         Ok(fits && rest.is_none())
+    }
+
+    fn width(&self, line: &[u8]) -> Option<usize> {
+        Some(self.delimiter.find_iter(line).count() + 1)
     }
 }

@@ -92,4 +92,8 @@ impl LineSplitter for Splitter {
         }
         Ok(matches)
     }
+
+    fn objection(&self, _: &[u8]) -> Option<&'static str> {
+        Some("does not match input.regex from end to end, and is read as a row of NULLs")
+    }
 }

@@ -13,6 +13,10 @@ pub enum Cause {
     DecimalComma,
     GroupedDigits,
     Unit,
+    Sign,
+    OtherDigits,
+    NotFinite,
+    SpreadsheetError,
     Exponent,
     OutOfRange,
     DateSpelling,
@@ -25,6 +29,8 @@ pub enum Cause {
 
 const NULL_WORDS: [&str; 9] = ["null", "\\n", "na", "n/a", "#n/a", "nan", "none", "-", "?"];
 
+const INFINITIES: [&str; 3] = ["inf", "infinity", "∞"];
+
 impl Cause {
     pub fn of(cell: &[u8], field: &Field, starts_file: bool) -> Cause {
         let text = String::from_utf8_lossy(&cell[..cell.len().min(100)]);
@@ -35,8 +41,14 @@ impl Cause {
             Cause::ByteOrderMark
         } else if is_null_word(cell) {
             Cause::NullWord
+        } else if INFINITIES.iter().any(|word| text.trim_start_matches('-').eq_ignore_ascii_case(word)) {
+            Cause::NotFinite
+        } else if text.starts_with('#') && text.ends_with(['!', '?', '#']) {
+            Cause::SpreadsheetError
+        } else if !has_digits && text.contains(char::is_numeric) {
+            Cause::OtherDigits
         } else if is_name_of(cell, field)
-            || (starts_file && !has_digits && field.ty != Type::Boolean)
+            || (starts_file && text.starts_with(char::is_alphabetic) && !has_digits && field.ty != Type::Boolean)
         {
             Cause::Header
         } else if text.starts_with(['"', '\'']) || text.ends_with('"') {
@@ -66,6 +78,8 @@ impl Cause {
             |group: &&str| !group.is_empty() && group.bytes().all(|b| b.is_ascii_digit());
         if text.contains(['$', '€', '£', '¥', '%']) {
             Cause::Unit
+        } else if text.starts_with(['−', '–', '(']) || text.ends_with('-') {
+            Cause::Sign
         } else if text.parse::<f64>().is_ok() {
             let has_exponent = ty.is_integer() && text.contains(['e', 'E']);
             if has_exponent { Cause::Exponent } else { Cause::OutOfRange }
@@ -95,6 +109,10 @@ impl Cause {
             Cause::DecimalComma => "has a decimal comma, where a point is expected",
             Cause::GroupedDigits => "has a thousands separator or a decimal comma",
             Cause::Unit => "has a currency or percent sign",
+            Cause::Sign => "spells a negative number in another way than with a leading hyphen",
+            Cause::OtherDigits => "has digits other than ASCII's 0 to 9",
+            Cause::NotFinite => "is infinite, which only FLOAT and DOUBLE can be, spelt Infinity",
+            Cause::SpreadsheetError => "is an error that a spreadsheet showed in place of a value",
             Cause::Exponent => "has an exponent, which an integer may not",
             Cause::OutOfRange => "is out of the type's range",
             Cause::DateSpelling => "is not a date in the format yyyy-MM-dd",

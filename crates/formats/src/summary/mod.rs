@@ -15,7 +15,7 @@ use skep_base::{Console, Context};
 use skep_values::Field;
 
 use self::cause::Cause;
-pub(crate) use self::shape::{Sample, check_shape};
+pub(crate) use self::shape::{Sample, check_shape, report_unfit};
 use crate::text::blocks::lines_before;
 use crate::text::terminator::Terminator;
 use crate::{Split, TextOptions};
@@ -156,18 +156,11 @@ impl Reporter {
         let (count, causes) = findings.columns.entry(column).or_default();
         *count += cells.len() as u64;
         for (row, cell) in cells.take(EXAMINED_IN_BLOCK) {
-            let cause = Cause::of(cell, field, self.is_at_start() && row == 0);
+            let starts_file = self.is_at_start() && row == 0 && self.origin.header_lines == 0;
+            let cause = Cause::of(cell, field, starts_file);
             let example = self.example(row, quote(cell));
             causes.entry(cause).or_insert_with(|| example.clone()).keep_first(&example);
         }
-    }
-
-    pub fn unfit_lines(&self, count: usize, row: usize, line: &[u8]) {
-        let text = format!(
-            "{} does not fit the table's SerDe and columns, so fields are NULL or dropped",
-            quote(line)
-        );
-        self.oddity(shape::Oddity::Unfit, count, row, text);
     }
 
     fn oddity(&self, oddity: shape::Oddity, count: usize, row: usize, text: String) {

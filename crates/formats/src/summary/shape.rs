@@ -1,5 +1,6 @@
 //! Looks at the first lines of a file for the ways in which it is not what its table or loader says.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use skep_values::{Field, Type};
@@ -23,10 +24,11 @@ const DELIMITERS: [(u8, &str); 5] = [
     (1, "\\001 (Ctrl-A)"),
 ];
 
-const SIGNATURES: [(&[u8], &str); 8] = [
+const SIGNATURES: [(&[u8], &str); 9] = [
     (b"\x1f\x8b\x08", "gzip data, which is recognised only by a name that ends in .gz"),
     (b"BZh91AY", "bzip2 data, which is recognised only by a name that ends in .bz2"),
     (b"\x28\xb5\x2f\xfd", "zstd data, which is recognised only by a name that ends in .zst"),
+    (b"\x89LZO\0", "lzop data, which is recognised only by a name that ends in .lzo"),
     (b"PK\x03\x04", "a zip archive or a spreadsheet"),
     (b"PAR1\x15", "Parquet"),
     (b"Obj\x01\x04", "Avro"),
@@ -41,9 +43,11 @@ pub enum Oddity {
     NotUtf8,
     OtherDelimiter,
     Header,
+    ColumnOrder,
     Quotes,
     Spaces,
     Blank,
+    Empty,
     Short,
     Long,
     Unfit,
@@ -52,21 +56,34 @@ pub enum Oddity {
 impl Oddity {
     pub fn counted_thing(self) -> &'static str {
         match self {
-            Oddity::Blank | Oddity::Short | Oddity::Long => "more early line",
+            Oddity::Blank | Oddity::Empty | Oddity::Short | Oddity::Long => "more early line",
             Oddity::Unfit => "more line",
             _ => "more file",
         }
     }
 }
 
-/// The first block of a file.
+/// A block of lines.
 pub struct Sample<'a> {
+    /// The last line that the table skips.
+    pub header: &'a [u8],
     pub grid: &'a Grid,
     pub block: &'a [u8],
     pub fields: &'a [Field],
     pub layout: Layout,
 }
 
+/// Takes the rows that a splitter objected to.
+pub fn report_unfit(sample: &Sample, rows: &[u32], reporter: &Reporter) {
+    let Some(row) = rows.first().map(|row| *row as usize) else { return };
+    let text = match sample.grid.objection(sample.block, row) {
+        Some(objection) => format!("{} {objection}", quote(sample.line(row))),
+        None => sample.describe_width(row),
+    };
+    reporter.oddity(Oddity::Unfit, rows.len(), row, text);
+}
+
+/// For the first block of a file.
 pub fn check_shape(sample: &Sample, reporter: &Reporter) {
     let found = |oddity, finding: Option<(usize, String)>| {
         finding.map(|(row, text)| reporter.oddity(oddity, 1, row, text)).is_some()
@@ -82,10 +99,15 @@ pub fn check_shape(sample: &Sample, reporter: &Reporter) {
     found(Oddity::NotUtf8, sample.other_encoding());
     let header = sample.header_row();
     found(Oddity::Header, header.map(|row| (row, sample.describe_header(row, reporter))));
+    if sample.grid.width(sample.block, 0).is_none() {
+        return;
+    }
+    let body = header.map_or(0, |row| row + 1)..sample.grid.rows();
+    found(Oddity::ColumnOrder, sample.column_order());
+    found(Oddity::Spaces, sample.spaces(body.clone()));
+    found(Oddity::Empty, sample.only_delimiters());
     if sample.grid.is_delimited() {
-        let body = header.map_or(0, |row| row + 1)..sample.grid.rows();
         found(Oddity::Quotes, sample.quotes());
-        found(Oddity::Spaces, sample.spaces(body.clone()));
         sample.check_widths(body, reporter);
     }
 }
@@ -97,6 +119,10 @@ impl Sample<'_> {
 
     fn line(&self, row: usize) -> &[u8] {
         self.grid.line(self.block, row)
+    }
+
+    fn width(&self, row: usize) -> usize {
+        self.grid.width(self.block, row).unwrap_or(self.fields.len())
     }
 
     fn cells(&self, row: usize) -> impl Iterator<Item = (&Field, &[u8])> {
@@ -148,14 +174,14 @@ impl Sample<'_> {
 
     fn other_delimiter(&self) -> Option<(usize, String)> {
         let columns = self.fields.len();
-        if columns < 2 || !self.grid.is_delimited() {
+        if columns < 2 {
             return None;
         }
         let rows = || self.first_rows().filter(|&row| !self.line(row).is_empty());
         let most = |test: &dyn Fn(usize) -> bool| {
             2 * rows().filter(|&row| test(row)).count() > rows().count()
         };
-        if most(&|row| self.grid.width(row) == columns) {
+        if most(&|row| self.width(row) == columns) {
             return None;
         }
         let count = |row: usize, byte: u8| memchr::memchr_iter(byte, self.line(row)).count();
@@ -164,7 +190,7 @@ impl Sample<'_> {
             .find(|(byte, _)| most(&|row| count(row, *byte) + 1 == columns))
             .or_else(|| {
                 others().find(|(byte, _)| {
-                    most(&|row| self.grid.width(row) == 1 && count(row, *byte) > 0)
+                    most(&|row| self.width(row) == 1 && count(row, *byte) > 0)
                 })
             })?;
         let declared = quote(&[self.layout.delimiter]);
@@ -193,7 +219,7 @@ impl Sample<'_> {
         });
         named.or_else(|| {
             let first_numbers = rows.find(|&row| {
-                self.grid.width(row) >= self.fields.len() && typed(row).any(has_digits)
+                self.width(row) >= self.fields.len() && typed(row).any(has_digits)
             })?;
             let row = first_numbers.checked_sub(1)?;
             (typed(row).next().is_some() && typed(row).all(is_word)).then_some(row)
@@ -209,11 +235,37 @@ impl Sample<'_> {
         )
     }
 
+    /// Fields are taken by position, whatever the header calls them.
+    fn column_order(&self) -> Option<(usize, String)> {
+        let names = self.header.split(|byte| *byte == self.layout.delimiter).zip(self.fields);
+        let mut misplaced = names.filter(|(name, field)| !is_name_of(name, field));
+        let (name, field) = misplaced
+            .find(|(name, _)| self.fields.iter().any(|other| is_name_of(name, other)))?;
+        let text = format!(
+            "the header above has {} where the column {} is read; fields are taken by position, not by name",
+            quote(name),
+            field.name
+        );
+        Some((0, text))
+    }
+
+    /// What a spreadsheet saves for a row that was cleared. Hive itself writes such lines only for empty strings.
+    fn only_delimiters(&self) -> Option<(usize, String)> {
+        if self.fields.len() < 2 || !b",;\t".contains(&self.layout.delimiter) {
+            return None;
+        }
+        let is_cleared = |line: &[u8]| {
+            line.len() + 1 == self.fields.len() && line.iter().all(|byte| *byte == self.layout.delimiter)
+        };
+        let row = (0..self.grid.rows()).find(|&row| is_cleared(self.line(row)))?;
+        Some((row, "a line with nothing but delimiters is read as a row".into()))
+    }
+
     fn quotes(&self) -> Option<(usize, String)> {
         let is_quoted = |row: usize| {
             let ends_quote = |(_, cell): (&Field, &[u8])| cell.len() > 1 && cell.ends_with(b"\"");
             self.cells(row).any(|(_, cell)| cell.starts_with(b"\""))
-                && (self.grid.width(row) != self.fields.len() || self.cells(row).any(ends_quote))
+                && (self.width(row) != self.fields.len() || self.cells(row).any(ends_quote))
         };
         let row = self.first_rows().find(|&row| self.fields.len() > 1 && is_quoted(row))?;
         let text = format!(
@@ -226,9 +278,13 @@ impl Sample<'_> {
     fn spaces(&self, body: Range<usize>) -> Option<(usize, String)> {
         let is_padded = |(_, cell): (&Field, &[u8])| cell.starts_with(b" ") || cell.ends_with(b" ");
         let mut rows =
-            body.clone().take(SAMPLE_LINES).filter(|&row| self.grid.width(row) > 1).peekable();
+            body.clone().take(SAMPLE_LINES).filter(|&row| self.width(row) > 1).peekable();
         let first = *rows.peek().filter(|_| self.fields.len() > 1)?;
-        rows.all(|row| self.cells(row).skip(1).all(is_padded)).then(|| {
+        let is_padded_row = |row| {
+            let mut cells = self.cells(row).skip(1).peekable();
+            cells.peek().is_some() && cells.all(is_padded)
+        };
+        rows.all(is_padded_row).then(|| {
             (
                 first,
                 format!(
@@ -241,31 +297,32 @@ impl Sample<'_> {
 
     fn check_widths(&self, body: Range<usize>, reporter: &Reporter) {
         let columns = self.fields.len();
-        let oddity_of = |row: usize| match self.grid.width(row) {
+        let oddity_of = |row: usize| match self.width(row) {
             width if width == columns => None,
             width if width > columns => (!self.layout.last_takes_rest).then_some(Oddity::Long),
             _ if self.line(row).is_empty() => Some(Oddity::Blank),
             _ => Some(Oddity::Short),
         };
         let odd: Vec<_> = body.filter_map(|row| Some((row, oddity_of(row)?))).collect();
-        for (oddity, effect) in [
-            (Oddity::Blank, ""),
-            (Oddity::Short, "the columns left over are NULL"),
-            (
-                Oddity::Long,
-                "the fields left over are dropped; a value may hold the delimiter, as a decimal comma or within quotes",
-            ),
-        ] {
+        for oddity in [Oddity::Blank, Oddity::Short, Oddity::Long] {
             let mut rows = odd.iter().filter(|(_, kind)| *kind == oddity).map(|(row, _)| *row);
-            let Some(row) = rows.next() else { continue };
-            let text = if oddity == Oddity::Blank {
-                "a blank line is read as a row".into()
-            } else {
-                let fields = counted(self.grid.width(row) as u64, "field");
-                let columns = counted(columns as u64, "column");
-                format!("{} has {fields} for {columns}, so {effect}", quote(self.line(row)))
-            };
-            reporter.oddity(oddity, 1 + rows.count(), row, text);
+            if let Some(row) = rows.next() {
+                reporter.oddity(oddity, 1 + rows.count(), row, self.describe_width(row));
+            }
         }
+    }
+
+    fn describe_width(&self, row: usize) -> String {
+        let (width, columns) = (self.width(row), self.fields.len());
+        let effect = match width.cmp(&columns) {
+            _ if self.line(row).is_empty() => return "a blank line is read as a row".into(),
+            Ordering::Equal => return format!("{} does not fit the table's SerDe", quote(self.line(row))),
+            Ordering::Less => "the columns left over are NULL",
+            Ordering::Greater => {
+                "the fields left over are dropped; a value may hold the delimiter, as a decimal comma or within quotes"
+            }
+        };
+        let (fields, columns) = (counted(width as u64, "field"), counted(columns as u64, "column"));
+        format!("{} has {fields} for {columns}, so {effect}", quote(self.line(row)))
     }
 }

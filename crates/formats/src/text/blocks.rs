@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::TextOptions;
 use super::terminator::Terminator;
+use crate::codec::ReadAhead;
 use crate::{Codec, Split};
 
 /// A block and its index fit a second-level cache of 1 MiB.
@@ -16,12 +17,16 @@ const OVERHANG: usize = 4 << 10;
 /// Positions in a block are 32 bits wide, and a change of character set can triple a line.
 const MAX_LINE: usize = 1 << 30;
 const CACHE_LINE: usize = 64;
+/// The size of a compressed file from which it is decompressed on a thread of its own.
+const WORTH_A_THREAD: u64 = 4 << 20;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 pub struct Block<'a> {
     pub data: &'a [u8],
     /// Its position in the file, after decompression.
     pub offset: u64,
+    /// The last line that was skipped before it, which at the start of a file is its header.
+    pub skipped: &'a [u8],
 }
 
 pub struct Blocks {
@@ -38,6 +43,7 @@ pub struct Blocks {
     /// Lines that start here or later belong to another split.
     end: u64,
     lines_to_skip: usize,
+    skipped: Vec<u8>,
     footer_lines: usize,
 }
 
@@ -58,6 +64,7 @@ impl Blocks {
             offset: 0,
             end: u64::MAX,
             lines_to_skip: options.header_lines,
+            skipped: Vec::new(),
             footer_lines: options.footer_lines,
         }
     }
@@ -70,7 +77,11 @@ impl Blocks {
     ) -> io::Result<Self> {
         let mut file = File::open(&split.path)?;
         if let Some(codec) = codec.filter(|_| split.file_length > 0) {
-            return Ok(Self::of_stream(codec.decompress(file)?, options, block_size));
+            let mut input = codec.decompress(file)?;
+            if split.file_length >= WORTH_A_THREAD {
+                input = Box::new(ReadAhead::new(input)?);
+            }
+            return Ok(Self::of_stream(input, options, block_size));
         }
         let mut offset = 0;
         let mut lines_to_skip = options.header_lines;
@@ -96,7 +107,8 @@ impl Blocks {
             self.fill()?;
             let mut length = self.ready_length();
             while self.lines_to_skip > 0 && length > 0 {
-                let (_, line) = self.terminator.first_line(&self.unread()[..length]);
+                let (text, line) = self.terminator.first_line(&self.unread()[..length]);
+                self.skipped = text[..text.len().min(OVERHANG)].into();
                 self.advance(line);
                 length -= line;
                 self.lines_to_skip -= 1;
@@ -112,10 +124,11 @@ impl Blocks {
             let (start, offset) = (self.start, self.offset);
             self.advance(length);
             let data = &self.buffer[start..start + length];
-            return Ok(Some(match data.strip_prefix(BYTE_ORDER_MARK) {
-                Some(data) if offset == 0 => Block { data, offset: BYTE_ORDER_MARK.len() as u64 },
-                _ => Block { data, offset },
-            }));
+            let (data, offset) = match data.strip_prefix(BYTE_ORDER_MARK) {
+                Some(data) if offset == 0 => (data, BYTE_ORDER_MARK.len() as u64),
+                _ => (data, offset),
+            };
+            return Ok(Some(Block { data, offset, skipped: &self.skipped }));
         }
         Ok(None)
     }
@@ -183,7 +196,7 @@ pub fn lines_before(path: &Path, offset: u64, terminator: &Terminator) -> io::Re
     let mut blocks = Blocks { terminator: terminator.clone(), ..plain };
     let mut lines = 0;
     while let Some(block) = blocks.next()? {
-        lines += terminator.lines(block.data).count() as u64;
+        lines += terminator.count(block.data) as u64;
     }
     Ok(lines)
 }

@@ -207,6 +207,7 @@ impl TextColumn {
         });
     }
 
+    #[inline]
     pub fn push_missing(&mut self) {
         self.spans.push(Span::MISSING);
     }

@@ -19,6 +19,7 @@ use crate::summary::{self, Origin, Reporter, Sample};
 pub struct ColumnDecoders {
     fields: Vec<Field>,
     decoders: Vec<Option<Box<dyn FieldDecoder>>>,
+    quotes_strings: bool,
     pub reporter: Reporter,
 }
 
@@ -27,7 +28,7 @@ impl ColumnDecoders {
         let decoders = (request.fields.iter().zip(request.wanted()))
             .map(|(field, wanted)| wanted.then(|| syntax.decoder(field)).transpose())
             .collect::<Result<_>>()?;
-        Ok(Self { fields: request.fields.clone(), decoders, reporter })
+        Ok(Self { fields: request.fields.clone(), decoders, quotes_strings: syntax.quotes_strings(), reporter })
     }
 
     /// `rows` tells which rows of the block the cells are from, unless they are from all.
@@ -48,7 +49,10 @@ impl ColumnDecoders {
             rejected.dedup();
             let mut examples = rejected.iter().map(|&position| {
                 let row = rows.map_or(position, |rows| rows[position as usize]);
-                (row as usize, cells.get(position as usize).unwrap_or_default())
+                match cells.get(position as usize).unwrap_or_default() {
+                    [b'"', content @ .., b'"'] if self.quotes_strings => (row as usize, content),
+                    cell => (row as usize, cell),
+                }
             });
             self.reporter.rejected_fields(field, &mut examples);
         }
@@ -93,6 +97,11 @@ impl RowDecoder {
         terminator: &Terminator,
     ) -> Result<Option<RecordBatch>> {
         let checks_shape = self.layout.reports_shape && self.columns.reporter.is_at_start();
+        if !(self.reads_fields || checks_shape || self.request.offsets) {
+            let mut counted = Counted(terminator.count(block.data));
+            self.columns.reporter.advance(counted.0);
+            return self.request.select(&mut counted);
+        }
         if matches!(terminator, Terminator::LineBreak)
             && self.layout.charset.is_none_or(|charset| charset.leaves_alone(block.data))
         {
@@ -106,7 +115,7 @@ impl RowDecoder {
     /// Takes rows that a container has kept apart, which may hold line breaks.
     pub fn decode_records(&mut self, records: Cells, offset: u64) -> Result<Option<RecordBatch>> {
         self.grid.copy(&mut records.iter().flatten().map(|record| (0, record)));
-        self.decode(Block { data: records.data, offset }, false)
+        self.decode(Block { data: records.data, offset, skipped: &[] }, false)
     }
 
     fn decode(&mut self, block: Block, checks_shape: bool) -> Result<Option<RecordBatch>> {
@@ -118,21 +127,32 @@ impl RowDecoder {
                 ..error
             })?;
         }
-        if let Some(&row) = unfit.first() {
-            reporter.unfit_lines(unfit.len(), row as usize, grid.line(block.data, row as usize));
-        }
+        let (fields, layout) = (&self.request.fields, self.layout);
+        let sample = Sample { grid, block: block.data, header: block.skipped, fields, layout };
         if checks_shape {
-            let sample = Sample {
-                grid,
-                block: block.data,
-                fields: &self.request.fields,
-                layout: self.layout,
-            };
             summary::check_shape(&sample, reporter);
         }
+        summary::report_unfit(&sample, &unfit, reporter);
         let batch = self.request.select(&mut BlockRows { block, grid, columns: &mut self.columns });
         self.columns.reporter.advance(self.grid.rows());
         batch
+    }
+}
+
+/// Rows of which nothing is read.
+struct Counted(usize);
+
+impl LazyRows for Counted {
+    fn count(&self) -> usize {
+        self.0
+    }
+
+    fn decode(&mut self, _: usize, _: Option<&[u32]>) -> Result<ArrayRef> {
+        Err(Error::internal("a field of rows that were only counted"))
+    }
+
+    fn offsets(&self, _: Option<&[u32]>) -> ArrayRef {
+        Arc::new(Int64Array::new_null(0))
     }
 }
 
@@ -152,7 +172,7 @@ impl LazyRows for BlockRows<'_> {
     }
 
     fn offsets(&self, rows: Option<&[u32]>) -> ArrayRef {
-        let Block { data, offset } = self.block;
+        let Block { data, offset, .. } = self.block;
         let offset = |row: u32| offset as i64 + i64::from(self.grid.start(data, row as usize));
         Arc::new(match rows {
             Some(rows) => Int64Array::from_iter_values(rows.iter().copied().map(offset)),

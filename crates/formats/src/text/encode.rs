@@ -13,7 +13,7 @@ use crate::codec::Compressor;
 /// So few that their cells are still in the cache when they are interleaved.
 const ROWS_AT_ONCE: usize = 1024;
 /// Cells up to this length are copied with one move of fixed size.
-const SHORT_CELL: usize = 32;
+const SHORT_CELL: usize = 64;
 
 pub struct RowEncoder {
     pub refusals: Refusals,

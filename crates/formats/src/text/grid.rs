@@ -103,9 +103,16 @@ impl Grid {
         self.copied_starts.get(row).copied().unwrap_or_else(|| self.index.line(block, row).start)
     }
 
-    /// How many fields a line has, whatever the number of columns.
-    pub fn width(&self, row: usize) -> usize {
-        if self.is_delimited() { self.index.field_count(row) } else { self.field_count }
+    /// How many fields a line has, whatever the number of columns, if the syntax can tell.
+    pub fn width(&self, block: &[u8], row: usize) -> Option<usize> {
+        match &self.splitter {
+            Some(splitter) => splitter.width(self.line(block, row)),
+            None => Some(self.index.field_count(row)),
+        }
+    }
+
+    pub fn objection(&self, block: &[u8], row: usize) -> Option<&'static str> {
+        self.splitter.as_ref()?.objection(self.line(block, row))
     }
 
     fn takes_rest(&self, field: usize) -> bool {

@@ -38,7 +38,7 @@ pub use self::syntax::{
     FieldDecoder, FieldEncoder, Joiner, Layout, LineSplitter, Punctuation, RowSyntax,
 };
 use crate::summary::Origin;
-use crate::{Batches, Codec, Format, ReadRequest, RowWriter, Split};
+use crate::{Batches, Codec, Format, Listing, ReadRequest, RowWriter, Split};
 
 /// Hadoop's `TextInputFormat` and `TextOutputFormat`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -89,6 +89,10 @@ impl TextFormat {
 impl Format for TextFormat {
     fn can_split(&self, path: &Path) -> bool {
         matches!(Codec::of_file(path), Ok(None)) && !self.options.terminator().overlaps_itself()
+    }
+
+    fn listing(&self) -> Listing {
+        self.options.listing
     }
 
     fn extension(&self) -> &str {

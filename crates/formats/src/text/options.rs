@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 
 use super::terminator::Terminator;
-use crate::{Codec, Properties};
+use crate::{Codec, Listing, Properties};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TextOptions {
@@ -16,6 +16,7 @@ pub struct TextOptions {
     pub record_delimiter: Option<Vec<u8>>,
     /// For writing. A file that is read tells its codec by its extension.
     pub compression: Option<Codec>,
+    pub listing: Listing,
 }
 
 impl TextOptions {

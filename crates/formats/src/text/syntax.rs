@@ -34,6 +34,11 @@ pub trait RowSyntax: Debug + Send + Sync {
         None
     }
 
+    /// Whether the cell of a string has its quotes.
+    fn quotes_strings(&self) -> bool {
+        false
+    }
+
     /// Which values must not be written, since they would not read back.
     fn refusals(&self) -> Refusals {
         Refusals::default()
@@ -55,6 +60,16 @@ pub trait LineSplitter: Send {
     /// Adds exactly one cell for each field of the table; those that are not wanted may be missing. Gives `false`
     /// for a line that does not fit the syntax and is read all the same, which the summary then mentions.
     fn split(&mut self, line: &[u8], cells: &mut TextColumn) -> Result<bool>;
+
+    /// How many fields a line has, in a syntax that separates them by a delimiter.
+    fn width(&self, _line: &[u8]) -> Option<usize> {
+        None
+    }
+
+    /// Why a line does not fit, if not for its width. Follows the line in a sentence.
+    fn objection(&self, _line: &[u8]) -> Option<&'static str> {
+        None
+    }
 }
 
 /// How the fields lie in a line.

@@ -50,6 +50,16 @@ impl Terminator {
         })
     }
 
+    pub fn count(&self, data: &[u8]) -> usize {
+        match self {
+            Terminator::LineBreak if memchr::memchr(b'\r', data).is_none() => {
+                let is_unfinished = data.last().is_some_and(|last| *last != b'\n');
+                memchr::memchr_iter(b'\n', data).count() + usize::from(is_unfinished)
+            }
+            _ => self.lines(data).count(),
+        }
+    }
+
     /// Where the last line starts, whether or not it has its terminator. `data` begins with a line.
     pub fn last_line_start(&self, data: &[u8]) -> usize {
         let before_last_byte = &data[..data.len().saturating_sub(1)];

@@ -36,7 +36,7 @@ fn random_case(random: &mut Rng) -> Case {
         header_lines: random.usize(..6).saturating_sub(2),
         footer_lines: random.usize(..6).saturating_sub(2),
         record_delimiter: (!terminator.is_empty()).then(|| terminator.into()),
-        compression: None,
+        ..TextOptions::default()
     };
     Case { bytes, syntax, options }
 }
@@ -136,6 +136,8 @@ fn every_instruction_set_split_and_block_size_agrees_with_the_plain_reader() {
                 expected.push(values.chain([Value::Int(offset as i64)]).collect::<Vec<_>>());
             }
         }
+        let offsets = random.bool();
+        expected.iter_mut().for_each(|row| row.truncate(projection.len() + usize::from(offsets)));
         let types = [vec![Type::String; projection.len()], vec![Type::BigInt]].concat();
         let format = TextFormat::new(case.syntax, case.options);
         for instructions in InstructionSet::available() {
@@ -148,7 +150,7 @@ fn every_instruction_set_split_and_block_size_agrees_with_the_plain_reader() {
                     projection: projection.clone(),
                     filters: filtered.iter().copied().map(filter_on).collect(),
                     condition: crate::Condition::Always,
-                    offsets: true,
+                    offsets,
                 };
                 let batches = format.read_with(&split, request, block_size, instructions, &context);
                 rows.extend(testing::rows_of(batches.unwrap(), &types).unwrap());

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use skep_base::{Error, Result};
+use skep_base::Result;
 use skep_catalog::{FileFormat, Table, TableKind, property};
 use skep_hiveql::ast::{self, Ident, ObjectName, TableOrPartition};
 use skep_storage::resolve;
@@ -111,9 +111,9 @@ pub fn truncate(
         "Cannot truncate non-native table {name}"
     );
     if !columns.is_empty() {
-        return Err(refuse_columns(&table, columns)
-            .err()
-            .unwrap_or(Error::unsupported("TRUNCATE with COLUMNS")));
+        refuse_columns(&table, columns)?;
+        let partitions = select::existing(session, &table, &target.partition)?;
+        return crate::write::empty_columns(session, &table, &partitions, columns);
     }
     let mut partitions = select::existing(session, &table, &target.partition)?;
     let doomed = match table.is_partitioned() {

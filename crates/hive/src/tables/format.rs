@@ -7,7 +7,7 @@ use skep_catalog::{FileFormat, Storage, Table, property};
 use skep_columnar::{Avro, Orc, Parquet};
 use skep_formats::text::RowSyntax;
 use skep_formats::{
-    ALLOW_DELIMITERS_SETTING, Codec, FeatureFiles, Format, Properties, RcFile, SequenceFile,
+    ALLOW_DELIMITERS_SETTING, Codec, FeatureFiles, Format, Listing, Properties, RcFile, SequenceFile,
     TextFormat, TextOptions,
 };
 use skep_kernel::Recipe;
@@ -42,6 +42,7 @@ const CONTAINERS: &[Container] = &[
             "TextInputFormat",
             "CombineTextInputFormat",
             "DeprecatedLzoTextInputFormat",
+            "SymlinkTextInputFormat",
             "HiveIgnoreKeyTextOutputFormat",
             "IgnoreKeyTextOutputFormat",
             "TextOutputFormat",
@@ -143,7 +144,12 @@ fn text(request: &Request) -> Result<Arc<dyn Format>> {
         Purpose::Read => TextOptions::for_reading(&request.properties)?,
         _ => TextOptions::for_writing(&request.properties)?,
     };
-    Ok(Arc::new(TextFormat { rows: request.rows()?, options }))
+    let listing = match last_name(&request.storage.input_format) {
+        "SymlinkTextInputFormat" => Listing::Links,
+        "DeprecatedLzoTextInputFormat" => Listing::LzoFiles,
+        _ => Listing::All,
+    };
+    Ok(Arc::new(TextFormat { rows: request.rows()?, options: TextOptions { listing, ..options } }))
 }
 
 fn sequence_file(request: &Request) -> Result<Arc<dyn Format>> {

@@ -48,6 +48,11 @@ pub(crate) fn rows(
     })
 }
 
+/// Whether every column is a STRING, whatever type it was declared with.
+pub(crate) fn has_only_strings(class: &str) -> bool {
+    matches!(last_name(class), "OpenCSVSerde" | "CSVSerde")
+}
+
 /// For the cells of an RCFile.
 pub(crate) fn cells(class: &str, properties: &Properties) -> Result<Arc<dyn RowSyntax>> {
     Ok(match last_name(class) {

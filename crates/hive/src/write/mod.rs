@@ -16,6 +16,7 @@ mod load;
 mod rows;
 pub(crate) mod statistics;
 mod target;
+mod truncate;
 
 pub use change::{delete, merge, update};
 pub use compact::compact;
@@ -23,3 +24,4 @@ pub use dfs::dfs;
 pub use export::{export, import};
 pub use insert::{append, insert, insert_queries, into_new_table, overwrite};
 pub use load::load;
+pub use truncate::empty_columns;

@@ -1,6 +1,6 @@
 //! Whole columns: the type is looked at once, and each row then costs one call.
 
-use arrow::array::{Array, ArrayRef, AsArray};
+use arrow::array::{Array, ArrayRef, AsArray, MAX_INLINE_VIEW_LEN};
 use arrow::datatypes::{
     ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type,
     Int32Type, Int64Type,
@@ -55,7 +55,16 @@ pub fn printer<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone) -> Printe
         }
         Type::String | Type::Varchar(_) | Type::Binary => {
             let array = array.as_binary_view();
-            Box::new(move |row, out| out.extend_from_slice(array.value(row)))
+            Box::new(move |row, out| {
+                let view = array.views()[row];
+                if view as u32 > MAX_INLINE_VIEW_LEN {
+                    return out.extend_from_slice(array.value(row));
+                }
+                // A copy of a fixed size needs no call to `memcpy`.
+                let end = out.len() + view as u32 as usize;
+                out.extend_from_slice(&(view >> 32).to_le_bytes());
+                out.truncate(end);
+            })
         }
         Type::Char(width) => {
             let array = array.as_binary_view();

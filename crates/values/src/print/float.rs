@@ -6,6 +6,7 @@
 
 use num_bigint::BigUint;
 
+use super::digits::{self, GROUP};
 use super::integer;
 use crate::decimal::read_digits;
 
@@ -13,7 +14,17 @@ use crate::decimal::read_digits;
 pub fn double(value: f64, out: &mut Vec<u8>) {
     let size = value.abs();
     if (1e-3..1e7).contains(&size) {
-        out.extend_from_slice(ryu::Buffer::new().format_finite(value).as_bytes());
+        // No two decimals of 15 digits are the same double, so one that reads back is the shortest.
+        let scaled = (size * GROUP as f64 + 0.5) as i64;
+        if scaled as f64 / GROUP as f64 != size {
+            return out.extend_from_slice(ryu::Buffer::new().format_finite(value).as_bytes());
+        }
+        if value < 0.0 {
+            out.push(b'-');
+        }
+        digits::whole(scaled as u64 / GROUP, out);
+        out.push(b'.');
+        digits::fraction(scaled as u64 % GROUP, out);
     } else {
         general(value, f64::MANTISSA_DIGITS, f64::MIN_EXP, ryu::Buffer::new().format(size), out);
     }

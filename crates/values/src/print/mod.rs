@@ -2,6 +2,7 @@
 
 mod columns;
 mod datetime;
+mod digits;
 mod float;
 
 pub use columns::{Printer, json, printer, rows};
@@ -17,7 +18,10 @@ pub fn boolean(value: bool, out: &mut Vec<u8>) {
 
 #[inline]
 pub fn integer(value: i64, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+    if value < 0 {
+        out.push(b'-');
+    }
+    digits::whole(value.unsigned_abs(), out);
 }
 
 /// With zeros in front, up to `width` digits.
@@ -34,6 +38,12 @@ pub fn padded(value: u64, width: usize, out: &mut Vec<u8>) {
 pub fn decimal(value: i128, scale: u8, out: &mut Vec<u8>) {
     if value < 0 {
         out.push(b'-');
+    }
+    if let (Ok(size), 1..=8) = (u64::try_from(value.unsigned_abs()), scale) {
+        let unit = 10_u64.pow(scale.into());
+        digits::whole(size / unit, out);
+        out.push(b'.');
+        return digits::last(size % unit, scale.into(), out);
     }
     let mut digits = itoa::Buffer::new();
     let digits = match u64::try_from(value.unsigned_abs()) {

@@ -78,8 +78,8 @@ impl FieldDecoder for MapDecoder {
             if *span == Span::MISSING {
                 entries.nulls.mark(row);
             } else {
-                for_each_member(cells.data, *span, read_key, |key, value| {
-                    _ = members.insert(key, value)
+                for_each_member(cells.data, *span, |key, value| {
+                    members.insert(read_key(key), value);
                 })?;
             }
             for (key, value) in members.drain(..) {

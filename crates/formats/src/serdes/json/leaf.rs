@@ -4,14 +4,14 @@ use arrow::array::ArrayRef;
 use skep_base::{Error, Result};
 use skep_values::{Type, Zone, parse, print};
 
-use super::scan::{for_each_member, push_items, unquote};
+use super::scan::{for_each_member, push_items, unquoted};
 use super::{Json, JsonDialect};
 use crate::primitive::{self, Spelling};
 use crate::summary::quote;
 use crate::text::{Cells, FieldDecoder, Span, TextColumn};
 
-/// Of an object or an array that is read as a STRING.
-const MAX_DEPTH: usize = 1000;
+/// So many digits pass through a DOUBLE unchanged.
+const EXACT_DIGITS: usize = 15;
 
 pub struct LeafDecoder {
     ty: Type,
@@ -19,6 +19,10 @@ pub struct LeafDecoder {
     stringifies: bool,
     text: Box<dyn FieldDecoder>,
     respelt: TextColumn,
+    /// Whether the content of a string is read as a text field would be.
+    takes_strings: bool,
+    /// The length up to which an integer is sure to be read as a text field would be.
+    integer_length: usize,
 }
 
 impl LeafDecoder {
@@ -36,17 +40,46 @@ impl LeafDecoder {
             stringifies: options.stringifies && *ty == Type::String,
             text: primitive::decoder(read_as, &spelling)?,
             respelt: TextColumn::default(),
+            takes_strings: ty.is_text()
+                || matches!(ty, Type::Decimal(..) | Type::Date)
+                || (*ty == Type::Timestamp && options.dialect == JsonDialect::Hive),
+            integer_length: match ty {
+                Type::TinyInt => 2,
+                Type::SmallInt => 4,
+                Type::Int => 9,
+                Type::BigInt | Type::String => 18,
+                _ => 0,
+            },
         })
+    }
+
+    /// The part of a cell that is its text already, as it is of nearly all.
+    #[inline]
+    fn as_it_is(&self, value: &[u8], span: Span) -> Option<Span> {
+        let is_plain = match value[0] {
+            b'"' => {
+                let content = Span { start: span.start + 1, end: span.end - 1 };
+                return (self.takes_strings && !value.contains(&b'\\')).then_some(content);
+            }
+            b't' | b'f' => matches!(self.ty, Type::Boolean),
+            b'{' | b'[' => false,
+            _ => match self.ty {
+                Type::Float | Type::Double => true,
+                Type::Decimal(..) => value.len() <= EXACT_DIGITS && value.iter().all(|b| *b < b'E'),
+                _ => value.len() <= self.integer_length && is_integer(value),
+            },
+        };
+        is_plain.then_some(span)
     }
 
     fn respell(&self, value: &[u8], output: &mut Vec<u8>) -> Result<()> {
         let start = output.len();
         match value[0] {
-            b'{' | b'[' if self.stringifies => return self.compact(value, 0, output),
+            b'{' | b'[' if self.stringifies => return self.compact(value, output),
             b'{' | b'[' => {
                 return Err(Error::execution(format!("{} is no {}", quote(value), self.ty)));
             }
-            b'"' => unquote(value, output)?,
+            b'"' => output.extend_from_slice(&unquoted(value)),
             _ if self.ty.is_text() || matches!(self.ty, Type::Decimal(..)) => {
                 self.scalar_text(value, output)
             }
@@ -76,22 +109,17 @@ impl LeafDecoder {
     }
 
     /// The value with no white space.
-    fn compact(&self, value: &[u8], depth: usize, output: &mut Vec<u8>) -> Result<()> {
-        if depth > MAX_DEPTH {
-            return Err(Error::execution(format!(
-                "JSON is nested more than {MAX_DEPTH} levels deep"
-            )));
-        }
+    fn compact(&self, value: &[u8], output: &mut Vec<u8>) -> Result<()> {
         let (whole, mut keys, mut parts) = (Span::new(0..value.len()), Vec::new(), Vec::new());
         match value[0] {
-            b'{' => for_each_member(value, whole, <[u8]>::to_vec, |key, part| {
-                keys.push(key);
+            b'{' => for_each_member(value, whole, |key, part| {
+                keys.push(key.to_vec());
                 parts.push(part);
             })?,
             b'[' => push_items(value, whole, &mut parts)?,
             b'"' => {
-                let mut content = Vec::new();
-                return unquote(value, &mut content).map(|()| print::quoted(&content, output));
+                print::quoted(&unquoted(value), output);
+                return Ok(());
             }
             _ => {
                 self.scalar_text(value, output);
@@ -105,7 +133,7 @@ impl LeafDecoder {
                 print::quoted(key, output);
                 output.push(b':');
             }
-            self.compact(value.get(part.range()).unwrap_or(b"null"), depth + 1, output)?;
+            self.compact(value.get(part.range()).unwrap_or(b"null"), output)?;
         }
         output.extend(value.last());
         Ok(())
@@ -114,6 +142,13 @@ impl LeafDecoder {
 
 impl FieldDecoder for LeafDecoder {
     fn decode(&mut self, cells: Cells, rejected: &mut Vec<u32>) -> Result<ArrayRef> {
+        let mut spans = Vec::with_capacity(cells.spans.len());
+        spans.extend(cells.iter().zip(cells.spans).map_while(|(cell, span)| {
+            cell.map_or(Some(Span::MISSING), |cell| self.as_it_is(cell, *span))
+        }));
+        if spans.len() == cells.spans.len() {
+            return self.text.decode(Cells { spans: &spans, ..cells }, rejected);
+        }
         let mut respelt = std::mem::take(&mut self.respelt);
         respelt.clear();
         for cell in cells.iter() {

@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod leaf;
 mod scan;
+mod tokens;
 
 use std::collections::BTreeMap;
 
@@ -13,6 +14,7 @@ use skep_values::Field;
 
 use self::scan::Names;
 use crate::Properties;
+use crate::summary::quote;
 use crate::text::{
     FieldDecoder, FieldEncoder, Layout, LineSplitter, Punctuation, RowSyntax, Span, TextColumn,
 };
@@ -91,6 +93,10 @@ impl RowSyntax for Json {
         })))
     }
 
+    fn quotes_strings(&self) -> bool {
+        true
+    }
+
     fn punctuation(&self) -> Punctuation {
         Punctuation { before: b"{".into(), between: b",".into(), after: b"}".into() }
     }
@@ -103,6 +109,23 @@ struct Splitter {
     values: Vec<Span>,
 }
 
+impl Splitter {
+    fn find_values(&mut self, line: &[u8]) -> Result<()> {
+        let is_utf8 = line.is_ascii() || simdutf8::basic::from_utf8(line).is_ok();
+        let outcome = match is_utf8 {
+            true => self.names.find_values(line, Span::new(0..line.len()), &mut self.values),
+            false => Err(Error::execution(format!("{} is not UTF-8", quote(line)))),
+        };
+        outcome.map_err(|error| {
+            let advice = match line.contains(&0) {
+                true => "the file looks like UTF-16, so convert it to UTF-8",
+                false => "each line must hold one whole JSON object, in UTF-8",
+            };
+            Error::execution(format!("{error}; {advice}"))
+        })
+    }
+}
+
 impl LineSplitter for Splitter {
     fn split(&mut self, line: &[u8], cells: &mut TextColumn) -> Result<bool> {
         let mut fits = true;
@@ -113,13 +136,9 @@ impl LineSplitter for Splitter {
                 ));
             }
             self.values.fill(Span::MISSING);
-        } else if let Err(error) =
-            self.names.find_values(line, Span::new(0..line.len()), &mut self.values)
-        {
+        } else if let Err(error) = self.find_values(line) {
             if !self.options.allows_malformed_lines {
-                return Err(Error::execution(format!(
-                    "{error}; each line must hold one whole JSON object"
-                )));
+                return Err(error);
             }
             self.values.fill(Span::MISSING);
             fits = false;
@@ -131,5 +150,9 @@ impl LineSplitter for Splitter {
             }
         }
         Ok(fits)
+    }
+
+    fn objection(&self, _: &[u8]) -> Option<&'static str> {
+        Some("is not a JSON object, and is read as a row of NULLs")
     }
 }

@@ -1,13 +1,15 @@
 //! Finds the members of an object or the items of an array, and leaves their own text unparsed.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, Visitor};
+use serde_json::Deserializer as Parser;
 use skep_base::{Error, Result};
 use skep_values::Field;
 
-use super::Json;
+use super::{Json, tokens};
 use crate::summary::quote;
 use crate::text::Span;
 
@@ -34,81 +36,56 @@ impl<T, F: FnOnce(&[u8]) -> T> Visitor<'_> for Unescaped<F> {
     }
 }
 
-struct Members<K, V>(K, V);
-
-impl<'de, T, K: FnMut(&[u8]) -> T, V: FnMut(T, &'de RawValue)> Visitor<'de> for Members<K, V> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
-        while let Some(key) = members.next_key_seed(Unescaped(&mut self.0))? {
-            self.1(key, members.next_value()?);
-        }
-        Ok(())
-    }
-}
-
-struct Items<V>(V);
-
-impl<'de, V: FnMut(&'de RawValue)> Visitor<'de> for Items<V> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an array")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
-        while let Some(item) = items.next_element()? {
-            self.0(item);
-        }
-        Ok(())
-    }
-}
-
-fn parser(text: &[u8]) -> Result<serde_json::Deserializer<serde_json::de::StrRead<'_>>> {
-    let checked = simdutf8::basic::from_utf8(text);
-    let checked = checked.map_err(|_| Error::execution(format!("{} is not UTF-8", quote(text))))?;
-    Ok(serde_json::Deserializer::from_str(checked))
-}
-
-fn malformed(text: &[u8], error: serde_json::Error) -> Error {
-    Error::execution(format!("{}: {}", quote(text), error.to_string().replace(" line 1 ", " ")))
+/// Says why `text` is not `what`.
+#[cold]
+fn malformed(text: &[u8], what: &str) -> Error {
+    let openings = text.iter().filter(|byte| b"[{".contains(byte)).count();
+    let cause = match Parser::from_slice(text).into_iter::<IgnoredAny>().next() {
+        Some(Err(error)) => format!("is malformed ({error})").replace(" line 1 ", " "),
+        _ if openings < tokens::MAX_DEPTH => format!("is not {what}"),
+        _ => format!("is not {what} with at most {} levels of nesting", tokens::MAX_DEPTH),
+    };
+    Error::execution(format!("{} {cause}", quote(text)))
 }
 
 /// JSON's `null` is a missing cell.
-fn span_in(data: &[u8], value: &RawValue) -> Span {
-    let start = value.get().as_ptr().addr() - data.as_ptr().addr();
-    if value.get() == "null" { Span::MISSING } else { Span::new(start..start + value.get().len()) }
+#[inline]
+fn span_in(data: &[u8], value: Range<usize>) -> Span {
+    if data[value.start] == b'n' { Span::MISSING } else { Span::new(value) }
 }
 
-/// Gives `visit` what `read_key` makes of each key, with the value. Like Hive, it ignores what follows the object.
-pub fn for_each_member<T>(
+/// Gives `visit` each key, unquoted, with its value. Like Hive, it ignores what follows the object.
+#[inline]
+pub fn for_each_member(data: &[u8], object: Span, mut visit: impl FnMut(&[u8], Span)) -> Result<()> {
+    for_each_quoted_member(data, object, |key, value| visit(&unquoted(key), value))
+}
+
+#[inline]
+fn for_each_quoted_member(
     data: &[u8],
     object: Span,
-    read_key: impl FnMut(&[u8]) -> T,
-    mut visit: impl FnMut(T, Span),
+    mut visit: impl FnMut(&[u8], Span),
 ) -> Result<()> {
-    let text = &data[object.range()];
-    let members = Members(read_key, |key, value| visit(key, span_in(data, value)));
-    parser(text)?.deserialize_map(members).map_err(|error| malformed(text, error))
+    let text = &data[..object.end as usize];
+    let member = |key: &[u8], value| visit(key, span_in(text, value));
+    let end = tokens::object(text, object.start as usize, 0, member);
+    end.map(drop).ok_or_else(|| malformed(&data[object.range()], "an object"))
 }
 
 pub fn push_items(data: &[u8], array: Span, items: &mut Vec<Span>) -> Result<()> {
-    let text = &data[array.range()];
-    let visitor = Items(|item| items.push(span_in(data, item)));
-    parser(text)?.deserialize_seq(visitor).map_err(|error| malformed(text, error))
+    let text = &data[..array.end as usize];
+    let end = tokens::array(text, array.start as usize, 0, |item| items.push(span_in(text, item)));
+    end.map(drop).ok_or_else(|| malformed(&data[array.range()], "an array"))
 }
 
-/// Appends the content of a string, which has its quotes. Half of a surrogate pair becomes `?`, as in Java.
-pub fn unquote(string: &[u8], output: &mut Vec<u8>) -> Result<()> {
-    if !string.contains(&b'\\') {
-        output.extend_from_slice(&string[1..string.len() - 1]);
-        return Ok(());
+/// The content of a well-formed string, which has its quotes. Half of a surrogate pair becomes `?`, as in Java.
+pub fn unquoted(string: &[u8]) -> Cow<'_, [u8]> {
+    let content = &string[1..string.len() - 1];
+    if !content.contains(&b'\\') {
+        return content.into();
     }
-    let append = |mut bytes: &[u8]| {
+    let repair = |mut bytes: &[u8]| {
+        let mut output = Vec::with_capacity(bytes.len());
         while let Some(at) = bytes.windows(3).position(|three| three[0] == 0xed && three[1] >= 0xa0)
         {
             output.extend_from_slice(&bytes[..at]);
@@ -116,8 +93,9 @@ pub fn unquote(string: &[u8], output: &mut Vec<u8>) -> Result<()> {
             bytes = &bytes[at + 3..];
         }
         output.extend_from_slice(bytes);
+        output
     };
-    Unescaped(append).deserialize(&mut parser(string)?).map_err(|error| malformed(string, error))
+    Unescaped(repair).deserialize(&mut Parser::from_slice(string)).map_or(content.into(), Cow::Owned)
 }
 
 /// Matches the keys of objects with the fields of a row or a struct.
@@ -138,18 +116,16 @@ impl Names {
     pub fn find_values(&self, data: &[u8], object: Span, values: &mut [Span]) -> Result<()> {
         values.fill(Span::MISSING);
         let (mut expected, mut unknown) = (0, None);
-        let position = |key: &[u8]| {
-            let position = self.position(key, expected);
+        for_each_quoted_member(data, object, |key, value| {
+            let is_expected = |name: &Vec<u8>| same_key(&key[1..key.len() - 1], name);
+            let position = match self.keys.get(expected).is_some_and(is_expected) {
+                true => Some(expected),
+                false => self.position(&unquoted(key), expected),
+            };
             match position {
-                Some(position) => expected = position + 1,
-                None if !self.options.allows_unknown_keys => unknown = Some(quote(key)),
+                Some(position) => (values[position], expected) = (value, position + 1),
+                None if !self.options.allows_unknown_keys => unknown = Some(quote(&unquoted(key))),
                 None => {}
-            }
-            position
-        };
-        for_each_member(data, object, position, |position, value| {
-            if let Some(position) = position {
-                values[position] = value;
             }
         })?;
         unknown
@@ -174,4 +150,19 @@ impl Names {
             position.filter(|position| *position < self.keys.len())
         })
     }
+}
+
+/// `==` in two overlapping loads, since a call to `memcmp` takes longer than a usual key does.
+#[inline]
+fn same_key(key: &[u8], name: &[u8]) -> bool {
+    fn ends<const SIZE: usize>(key: &[u8], name: &[u8]) -> bool {
+        (key.first_chunk::<SIZE>() == name.first_chunk()) & (key.last_chunk::<SIZE>() == name.last_chunk())
+    }
+    key.len() == name.len()
+        && match key.len() {
+            2..4 => ends::<2>(key, name),
+            4..8 => ends::<4>(key, name),
+            8..=16 => ends::<8>(key, name),
+            _ => key == name,
+        }
 }

@@ -125,8 +125,11 @@ impl Index {
             spans.extend(rows.iter().map(|&row| self.field(data, row as usize, field, takes_rest)));
             return;
         }
-        let lines = self.lines.windows(2);
-        spans.extend(lines.map(|line| self.locate(line[0], line[1], field, takes_rest)));
+        let lines = self.lines.iter().zip(&self.lines[1..]);
+        match takes_rest {
+            true => spans.extend(lines.map(|(before, last)| self.locate(*before, *last, field, true))),
+            false => spans.extend(lines.map(|(before, last)| self.locate(*before, *last, field, false))),
+        }
         if field == 0 && self.crlf_is_a_line_end {
             spans.iter_mut().for_each(|span| *span = skip_line_feed(data, *span));
         }
@@ -139,8 +142,9 @@ impl Index {
         if entry >= last {
             return Span::MISSING;
         }
-        let end = self.ends[if takes_rest { last } else { entry + 1 }];
-        Span { start: self.ends[entry].wrapping_add(1), end }
+        // SAFETY: `last` comes from `lines`, which holds only positions in `ends`, and no later one is read.
+        let end = |entry: usize| unsafe { *self.ends.get_unchecked(entry) };
+        Span { start: end(entry).wrapping_add(1), end: end(if takes_rest { last } else { entry + 1 }) }
     }
 }
 

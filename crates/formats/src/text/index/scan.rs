@@ -86,21 +86,29 @@ pub unsafe fn scan<V: Vectors>(index: &mut Index, data: &[u8], delimiter: u8, es
     let mut scanner = Scanner { delimiter, escape, position: 0, after_return: 0, after_escape: 0 };
     for window in data.chunks(WINDOW) {
         let (chunks, rest) = window.as_chunks::<CHUNK>();
+        let is_plain =
+            escape.is_none() && scanner.after_return == 0 && memchr::memchr(b'\r', window).is_none();
         // SAFETY: the caller vouches for the instructions.
-        unsafe { scanner.scan_chunks::<V>(index, chunks, u64::MAX) };
+        unsafe {
+            match is_plain {
+                true => scanner.scan_chunks::<V, true>(index, chunks, u64::MAX),
+                false => scanner.scan_chunks::<V, false>(index, chunks, u64::MAX),
+            }
+        }
         if !rest.is_empty() {
             let mut last = [0; CHUNK];
             last[..rest.len()].copy_from_slice(rest);
             // SAFETY: as above.
-            unsafe { scanner.scan_chunks::<V>(index, &[last], (1 << rest.len()) - 1) };
+            unsafe { scanner.scan_chunks::<V, false>(index, &[last], (1 << rest.len()) - 1) };
         }
     }
 }
 
 impl Scanner {
-    /// `present` has a bit for each byte of a chunk that is data and not padding.
+    /// `present` has a bit for each byte of a chunk that is data and not padding. `IS_PLAIN` promises that
+    /// no CR or escape has to be looked for.
     #[inline(always)]
-    unsafe fn scan_chunks<V: Vectors>(
+    unsafe fn scan_chunks<V: Vectors, const IS_PLAIN: bool>(
         &mut self,
         index: &mut Index,
         chunks: &[[u8; CHUNK]],
@@ -114,13 +122,15 @@ impl Scanner {
         // The lengths cover only the entries written for set bits.
         unsafe {
             for chunk in chunks {
-                let returns = V::matches(chunk, b'\r');
-                let lone_feeds = V::matches(chunk, b'\n') & !(returns << 1 | self.after_return);
-                self.after_return = returns >> 63;
-                let line_ends = returns | lone_feeds;
+                let mut line_ends = V::matches(chunk, b'\n');
                 let mut delimiters = V::matches(chunk, self.delimiter) & present;
-                if let Some(escape) = self.escape {
-                    delimiters &= !self.escaped(V::matches(chunk, escape));
+                if !IS_PLAIN {
+                    let returns = V::matches(chunk, b'\r');
+                    line_ends = returns | (line_ends & !(returns << 1 | self.after_return));
+                    self.after_return = returns >> 63;
+                    if let Some(escape) = self.escape {
+                        delimiters &= !self.escaped(V::matches(chunk, escape));
+                    }
                 }
                 let all = line_ends | delimiters;
                 V::write_positions(all, self.position, ends.add(end_count));

@@ -85,7 +85,36 @@ impl Vectors for Avx512 {
 
 struct Avx2;
 
+/// For each value of a byte, the numbers of its set bits.
+static SET_BITS: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        let (mut rest, mut count) = (byte, 0);
+        while rest != 0 {
+            table[byte][count] = rest.trailing_zeros();
+            (rest, count) = (rest & (rest - 1), count + 1);
+        }
+        byte += 1;
+    }
+    table
+};
+
 impl Vectors for Avx2 {
+    /// A byte of the mask at a time, with no branch on how many bits are set.
+    #[inline(always)]
+    unsafe fn write_positions(mask: u64, base: u32, mut out: *mut u32) {
+        // SAFETY: each store writes 8 entries, and the last starts at most 56 entries in.
+        unsafe {
+            let mut base = _mm256_set1_epi32(base as i32);
+            for byte in mask.to_le_bytes() {
+                let numbers = _mm256_loadu_si256(SET_BITS[usize::from(byte)].as_ptr().cast());
+                _mm256_storeu_si256(out.cast(), _mm256_add_epi32(numbers, base));
+                base = _mm256_add_epi32(base, _mm256_set1_epi32(8));
+                out = out.add(byte.count_ones() as usize);
+            }
+        }
+    }
     #[inline(always)]
     unsafe fn matches(chunk: &[u8; CHUNK], byte: u8) -> u64 {
         let mut mask = 0;
