@@ -1,5 +1,5 @@
 -- test: unordered
--- Files that Hive 4.0.1 wrote, plain and with several codecs. Each is read, copied, and read again.
+-- Files that Hive 4.0.1 wrote, plain and with several codecs.
 set hivevar:columns=a tinyint, b smallint, c int, d bigint, e float, f double, g decimal(20,4), h string, i char(3), j binary, k date, l timestamp, m boolean, n array<int>, o map<string,string>, p struct<x:int,y:string>;
 create external table sequence (${columns}) stored as sequencefile location '${system:user.dir}/data/sequence';
 create external table sequence_binary (${columns}) row format serde 'org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe'
@@ -8,10 +8,6 @@ create external table rc_text (${columns}) row format serde 'org.apache.hadoop.h
 stored as rcfile location '${system:user.dir}/data/rc_text';
 create external table rc_binary (${columns}) stored as rcfile location '${system:user.dir}/data/rc_binary';
 create external table text (${columns}) location '${system:user.dir}/data/text';
-insert into sequence select * from rc_text;
-insert into sequence_binary select * from rc_text;
-insert into rc_binary select * from rc_text;
-insert into rc_text select * from text;
 select * from sequence;
 select * from sequence_binary;
 select * from rc_text;

@@ -31,6 +31,7 @@ pub fn table(session: &mut Session, create: &CreateTable) -> Result<()> {
     describe(&mut table, create.comment.as_deref(), &create.layout);
     defaults::add_properties(session, &mut table, create)?;
     avro::take_columns(&mut table)?;
+    crate::user::tables::take_columns(session, &mut table)?;
     validate::settle(session, &mut table)?;
     constraints::add(session, &mut table, &create.constraints)?;
     table.location = folders::new_location(session, &table, create.layout.location.as_deref())?;

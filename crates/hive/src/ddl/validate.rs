@@ -42,9 +42,6 @@ pub fn settle(session: &Session, table: &mut Table) -> Result<()> {
         table.kind =
             if table.flag(property::EXTERNAL) { TableKind::External } else { TableKind::Managed };
     }
-    if crate::tables::serdes::has_only_strings(&table.storage.serde) {
-        table.columns.iter_mut().for_each(|column| column.ty = Type::String);
-    }
     check_columns(table)?;
     check_storage(table)?;
     settle_transactions(table)?;

@@ -13,7 +13,7 @@ use skep_formats::{
 use skep_kernel::Recipe;
 
 use super::serdes;
-use crate::Session;
+use crate::{Session, user};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -97,6 +97,28 @@ pub(crate) fn of_table(
     if let Some(handler) = table.property(property::STORAGE_HANDLER) {
         return Err(Error::unsupported(format!("the storage handler {handler}")));
     }
+    let class =
+        if purpose == Purpose::Read { &storage.input_format } else { &storage.output_format };
+    let container = CONTAINERS
+        .iter()
+        .find(|container| container.classes.contains(&last_name(class)))
+        .filter(|_| !user::tables::is_foreign(&storage.serde));
+    with_properties(session, table, storage, |properties| match container {
+        Some(container) => (container.make)(&Request { table, storage, properties, purpose }),
+        None => {
+            let java = user::tables::java_table(session, table, storage, &properties)?;
+            Ok(Arc::new(java) as Arc<dyn Format>)
+        }
+    })
+    .map(Recipe)
+}
+
+pub(crate) fn with_properties<T>(
+    session: &Session,
+    table: &Table,
+    storage: &Storage,
+    work: impl FnOnce(Properties) -> T,
+) -> T {
     // Later ones win, as in Hive's `SerDeUtils.createOverlayedProperties`.
     let mut properties = table.storage.serde_properties.clone();
     properties.extend(table.properties.clone());
@@ -105,13 +127,7 @@ pub(crate) fn of_table(
     }
     let settings = |name: &str| session.settings.get(name).map(str::to_owned);
     let zone = session.zone();
-    let properties = Properties { table: &properties, settings: &settings, time_zone: zone.name() };
-    let class =
-        if purpose == Purpose::Read { &storage.input_format } else { &storage.output_format };
-    let container =
-        CONTAINERS.iter().find(|container| container.classes.contains(&last_name(class)));
-    let container = container.ok_or_else(|| unknown_container(class))?;
-    (container.make)(&Request { table, storage, properties, purpose }).map(Recipe)
+    work(Properties { table: &properties, settings: &settings, time_zone: zone.name() })
 }
 
 /// For the files of a transactional table, which are ORC in every partition.
@@ -127,16 +143,6 @@ pub(crate) fn orc_options(session: &Session, table: &Table) -> Result<Orc> {
 
 pub(crate) fn last_name(class: &str) -> &str {
     class.rsplit('.').next().unwrap_or(class)
-}
-
-fn unknown_container(class: &str) -> Error {
-    match FileFormat::ALL
-        .iter()
-        .find(|format| [format.input_format, format.output_format].contains(&class))
-    {
-        Some(format) => Error::unsupported(format!("STORED AS {}", format.names[0].to_uppercase())),
-        None => Error::unsupported(format!("the file format {class}")),
-    }
 }
 
 fn text(request: &Request) -> Result<Arc<dyn Format>> {

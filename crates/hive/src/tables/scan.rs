@@ -13,6 +13,7 @@ use skep_values::{Field, Type};
 
 use super::format::{self, Purpose};
 use super::snapshot;
+use super::serdes::{seen_columns, seen_table};
 use super::{Sample, evolution, fields, partition};
 use crate::Session;
 use crate::bind::{Output, Relation};
@@ -39,7 +40,7 @@ struct Group {
 /// Gives the table's columns, its partition keys, and then the virtual columns that were asked for.
 /// No other process changes the table's files until the statement ends.
 pub fn scan(session: &Session, table: &Table, options: &ScanOptions) -> Result<Relation> {
-    let mut table = begin_read(session, table)?;
+    let mut table = seen_table(&begin_read(session, table)?);
     table.properties.extend(options.properties.clone());
     if table.is_partitioned() {
         relation(session, &table, partition_groups(session, &table, options.sample)?, options)
@@ -84,6 +85,7 @@ fn begin_read(session: &Session, table: &Table) -> Result<Table> {
 
 /// Reads files as if they were those of `table`, which has no partitions.
 pub(crate) fn scan_files(session: &Session, table: &Table, paths: &[PathBuf]) -> Result<Relation> {
+    let table = &seen_table(table);
     let format = format::of_table(session, table, &table.storage, Purpose::Read)?;
     let parts = paths.iter().map(|path| ScanPart {
         path: path.clone(),
@@ -142,6 +144,7 @@ fn partition_groups(
         let parts = parts(session, table, part, &partition.storage, sample)?;
         let is_own = format::describes_itself(&partition.storage);
         let columns: &[_] = if is_own { &table.columns } else { &partition.columns };
+        let columns = &*seen_columns(columns, &partition.storage);
         let group = |parts| Group { fields: fields(columns), parts };
         let stored = columns.iter().map(|column| (&column.name, &column.ty));
         match groups.last_mut() {

@@ -163,7 +163,7 @@ impl Class<'_> {
     }
 }
 
-fn launch(session: &Session) -> Result<Launch> {
+pub(super) fn launch(session: &Session) -> Result<Launch> {
     let options = session.settings.get(OPTIONS_SETTING).unwrap_or_default();
     Ok(Launch {
         api: Api::Hive,

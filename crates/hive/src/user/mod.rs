@@ -3,6 +3,7 @@
 pub mod functions;
 pub mod java_built_ins;
 pub mod resources;
+pub(crate) mod tables;
 pub mod transform;
 
 use crate::Session;

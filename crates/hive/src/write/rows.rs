@@ -46,10 +46,11 @@ impl Job {
         listed: &[Ident],
         source: Relation,
     ) -> Result<Self> {
-        let table = &target.table;
+        let seen = Target { table: crate::tables::serdes::seen_table(&target.table), ..target.clone() };
+        let table = &seen.table;
         let storage = target.storage(session)?;
         let format = format::of_table(session, table, &storage, Purpose::WriteTable)?;
-        let mut exprs = columns::arrange(session, &target, listed, &source.columns)?;
+        let mut exprs = columns::arrange(session, &seen, listed, &source.columns)?;
         let dynamic = exprs.split_off(table.columns.len());
         for (text, key) in target.fixed.iter().zip(&table.partition_keys) {
             exprs.push(Expr::Literal(

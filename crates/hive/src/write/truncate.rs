@@ -21,7 +21,7 @@ pub fn empty_columns(
     let whole = Target::whole(table.clone(), true)?;
     let job = |files: &Table, fixed: &[String]| {
         let folder = skep_storage::resolve(&files.location)?;
-        let old = tables::scan_files(session, files, &[folder])?;
+        let old = tables::scan_folder(session, files, folder)?;
         let target = Target { fixed: fixed.to_vec(), ..whole.clone() };
         Job::into_table(session, target, &[], without(table, old, emptied))
     };
@@ -31,7 +31,6 @@ pub fn empty_columns(
                 columns: partition.columns.to_vec(),
                 storage: (*partition.storage).clone(),
                 location: partition.location.clone(),
-                partition_keys: Vec::new(),
                 ..table.clone()
             };
             job(&files, &partition.values)

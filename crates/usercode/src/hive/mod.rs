@@ -3,6 +3,7 @@
 mod aggregate;
 mod generator;
 mod scalar;
+mod table;
 mod wire;
 
 use arrow::array::ArrayRef;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
 use skep_values::{Type, Value};
 
+pub use self::table::JavaTable;
 use self::wire::Wire;
 use crate::jvm::{Channel, Frame, Launch, Reply};
 
