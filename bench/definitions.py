@@ -1,7 +1,7 @@
 """The tables of `tables.toml` and the jobs of `jobs/*.toml`."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from formats import FORMATS, TEXT, Format
@@ -20,6 +20,8 @@ class Table:
     rows: int
     columns: list[tuple[str, str, str]]
     """Each column's name, Hive type and generating expression."""
+    tpch_scale: float | None
+    """For a table of TPC-H, which has no such expressions."""
 
     @property
     def folder(self) -> Path:
@@ -58,9 +60,9 @@ def load_tables(data: Path, scale: float) -> dict[str, Table]:
     for name, entry in tomllib.loads((HERE / "tables.toml").read_text()).items():
         rows = entry["rows"] if entry.get("fixed") else round(entry["rows"] * scale)
         columns = [(column, hive_type, source) for column, hive_type, source in entry["columns"]]
-        tables[name] = Table(name, data, name, TEXT, rows, columns)
+        tables[name] = Table(name, data, name, TEXT, rows, columns, scale if entry.get("tpch") else None)
         for kind in FORMATS.keys() - {"text"}:
-            tables[f"{name}_{kind}"] = Table(f"{name}_{kind}", data, name, FORMATS[kind], rows, columns)
+            tables[f"{name}_{kind}"] = replace(tables[name], name=f"{name}_{kind}", format=FORMATS[kind])
     return tables
 
 

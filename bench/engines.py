@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from definitions import HERE, Job, Table
-from formats import Format
+from formats import TEXT, Format
 
 JAR = "functions.jar"
 TIME_TAKEN = re.compile(r"^Time taken: ([0-9.]+) seconds", re.MULTILINE)
@@ -91,6 +91,13 @@ def hive_engine(command: list[str], counts_start: bool) -> Engine:
             for table in tables
         ]
         export = f"INSERT OVERWRITE LOCAL DIRECTORY {hive_literal(work / 'out')} {job.output.hive} "
+        if job.output is not TEXT:
+            # The files of a directory would not have the columns' names.
+            location = hive_literal(f"file://{work / 'out'}")
+            statements.append(
+                f"CREATE TEMPORARY EXTERNAL TABLE result ({tables[0].schema()}) {job.output.hive} LOCATION {location}"
+            )
+            export = "INSERT OVERWRITE TABLE result "
         statements += [*declarations(job, work), *job.setup, (export if job.writes else "") + job.query]
         (work / "job.hql").write_text("".join(f"{statement};\n" for statement in statements))
         whole = measure([*command, "--hivevar", f"bench={HERE}", "-f", "job.hql"], work, job.writes)

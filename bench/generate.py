@@ -1,12 +1,14 @@
 """Makes the tables, each under another name until it is whole."""
 
+import os
 import shutil
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 from definitions import Job, Table
-from engines import Engine, literal, run_worker
+from engines import Engine, Failure, literal, run_worker
 from formats import TEXT
 
 
@@ -21,19 +23,30 @@ def generate_with_duckdb(table: Table, work: Path) -> None:
     run_worker("duckdb", statements, work, writes=True)
 
 
+def generate_tpch(table: Table, work: Path) -> None:
+    program = shutil.which("tpchgen-cli", path=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
+    if not program:
+        raise Failure("tpchgen-cli generates this table: pip install tpchgen-cli")
+    subprocess.run([program, "-q", "-s", str(table.tpch_scale), "-T", table.name, "-o", work], check=True)
+    (work / "out").mkdir()
+    with (work / f"{table.name}.tbl").open("rb") as bars, (work / "out/data.tsv").open("wb") as tabs:
+        tabs.writelines(line.replace(b"|\n", b"\n").replace(b"|", b"\t") for line in bars)
+
+
 def prepare(table: Table, skep: Engine, scratch: Path) -> None:
     """Makes the table if it is missing, and brings it into the page cache."""
     if not table.folder.exists():
         work = scratch / table.name
         shutil.rmtree(work, ignore_errors=True)
         work.mkdir()
-        if table.format.duckdb_write:
-            print(f"generating {table.folder}", file=sys.stderr)
+        print(f"generating {table.folder}", file=sys.stderr)
+        if table.tpch_scale is not None and table.format is TEXT:
+            generate_tpch(table, work)
+        elif table.tpch_scale is None and table.format.duckdb_write:
             generate_with_duckdb(table, work)
         else:
             text = replace(table, name=table.source, format=TEXT)
             prepare(text, skep, scratch)
-            print(f"converting to {table.folder}", file=sys.stderr)
             query = f"SELECT * FROM {text.name}"
             skep(Job(table.name, [text.name], query, writes=True, output=table.format), [text], work)
         (work / "out").rename(table.folder)
