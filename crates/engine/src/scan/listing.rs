@@ -115,11 +115,15 @@ fn files_with_rows(mut files: Vec<DataFile>, listing: Listing) -> Result<Vec<Dat
 fn linked_files(links: &Path) -> Result<Vec<DataFile>> {
     let text = std::fs::read_to_string(links).attempt("read the paths in", links)?;
     let mut files = Vec::new();
-    for pattern in text.trim_start_matches('\u{feff}').split(['\n', '\r']).filter(|line| !line.is_empty()) {
+    for pattern in
+        text.trim_start_matches('\u{feff}').split(['\n', '\r']).filter(|line| !line.is_empty())
+    {
         let paths = glob(&working_folder()?, pattern)?;
         if paths.is_empty() {
             let links = links.display();
-            return Err(Error::execution(format!("{links} names '{pattern}', which does not exist")));
+            return Err(Error::execution(format!(
+                "{links} names '{pattern}', which does not exist"
+            )));
         }
         for path in paths {
             files.extend(data_files(&path)?);

@@ -35,7 +35,8 @@ impl ReadAhead {
 impl Read for ReadAhead {
     fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
         if !self.has_ended && self.current.fill_buf()?.is_empty() {
-            let chunk = self.chunks.recv().map_err(|_| io::Error::other("decompression stopped"))??;
+            let chunk =
+                self.chunks.recv().map_err(|_| io::Error::other("decompression stopped"))??;
             self.has_ended = chunk.is_empty();
             self.current = Cursor::new(chunk);
         }

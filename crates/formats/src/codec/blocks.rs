@@ -21,7 +21,9 @@ impl BlockCodec {
         plain.resize(limit.min(chunk.len() * MAX_EXPANSION), 0);
         let length = match self {
             Self::Snappy => snap::raw::Decoder::new().decompress(chunk, plain)?,
-            Self::Lz4 => lz4_flex::block::decompress_into(chunk, plain).map_err(io::Error::other)?,
+            Self::Lz4 => {
+                lz4_flex::block::decompress_into(chunk, plain).map_err(io::Error::other)?
+            }
             Self::Lzo => lzo::decompress_into(chunk, plain).map_err(io::Error::other)?,
         };
         plain.truncate(length);

@@ -121,7 +121,9 @@ impl Codec {
             Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
             Codec::Deflate => Box::new(MultiZlibDecoder::new(input)),
             Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
-            Codec::Snappy => Box::new(BlockReader::new(HadoopFraming::new(BlockCodec::Snappy), input)),
+            Codec::Snappy => {
+                Box::new(BlockReader::new(HadoopFraming::new(BlockCodec::Snappy), input))
+            }
             Codec::Lz4 => Box::new(BlockReader::new(HadoopFraming::new(BlockCodec::Lz4), input)),
             Codec::Lzo => Box::new(BlockReader::new(HadoopFraming::new(BlockCodec::Lzo), input)),
             Codec::Lzop => Box::new(BlockReader::new(Lzop::default(), input)),
@@ -210,7 +212,8 @@ mod tests {
         let plain: Vec<u8> = (0..600).map(|_| random.u8(b'a'..b'd')).collect();
         for (codec, ..) in CODECS {
             let file = compressed(codec, &plain);
-            let has_checksum = !matches!(codec, Codec::Snappy | Codec::Lz4 | Codec::Lzo | Codec::Zstd);
+            let has_checksum =
+                !matches!(codec, Codec::Snappy | Codec::Lz4 | Codec::Lzo | Codec::Zstd);
             for _ in 0..100 {
                 let mut damaged = file.clone();
                 damaged[random.usize(..file.len())] = random.u8(..);

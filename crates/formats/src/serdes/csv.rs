@@ -111,7 +111,10 @@ impl Splitter {
         let OpenCsv { separator, quote, escape, .. } = self.csv;
         if line.get(start) != Some(&quote) {
             let end = first_of([separator, quote, escape], line, start);
-            return line.get(end).is_none_or(|byte| *byte == separator).then_some((start..end, end));
+            return line
+                .get(end)
+                .is_none_or(|byte| *byte == separator)
+                .then_some((start..end, end));
         }
         let close = first_of([quote, escape], line, start + 1);
         let is_closed = line.get(close) == Some(&quote)
@@ -164,7 +167,8 @@ fn first_of<const COUNT: usize>(bytes: [u8; COUNT], line: &[u8], mut at: usize) 
     let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
     while let Some(word) = line[at..].first_chunk() {
         let differences = bytes.map(|byte| u64::from_le_bytes(*word) ^ each(byte));
-        let zeros = differences.iter().fold(0, |zeros, word| zeros | (word.wrapping_sub(each(1)) & !word));
+        let zeros =
+            differences.iter().fold(0, |zeros, word| zeros | (word.wrapping_sub(each(1)) & !word));
         if zeros & each(0x80) != 0 {
             return at + (zeros & each(0x80)).trailing_zeros() as usize / 8;
         }
@@ -184,7 +188,11 @@ impl LineSplitter for Splitter {
             if start <= line.len()
                 && let Some((content, end)) = self.plain_field(line, start)
             {
-                if is_wanted { cells.push(&line[content]) } else { cells.push_missing() }
+                if is_wanted {
+                    cells.push(&line[content])
+                } else {
+                    cells.push_missing()
+                }
                 start = end + 1;
                 continue;
             }
@@ -222,7 +230,8 @@ mod tests {
 
     #[test]
     fn the_shortcut_agrees_with_the_full_parser() {
-        let csv = OpenCsv::from_properties(&Properties::of_table(&Default::default()), false).unwrap();
+        let csv =
+            OpenCsv::from_properties(&Properties::of_table(&Default::default()), false).unwrap();
         let splitter = Splitter { csv: OpenCsv { escape: b'\\', ..csv }, wanted: Vec::new() };
         let mut random = fastrand::Rng::with_seed(4);
         let mut taken = 0;

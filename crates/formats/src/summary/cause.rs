@@ -41,14 +41,20 @@ impl Cause {
             Cause::ByteOrderMark
         } else if is_null_word(cell) {
             Cause::NullWord
-        } else if INFINITIES.iter().any(|word| text.trim_start_matches('-').eq_ignore_ascii_case(word)) {
+        } else if INFINITIES
+            .iter()
+            .any(|word| text.trim_start_matches('-').eq_ignore_ascii_case(word))
+        {
             Cause::NotFinite
         } else if text.starts_with('#') && text.ends_with(['!', '?', '#']) {
             Cause::SpreadsheetError
         } else if !has_digits && text.contains(char::is_numeric) {
             Cause::OtherDigits
         } else if is_name_of(cell, field)
-            || (starts_file && text.starts_with(char::is_alphabetic) && !has_digits && field.ty != Type::Boolean)
+            || (starts_file
+                && text.starts_with(char::is_alphabetic)
+                && !has_digits
+                && field.ty != Type::Boolean)
         {
             Cause::Header
         } else if text.starts_with(['"', '\'']) || text.ends_with('"') {

@@ -189,9 +189,8 @@ impl Sample<'_> {
         let (_, name) = others()
             .find(|(byte, _)| most(&|row| count(row, *byte) + 1 == columns))
             .or_else(|| {
-                others().find(|(byte, _)| {
-                    most(&|row| self.width(row) == 1 && count(row, *byte) > 0)
-                })
+                others()
+                    .find(|(byte, _)| most(&|row| self.width(row) == 1 && count(row, *byte) > 0))
             })?;
         let declared = quote(&[self.layout.delimiter]);
         Some((
@@ -218,9 +217,8 @@ impl Sample<'_> {
                 > self.fields.len()
         });
         named.or_else(|| {
-            let first_numbers = rows.find(|&row| {
-                self.width(row) >= self.fields.len() && typed(row).any(has_digits)
-            })?;
+            let first_numbers = rows
+                .find(|&row| self.width(row) >= self.fields.len() && typed(row).any(has_digits))?;
             let row = first_numbers.checked_sub(1)?;
             (typed(row).next().is_some() && typed(row).all(is_word)).then_some(row)
         })
@@ -239,8 +237,8 @@ impl Sample<'_> {
     fn column_order(&self) -> Option<(usize, String)> {
         let names = self.header.split(|byte| *byte == self.layout.delimiter).zip(self.fields);
         let mut misplaced = names.filter(|(name, field)| !is_name_of(name, field));
-        let (name, field) = misplaced
-            .find(|(name, _)| self.fields.iter().any(|other| is_name_of(name, other)))?;
+        let (name, field) =
+            misplaced.find(|(name, _)| self.fields.iter().any(|other| is_name_of(name, other)))?;
         let text = format!(
             "the header above has {} where the column {} is read; fields are taken by position, not by name",
             quote(name),
@@ -255,7 +253,8 @@ impl Sample<'_> {
             return None;
         }
         let is_cleared = |line: &[u8]| {
-            line.len() + 1 == self.fields.len() && line.iter().all(|byte| *byte == self.layout.delimiter)
+            line.len() + 1 == self.fields.len()
+                && line.iter().all(|byte| *byte == self.layout.delimiter)
         };
         let row = (0..self.grid.rows()).find(|&row| is_cleared(self.line(row)))?;
         Some((row, "a line with nothing but delimiters is read as a row".into()))
@@ -316,7 +315,9 @@ impl Sample<'_> {
         let (width, columns) = (self.width(row), self.fields.len());
         let effect = match width.cmp(&columns) {
             _ if self.line(row).is_empty() => return "a blank line is read as a row".into(),
-            Ordering::Equal => return format!("{} does not fit the table's SerDe", quote(self.line(row))),
+            Ordering::Equal => {
+                return format!("{} does not fit the table's SerDe", quote(self.line(row)));
+            }
             Ordering::Less => "the columns left over are NULL",
             Ordering::Greater => {
                 "the fields left over are dropped; a value may hold the delimiter, as a decimal comma or within quotes"

@@ -80,7 +80,8 @@ fn counts_and_lines_do_not_depend_on_the_splits() {
 #[test]
 fn a_skipped_header_shows_columns_in_another_order() {
     let format = TextFormat::new(commas(), TextOptions { header_lines: 1, ..Default::default() });
-    let summary = |header: &str| summary_with(&format, format!("{header}\n1,2,3,\n").as_bytes(), 1000);
+    let summary =
+        |header: &str| summary_with(&format, format!("{header}\n1,2,3,\n").as_bytes(), 1000);
     assert_eq!(summary("ID,Item,Price,Sold"), "");
     assert!(summary("id,price,name,sold").contains("has 'price' where the column name is read"));
 }

@@ -28,7 +28,12 @@ impl ColumnDecoders {
         let decoders = (request.fields.iter().zip(request.wanted()))
             .map(|(field, wanted)| wanted.then(|| syntax.decoder(field)).transpose())
             .collect::<Result<_>>()?;
-        Ok(Self { fields: request.fields.clone(), decoders, quotes_strings: syntax.quotes_strings(), reporter })
+        Ok(Self {
+            fields: request.fields.clone(),
+            decoders,
+            quotes_strings: syntax.quotes_strings(),
+            reporter,
+        })
     }
 
     /// `rows` tells which rows of the block the cells are from, unless they are from all.

@@ -170,8 +170,10 @@ pub fn partitions(
     let kept: Vec<&[String]> = kept.map(|position| &partitions[position].values[..]).collect();
     let names = kept.iter().map(|values| partition_name(&table, values));
     let decodes = session.settings.flag("hive.decode.partition.name");
-    let names = names.map(|name| if decodes { skep_storage::partition::unescape(&name) } else { name });
-    Ok(Report::of(&["partition"], names).or_json(session, || super::json::partitions(&table, &kept)))
+    let names =
+        names.map(|name| if decodes { skep_storage::partition::unescape(&name) } else { name });
+    Ok(Report::of(&["partition"], names)
+        .or_json(session, || super::json::partitions(&table, &kept)))
 }
 
 pub fn properties(session: &Session, name: &ObjectName, key: Option<&str>) -> Result<Report> {

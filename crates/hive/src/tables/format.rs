@@ -7,8 +7,8 @@ use skep_catalog::{FileFormat, Storage, Table, property};
 use skep_columnar::{Avro, Orc, Parquet};
 use skep_formats::text::RowSyntax;
 use skep_formats::{
-    ALLOW_DELIMITERS_SETTING, Codec, FeatureFiles, Format, Listing, Properties, RcFile, SequenceFile,
-    TextFormat, TextOptions,
+    ALLOW_DELIMITERS_SETTING, Codec, FeatureFiles, Format, Listing, Properties, RcFile,
+    SequenceFile, TextFormat, TextOptions,
 };
 use skep_kernel::Recipe;
 

@@ -12,8 +12,8 @@ use skep_kernel::Recipe;
 use skep_values::{Field, Type};
 
 use super::format::{self, Purpose};
-use super::snapshot;
 use super::serdes::{seen_columns, seen_table};
+use super::snapshot;
 use super::{Sample, evolution, fields, partition};
 use crate::Session;
 use crate::bind::{Output, Relation};

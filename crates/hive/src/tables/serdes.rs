@@ -22,14 +22,20 @@ type Make = fn(&Properties, bool) -> Result<Arc<dyn RowSyntax>>;
 fn maker(class: &str) -> Option<Make> {
     Some(match last_name(class) {
         "LazySimpleSerDe" | "MetadataTypedColumnsetSerDe" => |properties, refuses_delimiters| {
-            Ok(Arc::new(Delimited { refuses_delimiters, ..Delimited::from_properties(properties)? }))
+            Ok(Arc::new(Delimited {
+                refuses_delimiters,
+                ..Delimited::from_properties(properties)?
+            }))
         },
         "DelimitedJSONSerDe" => |properties, _| {
-            Ok(Arc::new(Delimited { nested_as_json: true, ..Delimited::from_properties(properties)? }))
+            Ok(Arc::new(Delimited {
+                nested_as_json: true,
+                ..Delimited::from_properties(properties)?
+            }))
         },
-        "MultiDelimitSerDe" => {
-            |properties, refuses| Ok(Arc::new(MultiDelimited::from_properties(properties, refuses)?))
-        }
+        "MultiDelimitSerDe" => |properties, refuses| {
+            Ok(Arc::new(MultiDelimited::from_properties(properties, refuses)?))
+        },
         "OpenCSVSerde" | "CSVSerde" => {
             |properties, refuses| Ok(Arc::new(OpenCsv::from_properties(properties, refuses)?))
         }

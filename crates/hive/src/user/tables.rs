@@ -48,7 +48,8 @@ pub(crate) fn take_columns(session: &Session, table: &mut Table) -> Result<()> {
     let java = format::with_properties(session, table, &table.storage, |properties| {
         java_table(session, table, &table.storage, &properties)
     })?;
-    let fields = java.columns(&tables::fields(&table.columns), &session.context).map_err(Error::semantic)?;
+    let fields =
+        java.columns(&tables::fields(&table.columns), &session.context).map_err(Error::semantic)?;
     let column = |field: skep_values::Field| Column::new(field.name.to_lowercase(), field.ty);
     table.columns = fields.into_iter().map(column).collect();
     Ok(())

@@ -46,7 +46,8 @@ impl Job {
         listed: &[Ident],
         source: Relation,
     ) -> Result<Self> {
-        let seen = Target { table: crate::tables::serdes::seen_table(&target.table), ..target.clone() };
+        let seen =
+            Target { table: crate::tables::serdes::seen_table(&target.table), ..target.clone() };
         let table = &seen.table;
         let storage = target.storage(session)?;
         let format = format::of_table(session, table, &storage, Purpose::WriteTable)?;

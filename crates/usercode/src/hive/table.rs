@@ -9,9 +9,7 @@ use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
 use arrow::compute::take;
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
-use skep_formats::{
-    Batches, Codec, Format, LazyRows, ReadRequest, RowWriter, Split, TextOptions,
-};
+use skep_formats::{Batches, Codec, Format, LazyRows, ReadRequest, RowWriter, Split, TextOptions};
 use skep_values::{Field, Type};
 use tempfile::TempDir;
 
@@ -28,8 +26,10 @@ const ROWS: u8 = 3;
 const CLOSE: u8 = 4;
 
 /// Any byte range of these is a split. Other input formats cut a file themselves, and one thread reads all of it.
-const SPLIT_ANYWHERE: [&str; 2] =
-    ["org.apache.hadoop.mapred.TextInputFormat", "org.apache.hadoop.mapred.SequenceFileInputFormat"];
+const SPLIT_ANYWHERE: [&str; 2] = [
+    "org.apache.hadoop.mapred.TextInputFormat",
+    "org.apache.hadoop.mapred.SequenceFileInputFormat",
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JavaTable {
@@ -48,7 +48,9 @@ impl JavaTable {
     pub fn columns(&self, declared: &[Field], context: &Context) -> Result<Vec<Field>> {
         match self.open(declared, "cannot start".into(), context)?.1.parse()? {
             Type::Struct(fields) => Ok(fields.to_vec()),
-            other => Err(Error::semantic(format!("The rows of {} are of type {other}", self.serde))),
+            other => {
+                Err(Error::semantic(format!("The rows of {} are of type {other}", self.serde)))
+            }
         }
     }
 
@@ -66,7 +68,10 @@ impl JavaTable {
         request.bytes(&self.serde);
         for pairs in [self.settings.clone(), properties.into_iter().collect()] {
             request.count(pairs.len());
-            pairs.iter().flat_map(|(name, value)| [name, value]).for_each(|text| request.bytes(text));
+            pairs
+                .iter()
+                .flat_map(|(name, value)| [name, value])
+                .for_each(|text| request.bytes(text));
         }
         let mut open = Open {
             channel: self.launch.connect(context, HANDLER)?,
@@ -88,7 +93,8 @@ impl Format for JavaTable {
 
     /// Sequence files and RCFiles name their codec inside.
     fn extension(&self) -> &str {
-        let is_container = ["SequenceFile", "RCFile"].iter().any(|name| self.output_format.contains(name));
+        let is_container =
+            ["SequenceFile", "RCFile"].iter().any(|name| self.output_format.contains(name));
         self.options.compression.filter(|_| !is_container).map_or("", Codec::extension)
     }
 
@@ -145,7 +151,9 @@ impl Open {
         self.channel.call(request).map_err(|error| {
             let missing = error.message.strip_prefix("java.lang.ClassNotFoundException: ");
             match missing.and_then(|rest| rest.split_whitespace().next()) {
-                Some(class) => Error::semantic(format!("class {class} not found: is its jar added?")),
+                Some(class) => {
+                    Error::semantic(format!("class {class} not found: is its jar added?"))
+                }
                 None => Error::new(error.kind, format!("{}: {error}", self.failure)),
             }
         })
@@ -209,7 +217,10 @@ impl LazyRows for Received {
     }
 
     fn decode(&mut self, field: usize, rows: Option<&[u32]>) -> Result<ArrayRef> {
-        chosen(self.columns[field].as_ref().ok_or_else(|| Error::internal("column not read"))?, rows)
+        chosen(
+            self.columns[field].as_ref().ok_or_else(|| Error::internal("column not read"))?,
+            rows,
+        )
     }
 
     fn offsets(&self, rows: Option<&[u32]>) -> ArrayRef {

@@ -98,6 +98,8 @@ impl Jvm {
                 "-XX:-UsePerfData",
             ])
             .args(["-Dfile.encoding=UTF-8", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"])
+            // Hadoop's native library is never there, and it would say so at each start.
+            .arg("-Dorg.slf4j.simpleLogger.log.org.apache.hadoop.util.NativeCodeLoader=error")
             // Code for Java 8 may reach into these by reflection.
             .args(
                 ["lang", "lang.reflect", "io", "net", "nio", "util"]

@@ -56,7 +56,11 @@ fn span_in(data: &[u8], value: Range<usize>) -> Span {
 
 /// Gives `visit` each key, unquoted, with its value. Like Hive, it ignores what follows the object.
 #[inline]
-pub fn for_each_member(data: &[u8], object: Span, mut visit: impl FnMut(&[u8], Span)) -> Result<()> {
+pub fn for_each_member(
+    data: &[u8],
+    object: Span,
+    mut visit: impl FnMut(&[u8], Span),
+) -> Result<()> {
     for_each_quoted_member(data, object, |key, value| visit(&unquoted(key), value))
 }
 
@@ -95,7 +99,9 @@ pub fn unquoted(string: &[u8]) -> Cow<'_, [u8]> {
         output.extend_from_slice(bytes);
         output
     };
-    Unescaped(repair).deserialize(&mut Parser::from_slice(string)).map_or(content.into(), Cow::Owned)
+    Unescaped(repair)
+        .deserialize(&mut Parser::from_slice(string))
+        .map_or(content.into(), Cow::Owned)
 }
 
 /// Matches the keys of objects with the fields of a row or a struct.
@@ -156,7 +162,8 @@ impl Names {
 #[inline]
 fn same_key(key: &[u8], name: &[u8]) -> bool {
     fn ends<const SIZE: usize>(key: &[u8], name: &[u8]) -> bool {
-        (key.first_chunk::<SIZE>() == name.first_chunk()) & (key.last_chunk::<SIZE>() == name.last_chunk())
+        (key.first_chunk::<SIZE>() == name.first_chunk())
+            & (key.last_chunk::<SIZE>() == name.last_chunk())
     }
     key.len() == name.len()
         && match key.len() {

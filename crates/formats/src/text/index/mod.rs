@@ -127,8 +127,12 @@ impl Index {
         }
         let lines = self.lines.iter().zip(&self.lines[1..]);
         match takes_rest {
-            true => spans.extend(lines.map(|(before, last)| self.locate(*before, *last, field, true))),
-            false => spans.extend(lines.map(|(before, last)| self.locate(*before, *last, field, false))),
+            true => {
+                spans.extend(lines.map(|(before, last)| self.locate(*before, *last, field, true)))
+            }
+            false => {
+                spans.extend(lines.map(|(before, last)| self.locate(*before, *last, field, false)))
+            }
         }
         if field == 0 && self.crlf_is_a_line_end {
             spans.iter_mut().for_each(|span| *span = skip_line_feed(data, *span));
@@ -144,7 +148,10 @@ impl Index {
         }
         // SAFETY: `last` comes from `lines`, which holds only positions in `ends`, and no later one is read.
         let end = |entry: usize| unsafe { *self.ends.get_unchecked(entry) };
-        Span { start: end(entry).wrapping_add(1), end: end(if takes_rest { last } else { entry + 1 }) }
+        Span {
+            start: end(entry).wrapping_add(1),
+            end: end(if takes_rest { last } else { entry + 1 }),
+        }
     }
 }
 

@@ -86,8 +86,9 @@ pub unsafe fn scan<V: Vectors>(index: &mut Index, data: &[u8], delimiter: u8, es
     let mut scanner = Scanner { delimiter, escape, position: 0, after_return: 0, after_escape: 0 };
     for window in data.chunks(WINDOW) {
         let (chunks, rest) = window.as_chunks::<CHUNK>();
-        let is_plain =
-            escape.is_none() && scanner.after_return == 0 && memchr::memchr(b'\r', window).is_none();
+        let is_plain = escape.is_none()
+            && scanner.after_return == 0
+            && memchr::memchr(b'\r', window).is_none();
         // SAFETY: the caller vouches for the instructions.
         unsafe {
             match is_plain {
