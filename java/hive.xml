@@ -4,7 +4,17 @@
   <groupId>skep</groupId>
   <artifactId>hive-api</artifactId>
   <version>1</version>
-  <properties><api.version>4.0.1</api.version></properties>
+  <properties>
+    <api.version>4.0.1</api.version>
+    <hadoop.version>3.3.6</hadoop.version>
+  </properties>
+  <profiles>
+    <profile>
+      <id>refuses-hadoop-3</id>
+      <activation><property><name>api.major</name><value>1</value></property></activation>
+      <properties><hadoop.version>2.10.2</hadoop.version></properties>
+    </profile>
+  </profiles>
   <dependencies>
     <dependency>
       <groupId>org.apache.hive</groupId>
@@ -25,7 +35,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client</artifactId>
-      <version>3.3.6</version>
+      <version>${hadoop.version}</version>
       <exclusions>
         <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-reload4j</artifactId></exclusion>
       </exclusions>

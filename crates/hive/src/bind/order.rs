@@ -130,12 +130,16 @@ impl Binder<'_> {
         arrangement: Arrangement,
         query: &ast::Query,
     ) -> Plan {
-        let Arrangement { distribute, sort, order } = arrangement;
-        if !distribute.is_empty() {
+        let Arrangement { mut distribute, sort, order } = arrangement;
             let reducers = ["mapreduce.job.reduces", "mapred.reduce.tasks"]
                 .iter()
                 .filter_map(|name| self.session.settings.number(name));
             let streams = reducers.max().unwrap_or(1).clamp(1, MOST_REDUCERS) as usize;
+        // SORT BY alone leaves open which reducer gets a row.
+        if distribute.is_empty() && streams > 1 && query.limit.is_none() {
+            distribute = sort.iter().map(|key| key.expr.clone()).collect();
+        }
+        if !distribute.is_empty() {
             let hash =
                 if streams == 1 { integer(0, Type::Int) } else { bucket_hash(distribute, 2) };
             plan = Plan::Shuffle { input: plan.into(), hash, streams, order: sort.clone() };

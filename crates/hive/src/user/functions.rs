@@ -6,7 +6,7 @@ use skep_base::{Error, Result};
 use skep_catalog::Function;
 use skep_functions::{BoundAggregate, BoundGenerator, BoundScalar, Call, Kind};
 use skep_kernel::{Purity, Recipe};
-use skep_usercode::hive::{self, Description, FunctionKind, JavaCall};
+use skep_usercode::hive::{self, Delivery, Description, FunctionKind, JavaCall};
 use skep_usercode::jvm::{Api, Launch, OPTIONS_SETTING};
 use skep_usercode::{ResourceKind, has_class};
 use skep_values::Type;
@@ -130,17 +130,22 @@ impl Class<'_> {
             false if describe(self.session, &self.name)?.is_deterministic => Purity::Ordered,
             false => Purity::Stateful,
         };
-        let (call, args, returns) = self.bind(call)?;
-        Ok(BoundScalar { recipe: Recipe(call), args, returns, purity })
+        let (call, args, returns) = self.bind(call, Delivery::InParts)?;
+Ok(BoundScalar { recipe: Recipe(call), args, returns, purity })
     }
 
-    pub fn aggregate(&self, call: Call) -> Result<BoundAggregate> {
-        let (call, args, returns) = self.bind(call)?;
+    pub fn aggregate(&self, call: Call, has_window: bool) -> Result<BoundAggregate> {
+    let delivery = match has_window {
+        true => Delivery::InFrames,
+        false if self.session.settings.is("hive.map.aggr", "false") => Delivery::Whole,
+        false => Delivery::InParts,
+    };
+        let (call, args, returns) = self.bind(call, delivery)?;
         Ok(BoundAggregate { recipe: Recipe(call), args, returns })
     }
 
     pub fn generator(&self, call: Call) -> Result<BoundGenerator> {
-        match self.bind(call)? {
+        match self.bind(call, Delivery::InParts)? {
             (call, args, Type::Struct(fields)) => {
                 Ok(BoundGenerator { recipe: Recipe(call), args, returns: fields.to_vec() })
             }
@@ -149,7 +154,7 @@ impl Class<'_> {
     }
 
     /// The function converts its arguments itself, so they keep their types.
-    fn bind(&self, call: Call) -> Result<(Arc<JavaCall>, Vec<Type>, Type)> {
+    fn bind(&self, call: Call, delivery: Delivery) -> Result<(Arc<JavaCall>, Vec<Type>, Type)> {
         let types = call.args.iter().map(|arg| arg.ty.clone()).collect();
         let call = JavaCall {
             launch: launch(self.session)?,
@@ -157,6 +162,7 @@ impl Class<'_> {
             class: self.name.clone(),
             args: call.args.into_iter().map(|arg| (arg.ty, arg.constant)).collect(),
             settings: job_settings(self.session),
+delivery,
         };
         let returns = call.returns(&self.session.context)?;
         Ok((Arc::new(call), types, returns))

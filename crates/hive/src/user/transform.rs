@@ -25,11 +25,13 @@ pub fn script(
     inputs: Vec<Field>,
     outputs: Vec<Field>,
 ) -> Result<Script> {
-    for (class, usual) in [
-        (&transform.record_writer, "TextRecordWriter"),
-        (&transform.record_reader, "TextRecordReader"),
+    for (written, setting, usual) in [
+        (transform.record_writer.as_deref(), "hive.script.recordwriter", "TextRecordWriter"),
+        (transform.record_reader.as_deref(), "hive.script.recordreader", "TextRecordReader"),
+        (None, "hive.script.serde", "LazySimpleSerDe"),
     ] {
-        if let Some(class) = class.as_ref().filter(|class| last_name(class) != usual) {
+        let class = written.or(session.settings.get(setting));
+        if let Some(class) = class.filter(|class| last_name(class) != usual) {
             return Err(Error::unsupported(format!("TRANSFORM with {class}")));
         }
     }

@@ -65,7 +65,7 @@ fn an_exception_shows_its_class_frames_and_arguments() {
 
 fn what_a_function_prints_goes_to_standard_error() {
     let outcome = misbehave("SELECT misbehave('print', n) FROM numbers");
-    assert_eq!(outcome.stderr, "noise 2\n");
+    assert!(outcome.stderr.ends_with("noise 2\n"), "{}", outcome.stderr);
     assert_eq!(outcome.rows(), "1\n2\n");
 }
 
@@ -88,7 +88,8 @@ fn the_jvm_ends_when_skep_is_killed() {
     let mut command =
         script(&sandbox, &format!("{MISBEHAVE} SELECT misbehave('hang', n) FROM numbers"));
     let mut skep = command.stderr(Stdio::piped()).spawn().unwrap();
-    let jvm = BufReader::new(skep.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    let mut messages = BufReader::new(skep.stderr.take().unwrap()).lines().map(Result::unwrap);
+let jvm = messages.find(|line| line.parse::<u32>().is_ok()).unwrap();
     let is_running = || {
         let state = Command::new("ps").args(["-o", "stat=", "-p", &jvm]).output().unwrap().stdout;
         state.trim_ascii().first().is_some_and(|&state| state != b'Z')

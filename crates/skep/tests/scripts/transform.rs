@@ -84,12 +84,12 @@ fn a_script_that_writes_before_it_reads_does_not_hang() {
 }
 
 fn reducers_set_the_number_of_scripts_and_files() {
-    for setting in ["mapred.reduce.tasks", "mapreduce.job.reduces"] {
+    for (setting, clause) in [("mapred.reduce.tasks", "CLUSTER"), ("mapreduce.job.reduces", "SORT")] {
         let sandbox = Sandbox::new();
         let statements = format!(
             "SET {setting}=3;
              INSERT OVERWRITE LOCAL DIRECTORY 'out'
-             SELECT TRANSFORM(k) USING 'uniq' AS k FROM (SELECT n % 100 k FROM numbers CLUSTER BY k) t"
+             SELECT TRANSFORM(k) USING 'uniq' AS k FROM (SELECT n % 100 k FROM numbers {clause} BY k) t"
         );
         run(&sandbox, &statements).rows();
         let files = fs::read_dir(sandbox.path("out")).unwrap();

@@ -1,13 +1,14 @@
-//! `UDAF` and generic aggregates. A group's state is its partial results, one after the other, which only Java reads.
+//! `UDAF` and generic aggregates. A group's state is bytes that only Java reads: its partial results one after the
+//! other or, for a function that must get its groups whole, its rows.
 
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, BinaryViewArray};
-use skep_base::{Context, Result};
+use skep_base::{Context, Error, Result};
 use skep_kernel::{Accumulator, AggregateRecipe, take_first};
-use skep_values::Type;
+use skep_values::{Type, column};
 
-use super::{Instance, JavaCall};
+use super::{Delivery, Instance, JavaCall};
 use crate::jvm::Frame;
 
 const UPDATE: u8 = 2;
@@ -33,34 +34,56 @@ impl AggregateRecipe for JavaCall {
     }
 
     fn start(&self, context: &Context) -> Result<Box<dyn Accumulator>> {
-        Ok(Box::new(Groups {
-            instance: self.open(context, true)?,
-            partials: Vec::new(),
-            partial_bytes: 0,
-        }))
+        Ok(Box::new(Groups { instance: self.open(context, true)?, states: Vec::new(), state_bytes: 0, rows_run: 0 }))
     }
 }
 
 struct Groups {
     instance: Instance,
-    /// What `merge` was given, for each group.
-    partials: Vec<Vec<u8>>,
-    partial_bytes: usize,
+    /// For each group, what the sidecar does not hold.
+    states: Vec<Vec<u8>>,
+    state_bytes: usize,
+    /// The rows that `running` has added.
+    rows_run: usize,
 }
 
 impl Groups {
+    fn is_in_parts(&self) -> bool {
+        self.instance.call.delivery == Delivery::InParts
+    }
+
     fn grow(&mut self, total: usize) {
-        self.partials.resize_with(total.max(self.partials.len()), Vec::new);
+        self.states.resize_with(total.max(self.states.len()), Vec::new);
+    }
+
+    fn append(&mut self, group: usize, bytes: &[u8]) {
+        self.state_bytes += bytes.len();
+        self.states[group].extend_from_slice(bytes);
+    }
+
+    fn keep_rows(&mut self, args: &[ArrayRef], groups: &[usize]) {
+        for (row, &group) in groups.iter().enumerate() {
+            // The frame's operation serves as the byte that marks a row.
+            let mut frame = Frame::new(0);
+            for (index, ty) in self.instance.call.varying_args() {
+                self.instance.wire.put(&column::value_at(&args[index], ty, row), ty, &mut frame);
+            }
+            self.append(group, frame.contents());
+        }
     }
 
     fn take(&mut self, count: usize) -> Result<Vec<Vec<u8>>> {
-        let mut request = Frame::new(TAKE_PARTIALS);
-        request.count(count);
-        let mut reply = self.instance.send(request)?;
-        let mut taken = take_first(&mut self.partials, count);
-        for partials in &mut taken {
-            self.partial_bytes -= partials.len();
-            partials.extend_from_slice(reply.bytes()?);
+        self.grow(count);
+        let mut taken = take_first(&mut self.states, count);
+        self.state_bytes -= taken.iter().map(Vec::len).sum::<usize>();
+        self.rows_run = 0;
+        if self.is_in_parts() {
+            let mut request = Frame::new(TAKE_PARTIALS);
+            request.count(count);
+            let mut reply = self.instance.send(request)?;
+            for state in &mut taken {
+                state.extend_from_slice(reply.bytes()?);
+            }
         }
         Ok(taken)
     }
@@ -69,6 +92,10 @@ impl Groups {
 impl Accumulator for Groups {
     fn update(&mut self, args: &[ArrayRef], groups: &[usize], total: usize) -> Result<()> {
         self.grow(total);
+        if !self.is_in_parts() {
+            self.keep_rows(args, groups);
+            return Ok(());
+        }
         let mut request = self.instance.batch(UPDATE, groups.len(), |index| args[index].clone());
         groups.iter().for_each(|&group| request.count(group));
         self.instance.send(request).map(drop)
@@ -77,9 +104,7 @@ impl Accumulator for Groups {
     fn merge(&mut self, states: &[ArrayRef], groups: &[usize], total: usize) -> Result<()> {
         self.grow(total);
         for (state, &group) in states[0].as_binary_view().iter().zip(groups) {
-            let state = state.unwrap_or_default();
-            self.partial_bytes += state.len();
-            self.partials[group].extend_from_slice(state);
+            self.append(group, state.unwrap_or_default());
         }
         Ok(())
     }
@@ -90,19 +115,24 @@ impl Accumulator for Groups {
 
     fn take_results(&mut self, count: usize) -> Result<ArrayRef> {
         let mut request = Frame::new(FINISH);
-        self.take(count)?.iter().for_each(|partials| request.bytes(partials));
+        self.take(count)?.iter().for_each(|state| request.bytes(state));
         self.instance.results(request, count)
     }
 
     fn running(&mut self, args: &[ArrayRef], ends: &[usize]) -> Result<ArrayRef> {
-        let mut request = self
-            .instance
-            .batch(RUN, ends.last().copied().unwrap_or(0), |index| args[index].clone());
-        ends.iter().for_each(|&end| request.count(end));
+        if self.is_in_parts() {
+            return Err(Error::internal("a Java aggregate was not bound for a window"));
+        }
+        let rows = args.first().map_or(ends.last().copied().unwrap_or(0), |column| column.len());
+        self.update(args, &vec![0; rows], 1)?;
+        let mut request = Frame::new(RUN);
+        request.bytes(&self.states[0]);
+        ends.iter().for_each(|end| request.count(self.rows_run + end));
+        self.rows_run += rows;
         self.instance.results(request, ends.len())
     }
 
     fn bytes(&self) -> usize {
-        self.partial_bytes + self.partials.len() * BUFFER_BYTES
+        self.state_bytes + self.states.len() * BUFFER_BYTES
     }
 }

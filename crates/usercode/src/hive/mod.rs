@@ -59,6 +59,16 @@ pub fn describe(launch: &Launch, class: &str, context: &Context) -> Result<Descr
     })
 }
 
+/// How an aggregate gets the rows of a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Delivery {
+    /// Some at a time; it merges their partial results.
+    InParts,
+    Whole,
+    /// Whole, as the frames of a window.
+    InFrames,
+}
+
 /// One call of a Java function: the recipe of all three kinds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JavaCall {
@@ -69,6 +79,7 @@ pub struct JavaCall {
     pub args: Vec<(Type, Option<Value>)>,
     /// For a function that asks for the job's configuration.
     pub settings: Vec<(String, String)>,
+pub delivery: Delivery,
 }
 
 impl JavaCall {
@@ -77,7 +88,13 @@ impl JavaCall {
         Ok(self.open(context, false).map_err(Error::semantic)?.returns)
     }
 
-    fn open(&self, context: &Context, runs: bool) -> Result<Instance> {
+    /// With their positions. The sidecar gets the constant ones only once.
+fn varying_args(&self) -> impl Iterator<Item = (usize, &Type)> {
+    let args = self.args.iter().enumerate();
+    args.filter_map(|(index, (ty, constant))| constant.is_none().then_some((index, ty)))
+}
+
+fn open(&self, context: &Context, runs: bool) -> Result<Instance> {
         let wire = Wire::new(&self.launch.time_zone)?;
         let mut request = Frame::new(OPEN);
         request.bytes(&self.class);
@@ -87,6 +104,7 @@ impl JavaCall {
             .flat_map(|(name, value)| [name, value])
             .for_each(|text| request.bytes(text));
         request.byte(runs.into());
+request.byte(self.delivery as u8);
         request.count(self.args.len());
         for (ty, constant) in &self.args {
             request.bytes(ty.to_string());
@@ -116,12 +134,11 @@ impl Instance {
         })
     }
 
-    /// A request that starts with a batch of arguments. The sidecar already has the constant ones.
+    /// A request that starts with a batch of arguments.
     fn batch(&self, operation: u8, rows: usize, column: impl Fn(usize) -> ArrayRef) -> Frame {
         let mut request = Frame::new(operation);
         request.count(rows);
-        for (index, (ty, _)) in
-            self.call.args.iter().enumerate().filter(|(_, (_, constant))| constant.is_none())
+        for (index, ty) in self.call.varying_args()
         {
             self.wire.put_column(&column(index), ty, &mut request);
         }

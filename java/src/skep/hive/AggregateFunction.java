@@ -2,16 +2,9 @@ package skep.hive;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.hadoop.hive.ql.exec.MapredContext;
-import org.apache.hadoop.hive.ql.exec.UDAF;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFBridge;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator.AggregationBuffer;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator.Mode;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFParameterInfo;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFResolver;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFResolver2;
-import org.apache.hadoop.hive.ql.udf.generic.SimpleGenericUDAFParameterInfo;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import skep.Handler;
 import skep.Input;
@@ -25,11 +18,8 @@ final class AggregateFunction implements Handler {
   private static final int UPDATE = 2;
   private static final int TAKE_PARTIALS = 3;
   private static final int FINISH = 4;
-  private static final int RUN = 5;
 
-  private final Class<?> type;
   private final Arguments arguments;
-  private final Functions.Configurer configurer;
   private final GenericUDAFEvaluator mapper;
   private final GenericUDAFEvaluator reducer;
   private final Encoder partialsOut;
@@ -38,15 +28,12 @@ final class AggregateFunction implements Handler {
   private final Output part = new Output();
   /** Null for a group that has had no row. */
   private final List<AggregationBuffer> groups = new ArrayList<>();
-  private final List<Object[]> windowRows = new ArrayList<>();
 
   AggregateFunction(Class<?> type, Arguments arguments, Functions.Configurer configurer, Output reply)
       throws Exception {
-    this.type = type;
     this.arguments = arguments;
-    this.configurer = configurer;
-    mapper = evaluator();
-    reducer = evaluator();
+    mapper = Evaluators.of(type, arguments, false, configurer);
+    reducer = Evaluators.of(type, arguments, false, configurer);
     ObjectInspector partial = mapper.init(Mode.PARTIAL1, arguments.inspectors);
     ObjectInspector shuffled = Decoder.inspector(partial.getTypeName());
     ObjectInspector result = reducer.init(Mode.FINAL, new ObjectInspector[] {shuffled});
@@ -54,30 +41,6 @@ final class AggregateFunction implements Handler {
     partialsIn = Decoder.of(shuffled);
     results = Encoder.of(result);
     reply.writeString(result.getTypeName());
-  }
-
-  private GenericUDAFEvaluator evaluator() throws Exception {
-    Object function = Functions.instance(type);
-    GenericUDAFResolver resolver =
-        function instanceof UDAF ? new GenericUDAFBridge((UDAF) function) : (GenericUDAFResolver) function;
-    GenericUDAFEvaluator evaluator =
-        resolver instanceof GenericUDAFResolver2
-            ? ((GenericUDAFResolver2) resolver).getEvaluator(parameters())
-            : resolver.getEvaluator(parameters().getParameters());
-    MapredContext context = configurer.contextFor(evaluator, GenericUDAFEvaluator.class);
-    if (context != null) {
-      evaluator.configure(context);
-    }
-    return evaluator;
-  }
-
-  /** Each version of Hive adds flags to this constructor. All are false for a plain call. */
-  private GenericUDAFParameterInfo parameters() throws ReflectiveOperationException {
-    java.lang.reflect.Constructor<?> constructor = SimpleGenericUDAFParameterInfo.class.getConstructors()[0];
-    Object[] values = new Object[constructor.getParameterCount()];
-    java.util.Arrays.fill(values, false);
-    values[0] = arguments.inspectors;
-    return (GenericUDAFParameterInfo) constructor.newInstance(values);
   }
 
   @Override
@@ -88,8 +51,6 @@ final class AggregateFunction implements Handler {
       takePartials(request.readInt(), reply);
     } else if (operation == FINISH) {
       finish(request, reply);
-    } else if (operation == RUN) {
-      run(request, reply);
     }
   }
 
@@ -100,21 +61,13 @@ final class AggregateFunction implements Handler {
       if (groups.get(group) == null) {
         groups.set(group, mapper.getNewAggregationBuffer());
       }
-      add(mapper, groups.get(group), arguments.next());
+      Evaluators.add(mapper, groups.get(group), arguments.next(), arguments);
     }
   }
 
   private void grow(int count) {
     while (groups.size() < count) {
       groups.add(null);
-    }
-  }
-
-  private void add(GenericUDAFEvaluator evaluator, AggregationBuffer buffer, Object[] row) {
-    try {
-      evaluator.iterate(buffer, row);
-    } catch (Exception | LinkageError | StackOverflowError | AssertionError thrown) {
-      throw arguments.failure(row, thrown);
     }
   }
 
@@ -128,7 +81,6 @@ final class AggregateFunction implements Handler {
       reply.writePart(part);
     }
     taken.clear();
-    windowRows.clear();
   }
 
   private void finish(Input request, Output reply) throws Exception {
@@ -138,28 +90,6 @@ final class AggregateFunction implements Handler {
         reducer.merge(buffer, partialsIn.read(partials));
       }
       results.write(reducer.terminate(buffer), part);
-    }
-    reply.writePart(part);
-  }
-
-  /** Starts again for each frame, as Hive does, since {@code terminate} may spoil its buffer. */
-  private void run(Input request, Output reply) throws Exception {
-    int before = windowRows.size();
-    for (int left = arguments.load(request); left > 0; left--) {
-      windowRows.add(arguments.next());
-    }
-    GenericUDAFEvaluator whole = evaluator();
-    Encoder encoder = Encoder.of(whole.init(Mode.COMPLETE, arguments.inspectors));
-    Object result = null;
-    for (int last = -1; request.hasMore(); ) {
-      int end = before + request.readInt();
-      if (end != last) {
-        AggregationBuffer buffer = whole.getNewAggregationBuffer();
-        windowRows.subList(0, end).forEach(row -> add(whole, buffer, row));
-        result = whole.terminate(buffer);
-        last = end;
-      }
-      encoder.write(result, part);
     }
     reply.writePart(part);
   }

@@ -1,5 +1,6 @@
 package skep.hive;
 
+import java.util.Arrays;
 import java.util.StringJoiner;
 import org.apache.hadoop.hive.serde2.SerDeUtils;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
@@ -45,10 +46,17 @@ final class Arguments {
     return rows;
   }
 
+  /** Reads a row whose values stand one after the other, behind a byte that marks even an empty row. */
+  Object[] read(Input in) {
+    in.readByte();
+    Arrays.fill(columns, in);
+    return next();
+  }
+
   Object[] next() {
     Object[] row = constants.clone();
     for (int index = 0; index < row.length; index++) {
-      if (columns[index] != null) {
+      if (decoders[index] != null) {
         row[index] = decoders[index].read(columns[index]);
       }
     }

@@ -24,6 +24,13 @@ public final class Functions implements Handler {
     TABLE
   }
 
+  /** How an aggregate gets the rows of a group. */
+  private enum Rows {
+    IN_PARTS,
+    WHOLE,
+    IN_FRAMES
+  }
+
   private final Map<String, String> settings = new HashMap<>();
   private Handler function;
 
@@ -72,6 +79,7 @@ public final class Functions implements Handler {
       settings.put(request.readString(), request.readString());
     }
     boolean runs = request.readBoolean();
+    Rows rows = Rows.values()[request.readByte()];
     Arguments arguments = new Arguments(request);
     Configurer configurer = (target, base) -> runs ? context(target, base) : null;
     switch (kind(type)) {
@@ -79,7 +87,10 @@ public final class Functions implements Handler {
         function = new ScalarFunction(type, arguments, configurer, reply);
         break;
       case AGGREGATE:
-        function = new AggregateFunction(type, arguments, configurer, reply);
+        function =
+            rows == Rows.IN_PARTS
+                ? new AggregateFunction(type, arguments, configurer, reply)
+                : new WholeAggregate(type, arguments, rows == Rows.IN_FRAMES, configurer, reply);
         break;
       default:
         function = new TableFunction(type, arguments, configurer, reply);

@@ -5,7 +5,7 @@
   <version>1</version>
   <dependencies>
     <dependency>
-      <groupId>org.apache.hive</groupId><artifactId>hive-contrib</artifactId><version>4.0.1</version>
+      <groupId>org.apache.hive</groupId><artifactId>hive-contrib</artifactId><version>3.1.3</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>

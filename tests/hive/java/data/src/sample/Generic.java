@@ -100,6 +100,35 @@ public final class Generic {
     }
   }
 
+  /** Cannot merge, so it must get each group whole. */
+  public static class Initials extends UDAF {
+    public static class Evaluator implements UDAFEvaluator {
+      private final StringBuilder initials = new StringBuilder();
+
+      @Override
+      public void init() {
+        initials.setLength(0);
+      }
+
+      public boolean iterate(String text) {
+        initials.append(text.charAt(0));
+        return true;
+      }
+
+      public String terminatePartial() {
+        throw new UnsupportedOperationException();
+      }
+
+      public boolean merge(String other) {
+        throw new UnsupportedOperationException();
+      }
+
+      public String terminate() {
+        return initials.toString();
+      }
+    }
+  }
+
   /** A row for each letter, and one more at the end with the count of all. */
   public static class Letters extends GenericUDTF {
     private int total;

@@ -36,6 +36,29 @@ public final class Plain {
     }
   }
 
+  /** Tells which overload Hive's rules pick. */
+  public static class Overloads extends UDF {
+    public String evaluate(Long number) {
+      return "long " + number;
+    }
+
+    public String evaluate(org.apache.hadoop.hive.common.type.HiveDecimal number) {
+      return "decimal " + number;
+    }
+
+    public String evaluate(String text) {
+      return "string [" + text + "]";
+    }
+
+    public Map<String, List<Integer>> evaluate(String key, List<Integer> numbers) {
+      return java.util.Collections.singletonMap(key, numbers);
+    }
+
+    public org.apache.hadoop.hive.common.type.HiveDecimal evaluate(Boolean flag, Double number) {
+      return org.apache.hadoop.hive.common.type.HiveDecimal.create(number.toString());
+    }
+  }
+
   @UDFType(deterministic = false, stateful = true)
   public static class Counter extends UDF {
     private int count;
