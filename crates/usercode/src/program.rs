@@ -78,7 +78,9 @@ impl Program {
         }
         let line = String::from_utf8_lossy(&line);
         let Some(line) = line.trim_start_matches('\u{feff}').strip_prefix("#!") else {
-            return Ok(None);
+            // Java gives the shell any text that has no such line.
+            let is_text = !line.is_empty() && !line.contains('\0');
+            return Ok(is_text.then(|| (PathBuf::from("/bin/sh"), Vec::new())));
         };
         let words: Vec<&str> = line.split_whitespace().collect();
         let (interpreter, options) = match words.as_slice() {

@@ -109,7 +109,7 @@ fn python_2_runs_through_the_setting() {
     sandbox.write("bare.py", PYTHON_2);
     sandbox.write("direct.py", format!("#!/opt/gone/bin/python\n{PYTHON_2}"));
     sandbox.write("env.py", format!("#!/usr/bin/env python\n{PYTHON_2}"));
-    sandbox.write("wrapper.sh", "#!/bin/sh\npython bare.py\n");
+    sandbox.write("wrapper.sh", "python bare.py\n");
     let commands =
         ["python bare.py", "/usr/bin/python bare.py", "direct.py", "./env.py", "wrapper.sh"];
     let queries = commands.map(|command| format!("SELECT TRANSFORM(7) USING '{command}' AS half;"));
