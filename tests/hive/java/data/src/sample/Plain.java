@@ -42,20 +42,12 @@ public final class Plain {
       return "long " + number;
     }
 
-    public String evaluate(org.apache.hadoop.hive.common.type.HiveDecimal number) {
-      return "decimal " + number;
-    }
-
     public String evaluate(String text) {
       return "string [" + text + "]";
     }
 
     public Map<String, List<Integer>> evaluate(String key, List<Integer> numbers) {
       return java.util.Collections.singletonMap(key, numbers);
-    }
-
-    public org.apache.hadoop.hive.common.type.HiveDecimal evaluate(Boolean flag, Double number) {
-      return org.apache.hadoop.hive.common.type.HiveDecimal.create(number.toString());
     }
   }
 
