@@ -61,7 +61,8 @@ impl Binder<'_> {
                 return Err(Error::unsupported("WITHIN GROUP after a Java function"));
             }
             Callee::Java(class) => {
-                let function = class.aggregate(self.describe_call(&call.name, &args), call.over.is_some())?;
+                let function =
+                    class.aggregate(self.describe_call(&call.name, &args), call.over.is_some())?;
                 let (column, bound) = self.apply_aggregate(function, args)?;
                 return Ok((column, AggregateCall { distinct: call.distinct, ..bound }));
             }

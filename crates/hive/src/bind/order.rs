@@ -131,10 +131,10 @@ impl Binder<'_> {
         query: &ast::Query,
     ) -> Plan {
         let Arrangement { mut distribute, sort, order } = arrangement;
-            let reducers = ["mapreduce.job.reduces", "mapred.reduce.tasks"]
-                .iter()
-                .filter_map(|name| self.session.settings.number(name));
-            let streams = reducers.max().unwrap_or(1).clamp(1, MOST_REDUCERS) as usize;
+        let reducers = ["mapreduce.job.reduces", "mapred.reduce.tasks"]
+            .iter()
+            .filter_map(|name| self.session.settings.number(name));
+        let streams = reducers.max().unwrap_or(1).clamp(1, MOST_REDUCERS) as usize;
         // SORT BY alone leaves open which reducer gets a row.
         if distribute.is_empty() && streams > 1 && query.limit.is_none() {
             distribute = sort.iter().map(|key| key.expr.clone()).collect();

@@ -131,15 +131,15 @@ impl Class<'_> {
             false => Purity::Stateful,
         };
         let (call, args, returns) = self.bind(call, Delivery::InParts)?;
-Ok(BoundScalar { recipe: Recipe(call), args, returns, purity })
+        Ok(BoundScalar { recipe: Recipe(call), args, returns, purity })
     }
 
     pub fn aggregate(&self, call: Call, has_window: bool) -> Result<BoundAggregate> {
-    let delivery = match has_window {
-        true => Delivery::InFrames,
-        false if self.session.settings.is("hive.map.aggr", "false") => Delivery::Whole,
-        false => Delivery::InParts,
-    };
+        let delivery = match has_window {
+            true => Delivery::InFrames,
+            false if self.session.settings.is("hive.map.aggr", "false") => Delivery::Whole,
+            false => Delivery::InParts,
+        };
         let (call, args, returns) = self.bind(call, delivery)?;
         Ok(BoundAggregate { recipe: Recipe(call), args, returns })
     }
@@ -162,7 +162,7 @@ Ok(BoundScalar { recipe: Recipe(call), args, returns, purity })
             class: self.name.clone(),
             args: call.args.into_iter().map(|arg| (arg.ty, arg.constant)).collect(),
             settings: job_settings(self.session),
-delivery,
+            delivery,
         };
         let returns = call.returns(&self.session.context)?;
         Ok((Arc::new(call), types, returns))

@@ -89,7 +89,7 @@ fn the_jvm_ends_when_skep_is_killed() {
         script(&sandbox, &format!("{MISBEHAVE} SELECT misbehave('hang', n) FROM numbers"));
     let mut skep = command.stderr(Stdio::piped()).spawn().unwrap();
     let mut messages = BufReader::new(skep.stderr.take().unwrap()).lines().map(Result::unwrap);
-let jvm = messages.find(|line| line.parse::<u32>().is_ok()).unwrap();
+    let jvm = messages.find(|line| line.parse::<u32>().is_ok()).unwrap();
     let is_running = || {
         let state = Command::new("ps").args(["-o", "stat=", "-p", &jvm]).output().unwrap().stdout;
         state.trim_ascii().first().is_some_and(|&state| state != b'Z')

@@ -84,7 +84,8 @@ fn a_script_that_writes_before_it_reads_does_not_hang() {
 }
 
 fn reducers_set_the_number_of_scripts_and_files() {
-    for (setting, clause) in [("mapred.reduce.tasks", "CLUSTER"), ("mapreduce.job.reduces", "SORT")] {
+    for (setting, clause) in [("mapred.reduce.tasks", "CLUSTER"), ("mapreduce.job.reduces", "SORT")]
+    {
         let sandbox = Sandbox::new();
         let statements = format!(
             "SET {setting}=3;

@@ -34,7 +34,12 @@ impl AggregateRecipe for JavaCall {
     }
 
     fn start(&self, context: &Context) -> Result<Box<dyn Accumulator>> {
-        Ok(Box::new(Groups { instance: self.open(context, true)?, states: Vec::new(), state_bytes: 0, rows_run: 0 }))
+        Ok(Box::new(Groups {
+            instance: self.open(context, true)?,
+            states: Vec::new(),
+            state_bytes: 0,
+            rows_run: 0,
+        }))
     }
 }
 

@@ -79,7 +79,7 @@ pub struct JavaCall {
     pub args: Vec<(Type, Option<Value>)>,
     /// For a function that asks for the job's configuration.
     pub settings: Vec<(String, String)>,
-pub delivery: Delivery,
+    pub delivery: Delivery,
 }
 
 impl JavaCall {
@@ -89,12 +89,12 @@ impl JavaCall {
     }
 
     /// With their positions. The sidecar gets the constant ones only once.
-fn varying_args(&self) -> impl Iterator<Item = (usize, &Type)> {
-    let args = self.args.iter().enumerate();
-    args.filter_map(|(index, (ty, constant))| constant.is_none().then_some((index, ty)))
-}
+    fn varying_args(&self) -> impl Iterator<Item = (usize, &Type)> {
+        let args = self.args.iter().enumerate();
+        args.filter_map(|(index, (ty, constant))| constant.is_none().then_some((index, ty)))
+    }
 
-fn open(&self, context: &Context, runs: bool) -> Result<Instance> {
+    fn open(&self, context: &Context, runs: bool) -> Result<Instance> {
         let wire = Wire::new(&self.launch.time_zone)?;
         let mut request = Frame::new(OPEN);
         request.bytes(&self.class);
@@ -104,7 +104,7 @@ fn open(&self, context: &Context, runs: bool) -> Result<Instance> {
             .flat_map(|(name, value)| [name, value])
             .for_each(|text| request.bytes(text));
         request.byte(runs.into());
-request.byte(self.delivery as u8);
+        request.byte(self.delivery as u8);
         request.count(self.args.len());
         for (ty, constant) in &self.args {
             request.bytes(ty.to_string());
@@ -138,8 +138,7 @@ impl Instance {
     fn batch(&self, operation: u8, rows: usize, column: impl Fn(usize) -> ArrayRef) -> Frame {
         let mut request = Frame::new(operation);
         request.count(rows);
-        for (index, ty) in self.call.varying_args()
-        {
+        for (index, ty) in self.call.varying_args() {
             self.wire.put_column(&column(index), ty, &mut request);
         }
         request

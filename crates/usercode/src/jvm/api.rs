@@ -126,7 +126,7 @@ impl Distribution {
         let cause = match Command::new("mvn")
             .args(fetch)
             .arg(format!("-Dapi.version={version}"))
-.arg(format!("-Dapi.major={}", version.split('.').next().unwrap_or_default()))
+            .arg(format!("-Dapi.major={}", version.split('.').next().unwrap_or_default()))
             .current_dir(&folder)
             .stdin(Stdio::null())
             .output()

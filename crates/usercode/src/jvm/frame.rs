@@ -35,11 +35,11 @@ impl Frame {
     }
 
     /// The operation and all that was added.
-pub fn contents(&self) -> &[u8] {
-    &self.0[4..]
-}
+    pub fn contents(&self) -> &[u8] {
+        &self.0[4..]
+    }
 
-fn close(&mut self, start: usize) {
+    fn close(&mut self, start: usize) {
         let length = (self.0.len() - start - 4) as u32;
         self.0[start..start + 4].copy_from_slice(&length.to_be_bytes());
     }

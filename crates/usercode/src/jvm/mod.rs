@@ -29,7 +29,16 @@ use crate::resources::private_folder;
 const BRIDGE: &[u8] = include_bytes!("../../bridge.jar");
 
 /// Code for Java 8 may reach into these by reflection.
-const OPENED: [&str; 8] = ["java.io", "java.lang", "java.lang.reflect", "java.net", "java.nio", "java.util", "java.util.concurrent", "sun.nio.ch"];
+const OPENED: [&str; 8] = [
+    "java.io",
+    "java.lang",
+    "java.lang.reflect",
+    "java.net",
+    "java.nio",
+    "java.util",
+    "java.util.concurrent",
+    "sun.nio.ch",
+];
 
 /// The setting that holds options for the JVM, such as `-Xmx4g`.
 pub const OPTIONS_SETTING: &str = "skep.java.options";
@@ -102,8 +111,8 @@ impl Jvm {
             ])
             .args(["-Dfile.encoding=UTF-8", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"])
             // Hive warns of its own built-ins at each start, and Hadoop of its missing native library.
-.arg("-Dorg.slf4j.simpleLogger.log.org.apache.hadoop=error")
-.args(OPENED.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")))
+            .arg("-Dorg.slf4j.simpleLogger.log.org.apache.hadoop=error")
+            .args(OPENED.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")))
             .arg(format!("-Duser.timezone={}", launch.time_zone))
             .args(&launch.options)
             .arg("-cp")
