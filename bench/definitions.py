@@ -42,7 +42,7 @@ class Job:
     setup: list[str] = field(default_factory=list)
     """HiveQL statements that come before the query, such as `ADD JAR`. `${bench}` is this folder."""
     functions: dict[str, str] = field(default_factory=dict)
-    """Names for classes of `java/`. With any, Spark too is timed as a whole process."""
+    """Names for classes of `java/`. With any, Spark and Hive too are timed as whole processes."""
     shell: str = ""
     """The same job as a bare pipe. The tables' folders are its arguments, and the rows go to `out/`."""
     writes: bool = False

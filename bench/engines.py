@@ -101,7 +101,7 @@ def hive_engine(command: list[str], counts_start: bool) -> Engine:
         statements += [*declarations(job, work), *job.setup, (export if job.writes else "") + job.query]
         (work / "job.hql").write_text("".join(f"{statement};\n" for statement in statements))
         whole = measure([*command, "--hivevar", f"bench={HERE}", "-f", "job.hql"], work, job.writes)
-        if counts_start:
+        if counts_start or job.functions:
             return whole
         return replace(whole, seconds=float(TIME_TAKEN.findall((work / "stderr").read_text(errors="replace"))[-1]))
 
