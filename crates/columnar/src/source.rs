@@ -66,10 +66,12 @@ impl Source {
     }
 }
 
+#[cold]
 pub fn damaged(cause: impl Display) -> Error {
     Error::execution(format!("it is damaged ({cause})"))
 }
 
+#[cold]
 pub fn cut_short() -> Error {
     damaged("data ends too early")
 }

@@ -53,8 +53,10 @@ fn variants() -> Vec<(&'static str, Vec<(&'static str, &'static str)>)> {
     let avro =
         |codec| ("avro", vec![("hive.exec.compress.output", "true"), ("avro.output.codec", codec)]);
     let mut all = vec![("orc", vec![]), orc(("orc.create.index", "false")), ("parquet", vec![])];
-    all.extend(["NONE", "ZLIB", "SNAPPY", "LZ4", "ZSTD"].map(|codec| orc(("orc.compress", codec))));
-    all.extend(["UNCOMPRESSED", "SNAPPY", "GZIP", "LZ4", "ZSTD"].map(parquet));
+    all.extend(
+        ["NONE", "ZLIB", "SNAPPY", "LZO", "LZ4", "ZSTD"].map(|codec| orc(("orc.compress", codec))),
+    );
+    all.extend(["UNCOMPRESSED", "SNAPPY", "GZIP", "LZO", "LZ4", "ZSTD"].map(parquet));
     all.extend(["null", "deflate", "snappy", "bzip2", "zstandard"].map(avro));
     all
 }

@@ -4,8 +4,16 @@ use skep_base::Result;
 
 use crate::source::{cut_short, damaged};
 
-#[inline]
+#[inline(always)]
 pub fn read(bytes: &mut &[u8]) -> Result<u64> {
+    if let [byte @ 0..=0x7f, rest @ ..] = *bytes {
+        *bytes = rest;
+        return Ok((*byte).into());
+    }
+    read_long(bytes)
+}
+
+fn read_long(bytes: &mut &[u8]) -> Result<u64> {
     let mut value = 0;
     for shift in (0..64).step_by(7) {
         let byte = *bytes.split_off_first().ok_or_else(cut_short)?;

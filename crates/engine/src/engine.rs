@@ -202,7 +202,7 @@ fn write_streams(streams: &Node, writer: &Writer, runtime: &Runtime) -> Result<(
             }
             let mut batches =
                 batches(streams, stream, runtime).take_while(|_| failure.get().is_none());
-            if let Err(error) = writer.write_stream(stream, &mut batches) {
+            if let Err(error) = writer.write_stream(stream, &streams.resources, &mut batches) {
                 failure.get_or_init(|| error);
             }
         }

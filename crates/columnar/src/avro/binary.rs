@@ -8,7 +8,7 @@ use crate::varint;
 /// Items that take no bytes, such as NULLs, prove nothing about their count.
 pub const MAX_EMPTY_ITEMS: usize = 1 << 16;
 
-#[inline]
+#[inline(always)]
 pub fn long(bytes: &mut &[u8]) -> Result<i64> {
     varint::read(bytes).map(varint::unzigzag)
 }
@@ -30,7 +30,7 @@ pub fn text<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8]> {
 }
 
 /// The number of one of `choices`: a branch of a union, or a symbol.
-#[inline]
+#[inline(always)]
 pub fn choice<'a, T>(bytes: &mut &[u8], choices: &'a [T]) -> Result<&'a T> {
     choices
         .get(long(bytes)? as usize)

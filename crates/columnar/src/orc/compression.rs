@@ -9,8 +9,8 @@ use crate::source::{damaged, write_failed};
 pub const HEADER_LENGTH: u64 = 3;
 /// What the header of a chunk can hold.
 pub const MAX_BLOCK_SIZE: usize = (1 << 23) - 1;
-/// Hive's own choice for speed is 2, which this library does less well.
-const ZLIB_LEVEL: u32 = 3;
+/// As under Hive's default strategy, which is for speed.
+const ZLIB_LEVEL: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Compression {
@@ -61,11 +61,11 @@ impl Compression {
                 );
                 snap::raw::Decoder::new().decompress(chunk, &mut out[start..]).map_err(damaged)?;
             }
-            Compression::Lzo => return Err(Error::unsupported("LZO compression")),
-            Compression::Lz4 | Compression::Zstd => {
+            Compression::Lzo | Compression::Lz4 | Compression::Zstd => {
                 out.resize(start + block_size, 0);
                 let room = &mut out[start..];
                 let length = match self {
+                    Compression::Lzo => lzo::decompress_into(chunk, room).map_err(damaged)?,
                     Compression::Lz4 => lz4_flex::decompress_into(chunk, room).map_err(damaged)?,
                     _ => zstd::bulk::decompress_to_buffer(chunk, room).map_err(damaged)?,
                 };
@@ -113,7 +113,7 @@ impl Compressor {
     fn compress(&mut self, block: &[u8]) -> Result<Option<Vec<u8>>> {
         Ok(match self.kind {
             Compression::None => None,
-            Compression::Lzo => return Err(Error::unsupported("LZO compression")),
+            Compression::Lzo => Some(lzokay_native::compress(block).map_err(write_failed)?),
             Compression::Zlib => {
                 let level = flate2::Compression::new(ZLIB_LEVEL);
                 let zlib = self.zlib.get_or_insert_with(|| Compress::new(level, false));

@@ -13,13 +13,16 @@ use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels, parquet_to_a
 use parquet::basic::{Compression, Type as Physical};
 use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
+};
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 use skep_base::{Error, Result};
 use skep_values::Zone;
 
 use super::Parquet;
+use super::lzo::LzoPages;
 use crate::clock::Clock;
 use crate::source::{Origin, Source, cut_short, damaged};
 
@@ -106,7 +109,6 @@ impl ParquetFile {
         };
         let first_chunk = self.metadata.row_group(group).columns().get(self.first_leaf(column));
         match first_chunk.map(|chunk| chunk.compression()) {
-            Some(Compression::LZO) => Err(Error::unsupported("LZO compression")),
             Some(Compression::BROTLI(_)) => Err(Error::unsupported("Brotli compression")),
             _ => guarded(|| open().map(ColumnReader).map_err(damaged)),
         }
@@ -176,9 +178,17 @@ impl RowGroups for Chunks<'_> {
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
         let chunk = self.group.column(self.first + leaf);
-        let pages =
-            SerializedPageReader::new(self.file.file.clone(), chunk, self.num_rows(), None)?;
-        Ok(Box::new(OneChunk(Some(Box::new(pages)))))
+        let open = |chunk: &ColumnChunkMetaData| {
+            SerializedPageReader::new(self.file.file.clone(), chunk, self.num_rows(), None)
+        };
+        let pages: Box<dyn PageReader> = if chunk.compression() == Compression::LZO {
+            let plain =
+                chunk.clone().into_builder().set_compression(Compression::UNCOMPRESSED).build()?;
+            Box::new(LzoPages(open(&plain)?))
+        } else {
+            Box::new(open(chunk)?)
+        };
+        Ok(Box::new(OneChunk(Some(pages))))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {

@@ -4,6 +4,7 @@
 mod file;
 mod leaf;
 mod levels;
+mod lzo;
 mod read;
 mod shape;
 mod write;

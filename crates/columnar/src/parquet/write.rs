@@ -42,6 +42,7 @@ pub struct FileWriter {
     clock: Clock,
     time_unit: Option<TimeUnit>,
     group_size: usize,
+    is_lzo: bool,
     /// One for each leaf, or none between two row groups.
     chunks: Vec<(ColumnWriter<'static>, Pages)>,
     group_rows: usize,
@@ -59,10 +60,12 @@ impl FileWriter {
         let root = Arc::new(root.build().map_err(Error::semantic)?);
         let schema = SchemaDescriptor::new(root.clone());
         let metadata = options.clocks.metadata().map(|(key, value)| KeyValue::new(key, value));
+        let compression = compression(&options.compression)?;
+        let is_lzo = compression == Compression::LZO;
         let mut properties = WriterProperties::builder()
             .set_created_by(WRITER.into())
             .set_key_value_metadata(Some(metadata.into()))
-            .set_compression(compression(&options.compression)?)
+            .set_compression(if is_lzo { Compression::UNCOMPRESSED } else { compression })
             .set_dictionary_enabled(options.has_dictionaries)
             .set_data_page_size_limit(options.page_size);
         // Readers do not agree on the order of INT96 values.
@@ -80,6 +83,7 @@ impl FileWriter {
             clock: options.clocks.written.clone(),
             time_unit,
             group_size: options.group_size,
+            is_lzo,
             chunks: Vec::new(),
             group_rows: 0,
             raw_size: 0,
@@ -89,7 +93,11 @@ impl FileWriter {
     fn end_group(&mut self) -> Result<(), ParquetError> {
         let mut group = self.file.next_row_group()?;
         for (writer, pages) in self.chunks.drain(..) {
-            let chunk = writer.close()?;
+            let mut chunk = writer.close()?;
+            if self.is_lzo {
+                chunk.metadata =
+                    chunk.metadata.into_builder().set_compression(Compression::LZO).build()?;
+            }
             let bytes = std::mem::replace(&mut *pages.lock(), TrackedWrite::new(Vec::new()))
                 .into_inner()?;
             group.append_column(&Bytes::from(bytes), chunk)?;
@@ -107,7 +115,10 @@ impl RowWriter for FileWriter {
         };
         if self.chunks.is_empty() {
             self.chunks.extend(self.schema.columns().iter().map(|column| {
-                let pages = Pages(Arc::new(Mutex::new(TrackedWrite::new(Vec::new()))));
+                let pages = Pages {
+                    bytes: Arc::new(Mutex::new(TrackedWrite::new(Vec::new()))),
+                    is_lzo: self.is_lzo,
+                };
                 (
                     get_column_writer(
                         column.clone(),
@@ -145,16 +156,20 @@ impl RowWriter for FileWriter {
 
 /// The encoded pages of one leaf, which wait for the end of their row group.
 #[derive(Clone)]
-struct Pages(Arc<Mutex<TrackedWrite<Vec<u8>>>>);
+struct Pages {
+    bytes: Arc<Mutex<TrackedWrite<Vec<u8>>>>,
+    is_lzo: bool,
+}
 
 impl Pages {
     fn lock(&self) -> MutexGuard<'_, TrackedWrite<Vec<u8>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.bytes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl PageWriter for Pages {
     fn write_page(&mut self, page: CompressedPage) -> Result<PageWriteSpec, ParquetError> {
+        let page = if self.is_lzo { super::lzo::compress(&page)? } else { page };
         SerializedPageWriter::new(&mut self.lock()).write_page(page)
     }
 
@@ -169,6 +184,7 @@ fn compression(name: &str) -> Result<Compression> {
         "SNAPPY" => Ok(Compression::SNAPPY),
         "GZIP" => Ok(Compression::GZIP(Default::default())),
         "ZSTD" => Ok(Compression::ZSTD(Default::default())),
+        "LZO" => Ok(Compression::LZO),
         "LZ4" => Ok(Compression::LZ4),
         "LZ4_RAW" => Ok(Compression::LZ4_RAW),
         _ => Err(Error::unsupported(format!("parquet.compression={name}"))),

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arrow::array::RecordBatch;
 use skep_base::{Context, Result};
@@ -20,6 +20,7 @@ use skep_values::Field;
 use self::file::Draft;
 use self::router::Router;
 use crate::plan::{Column, Plan, Write};
+use crate::resources::Resources;
 
 /// A smaller file is appended to the one before it, if the format allows that and the one before is not full.
 const SMALL_FILE: u64 = 8 << 20;
@@ -79,9 +80,10 @@ impl Writer {
     pub fn write_stream(
         &self,
         stream: usize,
+        resources: &Arc<Resources>,
         batches: &mut dyn Iterator<Item = Result<RecordBatch>>,
     ) -> Result<()> {
-        let mut router = Router::new(self, stream);
+        let mut router = Router::new(self, stream, resources);
         for batch in batches {
             router.write(batch?)?;
         }

@@ -1,15 +1,21 @@
 //! Sends each row of a stream to its folder and bucket, with few files open however many folders there are.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use arrow::datatypes::Int32Type;
 use skep_base::Result;
 
 use super::Writer;
 use super::file::Output;
+use crate::exec::spool::{Chunk, Spool};
 use crate::keys::{KeyTable, first_rows};
-use crate::rows::{Rows, split};
+use crate::resources::Resources;
+use crate::rows::{Rows, schema_of, split};
 
-/// The first folders that a stream meets keep a file open. The others open one for each flush.
+/// The first folders that a stream meets keep a file open. The others open theirs again for each flush or, where
+/// the format cannot go on with a file, have their rows held until the end.
 const OPEN_FILES: usize = 8;
 /// Rows of mixed folders wait until they take this much memory, so that each write is of a useful size.
 const WAITING_BYTES: usize = 16 << 20;
@@ -27,10 +33,12 @@ pub struct Router<'a> {
     /// The output of each waiting row.
     targets: Vec<u32>,
     last_written: usize,
+    spool: Arc<Spool>,
+    held: BTreeMap<usize, Vec<Chunk>>,
 }
 
 impl<'a> Router<'a> {
-    pub fn new(writer: &'a Writer, stream: usize) -> Self {
+    pub fn new(writer: &'a Writer, stream: usize, resources: &Arc<Resources>) -> Self {
         let (outputs, positions, waiting, targets) = Default::default();
         Self {
             writer,
@@ -41,6 +49,8 @@ impl<'a> Router<'a> {
             waiting_bytes: 0,
             targets,
             last_written: 0,
+            spool: Spool::new(schema_of(writer.fields.iter().map(|field| &field.ty)), resources),
+            held: BTreeMap::new(),
         }
     }
 
@@ -71,6 +81,12 @@ impl<'a> Router<'a> {
 
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
+        for (output, chunks) in std::mem::take(&mut self.held) {
+            for chunk in chunks {
+                let rows = chunk.read()?;
+                self.write_to(output, &rows.columns, rows.len)?;
+            }
+        }
         self.outputs.into_iter().try_for_each(|output| output.finish(self.writer))
     }
 
@@ -99,7 +115,16 @@ impl<'a> Router<'a> {
             (std::mem::take(&mut self.waiting), std::mem::take(&mut self.targets));
         self.waiting_bytes = 0;
         for (output, rows) in split(&waiting, &targets, self.outputs.len())? {
-            rows.batches().try_for_each(|rows| self.write_to(output, &rows.columns, rows.len))?;
+            let is_held = output >= OPEN_FILES
+                && !self.writer.is_bucketed
+                && !self.writer.format.can_concatenate();
+            for rows in rows.batches() {
+                if is_held {
+                    self.held.entry(output).or_default().push(self.spool.keep(&rows)?);
+                } else {
+                    self.write_to(output, &rows.columns, rows.len)?;
+                }
+            }
         }
         Ok(())
     }

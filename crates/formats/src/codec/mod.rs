@@ -131,6 +131,14 @@ impl Codec {
         })
     }
 
+    pub fn compressed(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+        let mut output = Vec::new();
+        let mut compressor = self.compress(Box::new(&mut output))?;
+        compressor.write_all(bytes)?;
+        compressor.finish()?;
+        Ok(output)
+    }
+
     pub(crate) fn compress<'a>(
         self,
         mut output: Box<dyn Write + Send + 'a>,
@@ -182,11 +190,7 @@ mod tests {
     use super::*;
 
     fn compressed(codec: Codec, bytes: &[u8]) -> Vec<u8> {
-        let mut output = Vec::new();
-        let mut compressor = codec.compress(Box::new(&mut output)).unwrap();
-        compressor.write_all(bytes).unwrap();
-        compressor.finish().unwrap();
-        output
+        codec.compressed(bytes).unwrap()
     }
 
     fn decompressed(codec: Codec, bytes: &[u8]) -> io::Result<Vec<u8>> {
