@@ -146,6 +146,7 @@ fn appended_files_get_free_names() {
         scratch.names("data"),
         "t/000000_0 t/000000_0_copy_1 t/000000_0_copy_2 t/a.txt.gz t/a.txt_copy_1.gz"
     );
+    drop(storage);
     assert_eq!(scratch.names("home"), "");
 }
 

@@ -200,14 +200,8 @@ impl Survey<'_> {
             .chain(aggregates.iter().map(|(_, call)| call))
             .map(String::as_str)
             .collect();
-        let (database, name) = (quote_identifier(&table.database), quote_identifier(&table.name));
-        let mut query = format!("SELECT {} FROM {database}.{name} WHERE true", items.join(", "));
-        for ((key, name), value) in table.partition_keys.iter().zip(&keys).zip(&self.given) {
-            if let Some(value) = value {
-                query +=
-                    &format!(" AND {name} <=> CAST({} AS {})", crate::show::quoted(value), key.ty);
-            }
-        }
+        let query = select::query_of_partitions(table, &items.join(", "), &self.given);
+        
         if keys.is_empty() { query } else { format!("{query} GROUP BY {}", keys.join(", ")) }
     }
 }

@@ -8,6 +8,7 @@ use skep_engine::plan::{self, Plan};
 use skep_hiveql::ast::{
     Expr, ExprKind, Ident, Literal, PartitionComparison, PartitionValue, SortKey,
 };
+use skep_hiveql::quote_identifier;
 use skep_values::{Type, Value, column};
 
 use super::{constraints, require};
@@ -79,6 +80,19 @@ pub fn new_values(
 
 pub fn fits(given: &[Option<String>], values: &[String]) -> bool {
     given.iter().zip(values).all(|(given, value)| given.as_ref().is_none_or(|given| given == value))
+}
+
+/// The text of a query for `items` from the partitions that have the given values.
+pub fn query_of_partitions(table: &Table, items: &str, given: &[Option<String>]) -> String {
+    let (database, name) = (quote_identifier(&table.database), quote_identifier(&table.name));
+    let mut query = format!("SELECT {items} FROM {database}.{name} WHERE true");
+    for (key, value) in table.partition_keys.iter().zip(given) {
+        if let Some(value) = value {
+            let (name, value) = (quote_identifier(&key.name), crate::show::quoted(value));
+            query += &format!(" AND {name} <=> CAST({value} AS {})", key.ty);
+        }
+    }
+    query
 }
 
 /// The partition that a clause with all the keys names.

@@ -1,10 +1,11 @@
-//! Definitions and data that leave one home and arrive in another.
+//! Definitions and data that leave one home and arrive in another, and changes to them that Hive refuses.
 
 use crate::sandbox::Sandbox;
 
 crate::tests![
     what_show_create_table_prints_makes_the_same_table,
-    an_export_is_imported_in_another_home
+    an_export_is_imported_in_another_home,
+    each_refusal_names_its_cause,
 ];
 
 const DEFINITIONS: [&str; 8] = [
@@ -32,6 +33,29 @@ fn what_show_create_table_prints_makes_the_same_table() {
         sandbox.hive(&printed).rows();
         assert_eq!(timeless(sandbox.hive("show create table t").rows()), timeless(printed));
         assert_eq!(sandbox.hive("describe t").rows(), described);
+    }
+}
+
+fn each_refusal_names_its_cause() {
+    let sandbox = Sandbox::new();
+    let script = "create table t (a int) partitioned by (p string, q int); alter table t add partition (p='x', q=1);
+                  create view v partitioned on (a) as select p, a from t";
+    sandbox.hive(script).rows();
+    for (statement, words) in [
+        ("alter table t partition (p='y') change a b int", "Partition not found"),
+        ("alter table t partition (p='x') set location '${system:user.dir}/x'", "all (2) partition columns"),
+        ("alter table t partition (p='x', q=1) add columns (b int) cascade", "CASCADE"),
+        ("alter table t clustered by (a) into 0 buckets", "bigger than zero"),
+        ("alter table t skewed by (a, a) on ((1, 1))", "Duplicate skewed column"),
+        ("alter table t partition (p='x', q=1) update statistics for column a set ('maxColLen'='3')", "Unknown stat"),
+        ("alter table t set serde 'NoPackage'", "Cannot find class"),
+        ("create table u (m map<int,int>) stored as avro", "can only be a string"),
+        ("set hive.mapred.mode=strict; alter view v add partition (a=1)", "no filter on a partition column"),
+        ("explain insert into t values (1)", "has 3 columns"),
+        ("explain alter table tt add columns (b int)", "did you mean 't'?"),
+        ("dfs -mkdir ../home/warehouse/t/p=z; msck repair table t", "no folder named q="),
+    ] {
+        sandbox.hive(statement).assert_refused(words);
     }
 }
 
