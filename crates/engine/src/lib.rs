@@ -1,5 +1,5 @@
-//! Runs the plans of both languages: `rewrite` improves a plan, and `lower` turns it into a tree of DataFusion
-//! execution plans, most of which are the operators of `exec`.
+//! Runs the plans of both languages: `rewrite` improves a plan, and `lower` turns it into a tree of the operators of
+//! `exec`. `docs/engine.md` describes them.
 
 mod engine;
 mod eval;

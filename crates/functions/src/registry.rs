@@ -218,6 +218,9 @@ struct Builtin(Call);
 
 #[typetag::serde]
 impl ScalarRecipe for Builtin {
+    fn is_quiet(&self) -> bool {
+        true
+    }
     fn name(&self) -> &str {
         &self.0.name
     }

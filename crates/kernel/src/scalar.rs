@@ -36,6 +36,10 @@ pub type ScalarKernel = Box<dyn FnMut(&[Operand], usize) -> Result<ArrayRef> + S
 pub trait ScalarRecipe: Debug + Send + Sync {
     /// For `EXPLAIN` and messages.
     fn name(&self) -> &str;
+    /// Whether one call may stand for all the rows with the same arguments: it counts and reports nothing.
+    fn is_quiet(&self) -> bool {
+        false
+    }
     /// Streams are numbered from 0, whatever the number of cores.
     fn start(&self, context: &Context, stream: usize) -> Result<ScalarKernel>;
     /// For a test of two arguments that a join can answer from an index.

@@ -3,6 +3,7 @@
 mod compare;
 mod frame;
 mod program;
+mod repeats;
 
 use std::sync::Arc;
 

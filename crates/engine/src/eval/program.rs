@@ -10,13 +10,15 @@ use skep_kernel::{Purity, Recipe, ScalarRecipe};
 use skep_values::{Value, column};
 
 use super::Evaluator;
+use super::repeats::sparing;
 use crate::keys::KeyTable;
 use crate::plan::{Column, Comparison, Expr};
 
 pub struct Program {
     pub(super) nodes: Vec<Node>,
     pub(super) results: Vec<usize>,
-    recipes: Vec<Recipe<dyn ScalarRecipe>>,
+    /// Each with whether rows with the same arguments may share a call.
+    recipes: Vec<(Recipe<dyn ScalarRecipe>, bool)>,
 }
 
 pub(super) struct Node {
@@ -64,7 +66,11 @@ impl Program {
     }
 
     pub fn start(self: &Arc<Self>, context: &Context, stream: usize) -> Result<Evaluator> {
-        let kernels = self.recipes.iter().map(|recipe| recipe.start(context, stream));
+        let kernels = self.recipes.iter().map(|(recipe, may_share)| {
+            recipe
+                .start(context, stream)
+                .map(|kernel| if *may_share { sparing(kernel) } else { kernel })
+        });
         Ok(Evaluator { program: self.clone(), kernels: kernels.collect::<Result<_>>()? })
     }
 }
@@ -106,7 +112,8 @@ impl Compiler {
                 Action::Literal(column::from_values(ty, std::slice::from_ref(value)))
             }
             Expr::Call(call) => {
-                self.program.recipes.push(call.recipe.clone());
+                let may_share = call.purity <= Purity::Fallible && call.recipe.is_quiet();
+                self.program.recipes.push((call.recipe.clone(), may_share));
                 Action::Call(self.program.recipes.len() - 1)
             }
             Expr::In(operand, values) => {

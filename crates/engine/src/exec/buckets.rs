@@ -99,14 +99,14 @@ impl Dealer {
         }
         self.targets.extend((self.route.choose)(rows)?);
         let rows = rows.compact();
-        self.waiting_bytes += rows.bytes();
+        self.waiting_bytes += rows.bytes() + size_of::<u32>() * rows.len;
         self.waiting.push(rows);
         self.deal_above(self.route.lot_bytes(&self.spool.resources))
     }
 
     /// Deals the rows that wait, if they take more than `bytes`.
     pub fn deal_above(&mut self, bytes: usize) -> Outcome<()> {
-        if self.waiting_bytes > bytes || (bytes == 0 && !self.waiting.is_empty()) {
+        if self.waiting_bytes > bytes {
             let (waiting, targets) =
                 (std::mem::take(&mut self.waiting), std::mem::take(&mut self.targets));
             for (bucket, rows) in split(&waiting, &targets, self.route.count)? {

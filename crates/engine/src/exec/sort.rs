@@ -6,7 +6,7 @@ use arrow::array::UInt32Array;
 
 use super::buckets::{Route, Shares, bucket_count, deal, scatter};
 use super::parallel::{after, chain, once};
-use super::spool::{Chunk, Spool, collect, replay, total_bytes, total_rows};
+use super::spool::{Chunk, Spool, collect, load, replay, total_bytes, total_rows};
 use super::{Node, Pipe, generate};
 use crate::fault::Outcome;
 use crate::keys::{OrderBy, SortKeys};
@@ -89,7 +89,7 @@ impl Sorter {
         generate(move |mut out| async move {
             let room = self.spool.resources.workspace("a sort");
             room.resize(bytes + 32 * total_rows(&chunks))?;
-            let rows = self.spool.load(chunks)?;
+            let rows = load(chunks, &self.spool.schema)?;
             let order =
                 UInt32Array::from(SortKeys::new(&rows, &self.order[equal_keys..])?.sorted());
             for start in (0..rows.len).step_by(BATCH_ROWS) {

@@ -85,12 +85,12 @@ impl Spool {
         file.write_all_at(&bytes, start).map_err(disk_error)?;
         Ok(Place::Disk(file, start..start + bytes.len() as u64))
     }
+}
 
-    /// All the chunks as one batch.
-    pub fn load(&self, chunks: Vec<Chunk>) -> Outcome<Rows> {
-        let parts = chunks.into_iter().map(|chunk| chunk.read()).collect::<Outcome<Vec<_>>>()?;
-        if parts.is_empty() { Ok(Rows::empty(&self.schema)) } else { Rows::concat(&parts) }
-    }
+/// All the chunks as one batch.
+pub fn load(chunks: Vec<Chunk>, schema: &SchemaRef) -> Outcome<Rows> {
+    let parts = chunks.into_iter().map(|chunk| chunk.read()).collect::<Outcome<Vec<_>>>()?;
+    if parts.is_empty() { Ok(Rows::empty(schema)) } else { Rows::concat(&parts) }
 }
 
 impl Chunk {

@@ -6,7 +6,7 @@ use super::Demand;
 use super::flow::{Flow, Piece, Start, schema};
 use super::origins::Origins;
 use crate::eval::Program;
-use crate::exec::join::{Gives, Join, Side};
+use crate::exec::join::{Gives, Join, Side, overlaps};
 use crate::fault::Outcome;
 use crate::plan::{Column, Comparison, Expr, JoinKind};
 use crate::rewrite::estimate::Size;
@@ -47,8 +47,12 @@ pub(super) fn join(
     let mut left = Input { flow: left, gives: left_gives, keys: Vec::new() };
     let mut right = Input { flow: right, gives: right_gives, keys: Vec::new() };
     let (nulls_match, mut test) = split_condition(condition, &mut left, &mut right);
-    let indexed =
-        if nulls_match.is_empty() { take_indexed(&mut test, &mut left, &mut right) } else { None };
+    let indexed = if nulls_match.is_empty() {
+        take_indexed(&mut test, &mut left, &mut right)
+            .or_else(|| find_intervals(&test, &mut left, &mut right))
+    } else {
+        None
+    };
     let (left_rows, right_rows) = (left.flow.size.rows, right.flow.size.rows);
     let streams_right = match kind {
         JoinKind::Inner => right_rows > left_rows,
@@ -138,6 +142,30 @@ fn take_indexed(test: &mut Expr, left: &mut Input, right: &mut Input) -> Option<
     terms.remove(place);
     *test = Expr::all(terms);
     Some(indexed)
+}
+
+/// Where `test` says that something of each side is at most something of the other, gives each side those two ends as
+/// its keys.
+fn find_intervals(test: &Expr, left: &mut Input, right: &mut Input) -> Option<(Indexer, usize)> {
+    let Expr::And(terms) = test else { return None };
+    let ends = |lower: &Input, higher: &Input| {
+        let (lower, higher) = (ids(&lower.flow.columns), ids(&higher.flow.columns));
+        terms.iter().filter(|term| term.purity() == Purity::Pure).find_map(|term| {
+            let (low, high) = match term {
+                Expr::Compare(Comparison::Less | Comparison::LessOrEqual, low, high)
+                | Expr::Compare(Comparison::Greater | Comparison::GreaterOrEqual, high, low) => {
+                    (low, high)
+                }
+                _ => return None,
+            };
+            let is_varying = !low.columns().is_empty() && !high.columns().is_empty();
+            (is_varying && reads_only(low, &lower) && reads_only(high, &higher))
+                .then(|| (Expr::clone(low), Expr::clone(high)))
+        })
+    };
+    let ((left_low, right_high), (right_low, left_high)) = (ends(left, right)?, ends(right, left)?);
+    (left.keys, right.keys) = (vec![left_low, left_high], vec![right_low, right_high]);
+    Some((overlaps(), 0))
 }
 
 impl Input {

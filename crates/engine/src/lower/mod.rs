@@ -200,7 +200,7 @@ impl Lowering<'_> {
         let splits = Splits::plan(scan, &columns, context)?;
         splits.warning.iter().for_each(|warning| context.console.warn(warning));
         let size = if demand.is_joined {
-            estimate::of_scan(scan, &splits, context)
+            estimate::of_scan(scan, &splits)
         } else {
             estimate::of_files(scan, &splits)
         };

@@ -3,7 +3,7 @@
 
 use arrow::array::ArrayRef;
 use foldhash::{HashMap, HashSet};
-use skep_base::Context;
+
 use skep_kernel::Purity;
 
 use super::{ids, matched_sides, reads_only};
@@ -81,11 +81,11 @@ pub fn of_files(scan: &Scan, splits: &Splits) -> Size {
 }
 
 /// Reads a sample if it can, which takes about a millisecond.
-pub fn of_scan(scan: &Scan, splits: &Splits, context: &Context) -> Size {
-    sampled(scan, splits, context).unwrap_or_else(|| of_files(scan, splits))
+pub fn of_scan(scan: &Scan, splits: &Splits) -> Size {
+    sampled(scan, splits).unwrap_or_else(|| of_files(scan, splits))
 }
 
-fn sampled(scan: &Scan, splits: &Splits, context: &Context) -> Option<Size> {
+fn sampled(scan: &Scan, splits: &Splits) -> Option<Size> {
     let columns = scan.columns.iter().chain(&scan.keys).map(|(column, _)| column);
     let columns: Vec<Column> = columns.filter(|column| column.ty.is_primitive()).cloned().collect();
     let sample = splits.sample(scan, &columns)?;
@@ -94,7 +94,8 @@ fn sampled(scan: &Scan, splits: &Splits, context: &Context) -> Option<Size> {
     let (tried, others): (Vec<&Expr>, Vec<&Expr>) = row_filters(scan)
         .partition(|filter| filter.purity() == Purity::Pure && reads_only(filter, &sampled));
     let program = Program::compile(&[Expr::all(tried.into_iter().cloned())], &columns).ok()?;
-    let passed = program.start(context, 0).ok()?.test(&rows.columns, rows.len).ok()?.true_count();
+    let passed =
+        program.start(&sample.context, 0).ok()?.test(&rows.columns, rows.len).ok()?.true_count();
     let share = (passed as f64).max(0.5) / rows.len as f64
         * others.into_iter().map(selectivity).product::<f64>();
     let domain = |(column, values): (&Column, _)| {

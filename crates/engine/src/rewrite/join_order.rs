@@ -56,7 +56,7 @@ impl Rewriter<'_> {
         match plan {
             Plan::Scan(scan) => {
                 let splits = crate::scan::Splits::plan(scan, &[], self.context)?;
-                Ok(estimate::of_scan(scan, &splits, self.context))
+                Ok(estimate::of_scan(scan, &splits))
             }
             Plan::Shared { id, .. } => {
                 if let Some(size) = self.shared_sizes.borrow().get(id) {

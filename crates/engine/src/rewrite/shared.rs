@@ -64,7 +64,8 @@ impl Results {
 fn is_cheap(plan: &mut Plan) -> bool {
     plan.exprs_mut().iter().all(|expr| expr.purity() < Purity::Stateful)
         && match plan {
-            Plan::Scan(_) | Plan::Values { .. } => true,
+            Plan::Scan(scan) => scan.parts.iter().all(|part| part.format.can_sample()),
+            Plan::Values { .. } => true,
             Plan::Filter { input, .. } | Plan::Project { input, .. } => is_cheap(input),
             _ => false,
         }

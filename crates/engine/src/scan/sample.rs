@@ -20,6 +20,8 @@ pub struct Sample {
     pub rows: Rows,
     /// A guess at the number of rows in all the files.
     pub total_rows: f64,
+    /// For work on the rows, so that nothing in them is counted or reported twice.
+    pub context: Context,
 }
 
 /// The scan itself tells of what is wrong with the files.
@@ -39,7 +41,8 @@ impl Splits {
     /// Gives nothing if the files have no rows or cannot be read, or if their format is slow to start.
     pub fn sample(&self, scan: &Scan, columns: &[Column]) -> Option<Sample> {
         let pieces: Vec<&Piece> = self.splits.iter().flat_map(|pieces| &**pieces).collect();
-        let reader = PieceReader::new(scan, &[], columns, &Context::new(Arc::new(Silence))).ok()?;
+        let context = Context::new(Arc::new(Silence));
+        let reader = PieceReader::new(scan, &[], columns, &context).ok()?;
         let total_bytes: u64 = self.sizes.iter().sum();
         let (mut batches, mut measured_rows, mut measured_bytes) = (Vec::new(), 0, 0);
         let mut read = |piece: &Piece| {
@@ -68,7 +71,7 @@ impl Splits {
             bytes => measured_rows as f64 * total_bytes as f64 / bytes as f64,
         };
         let rows = Rows::concat(&batches).ok()?;
-        Some(Sample { total_rows: total_rows.max(rows.len as f64), rows })
+        Some(Sample { total_rows: total_rows.max(rows.len as f64), rows, context })
     }
 }
 
@@ -83,13 +86,12 @@ fn places(scan: &Scan, pieces: &[&Piece], total_bytes: u64) -> Vec<Piece> {
         }
         passed += piece.size();
         let cut = |range| Piece { split: Split { range, ..piece.split.clone() }, ..*piece };
-        if starts.is_empty() {
-        } else if piece.size() > PLACES * BYTES_AT_EACH_PLACE
+        if piece.size() > PLACES * BYTES_AT_EACH_PLACE
             && scan.parts[piece.part].format.can_split(&piece.split.path)
         {
             let range = |start| start..piece.split.range.end.min(start + BYTES_AT_EACH_PLACE);
             places.extend(starts.into_iter().map(range).map(cut));
-        } else {
+        } else if !starts.is_empty() {
             places.push(cut(piece.split.range.clone()));
         }
     }

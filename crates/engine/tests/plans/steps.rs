@@ -188,13 +188,23 @@ impl Maker {
     pub fn join_as(&mut self, kind: JoinKind, left: Relation, right: Relation) -> Relation {
         let both = [&left.columns[..], &right.columns].concat();
         let mut terms = Vec::new();
-        for _ in 0..self.choose(&[0, 1, 1, 1, 1, 2, 2]) {
+        for _ in 0..self.choose(&[0, 0, 1, 1, 1, 1, 2, 2]) {
             let key = self.key(&left.columns);
             let (comparison, other) = (
                 if self.random.u8(..5) == 0 { Comparison::Same } else { Comparison::Equal },
                 key.ty(),
             );
             terms.push(key.compare(comparison, self.column_of(&right.columns, &other)));
+        }
+        if terms.is_empty() && self.random.u8(..4) > 0 {
+            for comparisons in [
+                [Comparison::Less, Comparison::LessOrEqual],
+                [Comparison::Greater, Comparison::GreaterOrEqual],
+            ] {
+                let end = self.key(&left.columns);
+                let other = self.column_of(&right.columns, &end.ty());
+                terms.push(end.compare(self.choose(&comparisons), other));
+            }
         }
         terms.extend(self.random.bool().then(|| self.test(&both, 1)));
         let condition = Expr::all(terms);

@@ -7,6 +7,7 @@ mod examples;
 mod file_shell;
 mod java;
 mod limits;
+mod memory;
 mod pig_command;
 mod processes;
 mod safety;
@@ -36,6 +37,7 @@ const MODULES: &[Tests] = &[
     file_shell::TESTS,
     java::TESTS,
     limits::TESTS,
+    memory::TESTS,
     processes::TESTS,
     safety::TESTS,
     pig_command::TESTS,

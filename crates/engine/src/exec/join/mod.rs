@@ -3,20 +3,24 @@
 //! buckets, which are joined one by one.
 
 mod index;
+mod intervals;
 mod probe;
 mod table;
 
 use std::sync::Arc;
 
+use arrow::array::ArrayRef;
 use arrow::datatypes::SchemaRef;
 use skep_base::Error;
 use skep_kernel::Indexer;
+use skep_values::column;
 use tokio::sync::Semaphore;
 
+pub use self::intervals::overlaps;
 use self::table::Table;
 use super::buckets::{Route, Shares, bucket_count, deal, scatter};
 use super::parallel::{after, chain, once};
-use super::spool::{Chunk, Spool, collect, replay, total_rows};
+use super::spool::{Chunk, collect, replay, total_rows};
 use super::{Node, Pipe, generate};
 use crate::eval::Program;
 use crate::fault::Outcome;
@@ -66,7 +70,7 @@ pub struct Join {
     pub build: Side,
     /// For each key, whether NULL matches NULL.
     pub nulls_match: Vec<bool>,
-    /// Pairs the one key of each side in place of equality. With the argument that the build side's key is.
+    /// Pairs the keys of each side in place of equality. With the argument that the build side's key is.
     pub index: Option<(Indexer, usize)>,
     /// What a pair with equal keys must also pass. It reads the tested columns of the probe side, then of the other.
     pub test: Option<Arc<Program>>,
@@ -85,6 +89,16 @@ type Bucket = (Vec<Chunk>, Vec<Chunk>);
 enum Prepared {
     Whole(Arc<Table>),
     Buckets(Arc<Shares<Bucket>>),
+}
+
+impl Side {
+    /// What an indexer takes: the one key, or a struct of several.
+    fn indexed(&self, rows: &Rows) -> ArrayRef {
+        match self.keys[..] {
+            [key] => rows.columns[key].clone(),
+            _ => column::structure(rows.select(&self.keys).columns, None, rows.len),
+        }
+    }
 }
 
 impl Join {
@@ -121,7 +135,7 @@ impl Join {
         // Only asks whether it would fit: the table makes its own reservation.
         let fits = bytes <= resources.thread_share() || resources.spare(bytes).is_some();
         if fits && (bytes <= LARGE_TABLE_BYTES || !self.may_deal || !self.needs_hashing(&chunks)?) {
-            let table = Arc::new(Table::new(&self, &spool, chunks)?);
+            let table = Arc::new(Table::new(&self, chunks)?);
             self.origins.iter().for_each(|(key, origin)| table.offer_keys(*key, origin));
             return Ok(Prepared::Whole(table));
         }
@@ -170,8 +184,7 @@ impl Join {
                 join.index = join.index.map(|(indexer, argument)| (indexer, 1 - argument));
                 join.is_swapped = true;
             }
-            let spool = Spool::new(join.build.node.schema(), &join.build.node.resources);
-            let table = Table::new(&join, &spool, built)?;
+            let table = Table::new(&join, built)?;
             table.probe(&join, replay(probes), piece, &mut out).await?;
             table.remainder(&join, &mut out).await
         })

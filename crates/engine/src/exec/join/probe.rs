@@ -59,8 +59,9 @@ impl Table {
         let mut test = join.test.as_ref().map(|test| test.start(context, piece)).transpose()?;
         let gives_pairs = matches!(gives, Gives::Pairs | Gives::PairsOrNulls);
         while let Some(rows) = pipe.try_next().await? {
-            let partners = if let Some(index) = &self.pair_index {
-                let search = index.search(&rows.columns[join.probe.keys[0]]);
+            let indexed = self.pair_index.as_ref().map(|index| (index, join.probe.indexed(&rows)));
+            let partners = if let Some((index, keys)) = &indexed {
+                let search = index.search(keys);
                 Partners::Indexed { search, row: None, found: Vec::new() }
             } else {
                 let numbers = self.index.find(&rows.select(&join.probe.keys), &join.nulls_match)?;

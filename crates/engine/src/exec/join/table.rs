@@ -10,7 +10,7 @@ use skep_kernel::PairIndex;
 use super::index::Index;
 use super::{Gives, Join};
 use crate::exec::Out;
-use crate::exec::spool::{Chunk, Spool, total_bytes, total_rows};
+use crate::exec::spool::{Chunk, load, total_bytes, total_rows};
 use crate::fault::Outcome;
 use crate::keys::DenseSet;
 use crate::resources::Workspace;
@@ -35,15 +35,16 @@ impl Table {
         total_bytes(chunks) + 64 * total_rows(chunks)
     }
 
-    pub fn new(join: &Join, spool: &Spool, chunks: Vec<Chunk>) -> Outcome<Table> {
-        let room = spool.resources.workspace("the smaller side of a join");
+    pub fn new(join: &Join, chunks: Vec<Chunk>) -> Outcome<Table> {
+        let room = join.build.node.resources.workspace("the smaller side of a join");
         room.resize(Table::bytes_for(&chunks))?;
-        let rows = spool.load(chunks)?;
+        let rows = load(chunks, &join.build.node.schema())?;
         let keys = rows.select(&join.build.keys);
         let (index, pair_index) = match &join.index {
-            Some((indexer, argument)) => {
-                (Index::new(&Rows::default(), &[])?, Some(indexer(*argument, &keys.columns[0])?))
-            }
+            Some((indexer, argument)) => (
+                Index::new(&Rows::default(), &[])?,
+                Some(indexer(*argument, &join.build.indexed(&rows))?),
+            ),
             None => (Index::new(&keys, &join.nulls_match)?, None),
         };
         let index_bytes = index.bytes() + pair_index.as_ref().map_or(0, |index| index.bytes());
