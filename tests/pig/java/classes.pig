@@ -23,6 +23,7 @@ r = FOREACH (GROUP o BY land) {
     sorted = ORDER o BY id DESC;
     GENERATE group, total(o.count), joined(sorted.(id, name));
 };
+r = ORDER r BY group;
 DUMP r;
 r = FOREACH (LOAD 'data/lands.tsv') GENERATE kinds(*), org.apache.pig.piggybank.evaluation.math.copySign(SIZE($1), -1.0);
 DUMP r;

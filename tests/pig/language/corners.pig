@@ -42,3 +42,7 @@ r = FOREACH (GROUP o ALL) {
 DUMP r;
 r = FOREACH o GENERATE (CASE id WHEN 1 THEN 'first' WHEN 1 THEN 'last' END), (CASE WHEN id > 0 THEN 'first' WHEN id > 1 THEN 'last' END);
 DUMP r;
+
+-- With no types to cast to, a flattened tuple keeps its own length.
+r = FOREACH o GENERATE id, FLATTEN(STRSPLIT(name, '[dv]|l')) AS (first, second, third);
+DUMP r;

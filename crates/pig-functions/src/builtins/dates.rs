@@ -34,8 +34,8 @@ macro_rules! iso_between {
 
 macro_rules! iso_truncated {
     ($name:literal, $truncate:expr) => {
-        rows($name, "chararray -> chararray", |_, args| {
-            let (truncate, time): (fn(Civil) -> Civil, _) = ($truncate, iso(&args[0], Zone::UTC)?);
+        rows($name, "chararray -> chararray", |state, args| {
+            let (truncate, time): (fn(Civil) -> Civil, _) = ($truncate, iso(&args[0], state.zone)?);
             Ok(iso_text(time.with_civil(truncate(time.civil())).ok_or(Stop::Null)?))
         })
     };

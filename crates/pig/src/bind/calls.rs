@@ -69,7 +69,16 @@ impl Binder<'_> {
         };
         let value = match (short, &args[..]) {
             ("PluckTuple", _) if !spread => pluck(&arguments, args),
-            ("SPRINTF", [_, ..]) if !spread => self.sprintf(args),
+            // Hive's printf has no such values to show.
+            ("SPRINTF", _)
+                if spread
+                    || args.iter().any(|arg| {
+                        matches!(arg.ty, Type::BigInteger | Type::BigDecimal | Type::Map(_))
+                    }) =>
+            {
+                self.java_call(&class, &arguments, args, spread)
+            }
+            ("SPRINTF", [_, ..]) => self.sprintf(args),
             ("HiveUDF" | "HiveUDAF" | "HiveUDTF", _) if !spread => {
                 self.hive_function(scope, short, &arguments, args)
             }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use skep_base::Result;
 use skep_engine::plan::{Expr, Plan};
 use skep_kernel::Recipe;
+use skep_pig_functions::data::{Datum, literal};
 use skep_pig_functions::{Explode, Operator};
 use skep_piglatin::ast::{self, ExprKind, Item, Name, Nested};
 use skep_piglatin::{Field, Type, describe};
@@ -12,7 +13,7 @@ use skep_piglatin::{Field, Type, describe};
 use super::bag::Bag;
 use super::names::Scope;
 use super::typed::{Piece, Typed, operate};
-use super::{Binder, Relation, invalid};
+use super::{Binder, Relation, invalid, is_untyped};
 
 /// What GENERATE gives: pieces over the columns of the input and of the flattened bags.
 pub struct Output {
@@ -26,11 +27,12 @@ impl Binder<'_> {
         input: &ast::Relation,
         nested: &[(Name, Nested)],
         items: &[Item],
+        is_only_written: bool,
     ) -> Result<Relation> {
         let input = self.relation(input)?;
         let mut scope = Scope::new(&input.row);
         self.block(&mut scope, nested)?;
-        let Output { pieces, flattened } = self.generate(&mut scope, items)?;
+        let Output { pieces, flattened } = self.generate(&mut scope, items, is_only_written)?;
         let plan = flattened.into_iter().fold(scope.finish(input.plan), |plan, bag| {
             let (columns, args) = bag.lists.into_iter().unzip();
             Plan::Generate {
@@ -44,7 +46,14 @@ impl Binder<'_> {
         Ok(Relation { plan, row: Piece::row(pieces), ..input }.into_columns().0)
     }
 
-    pub(super) fn generate(&mut self, scope: &mut Scope, items: &[Item]) -> Result<Output> {
+    /// Pig fits a tuple of unknown length to an AS clause only when it casts or reads the fields.
+    pub(super) fn generate(
+        &mut self,
+        scope: &mut Scope,
+        items: &[Item],
+        is_only_written: bool,
+    ) -> Result<Output> {
+        let stays_ragged = is_only_written && items.iter().all(|item| is_untyped(&item.schema));
         let mut output = Output { pieces: Vec::new(), flattened: Vec::new() };
         let repeats_rows = items.iter().any(|item| item.flatten);
         let mut names = Vec::new();
@@ -60,6 +69,17 @@ impl Binder<'_> {
                     }
                     other => pieces.push(other),
                 }
+            }
+            if let [Piece::Open(tuple)] = &pieces[..]
+                && stays_ragged
+                && !item.schema.is_empty()
+            {
+                let nulls =
+                    literal(&Datum::Tuple(vec![Datum::Null; item.schema.len()]), &tuple.ty)?;
+                let expr =
+                    Expr::Coalesce(vec![tuple.expr.clone(), Expr::Literal(nulls, tuple.expr.ty())]);
+                output.pieces.push(Piece::Open(Typed::new(expr, Type::ANY_TUPLE)));
+                continue;
             }
             let pieces = self
                 .with_schema(pieces, &item.schema)

@@ -143,9 +143,6 @@ impl Binder<'_> {
     pub(super) fn sprintf(&self, args: Vec<Typed>) -> Result<Typed> {
         let has_null = Expr::Or(args.iter().map(|arg| arg.expr.clone().null_test()).collect());
         let printable = |arg: Typed| match arg.ty {
-            Type::BigDecimal | Type::BigInteger => {
-                Ok(self.to_hive(arg.clone(), hive_type(&arg.ty)))
-            }
             _ if arg.ty.is_number() || arg.ty == Type::Boolean => Ok(arg.expr),
             _ => Ok(self.cast(arg, &Type::Chararray)?.expr),
         };

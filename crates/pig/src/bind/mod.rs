@@ -104,6 +104,10 @@ fn row_over(fields: &[Field], columns: &[Column]) -> Typed {
     Typed { parts, ..Typed::new(columns[0].expr(), Type::ANY_TUPLE) }
 }
 
+fn is_untyped(schema: &[Field]) -> bool {
+    schema.iter().all(|field| field.ty == Type::Bytearray)
+}
+
 fn new_columns(fields: &[Field]) -> Vec<Column> {
     match fields {
         [] => vec![Column::new(physical(&Type::ANY_TUPLE))],
@@ -127,6 +131,8 @@ pub struct Binder<'a> {
     is_dry: bool,
     /// Whether anything shows the order of the rows that are being bound.
     pub shows_order: bool,
+    /// Relations that are written as plain text, where a row may have more or fewer fields than its schema.
+    pub as_plain_text: Vec<usize>,
     readers: HashMap<usize, usize>,
     shared: HashMap<usize, Shared>,
     /// The first two rows of each relation that was used as a scalar.
@@ -156,6 +162,7 @@ impl<'a> Binder<'a> {
             folder: &session.folder,
             is_dry: false,
             shows_order: false,
+            as_plain_text: Vec::new(),
             readers,
             shared: HashMap::new(),
             scalars: HashMap::new(),
@@ -239,6 +246,13 @@ impl<'a> Binder<'a> {
         Ok(Relation { is_reduced: shared.is_reduced, ..Relation::new(plan, row) })
     }
 
+    /// Whether `relation` is the whole of a definition whose rows nothing reads but a writer of plain text.
+    fn is_only_written(&self, relation: &ast::Relation) -> bool {
+        self.as_plain_text.contains(&self.current)
+            && self.readers.get(&self.current) == Some(&1)
+            && std::ptr::eq(relation, &self.session.script.relations[self.current].relation)
+    }
+
     fn alias(&self, name: &str, span: Span) -> Result<usize> {
         self.session.alias(name, self.current).map_err(|error| error.at(span))
     }
@@ -257,7 +271,9 @@ impl<'a> Binder<'a> {
             Operator::Previous => return self.defined(self.alias(PREVIOUS, relation.span)?),
             Operator::Load { path, using, schema } => self.load(path, using.as_ref(), schema),
             Operator::Filter { input, condition } => self.filter(input, condition),
-            Operator::Foreach { input, nested, items } => self.foreach(input, nested, items),
+            Operator::Foreach { input, nested, items } => {
+                self.foreach(input, nested, items, self.is_only_written(relation))
+            }
             Operator::Group { inputs, using } => self.group(inputs, using.as_ref()),
             Operator::Cube { input, dimensions } => self.cube(input, dimensions),
             Operator::Join { inputs, outer, using } => self.join(inputs, *outer, using.as_ref()),
@@ -271,7 +287,11 @@ impl<'a> Binder<'a> {
             }
             Operator::Order { input, keys, using: None } => self.order(input, keys),
             Operator::Rank { input, keys, dense } => self.rank(input, keys, *dense),
-            Operator::Stream { input, through, schema } => self.stream(input, through, schema),
+            Operator::Stream { input, through, schema } => {
+                // With nothing to cast, Pig leaves the rows as long as the command made them.
+                let stays_ragged = self.is_only_written(relation) && is_untyped(schema);
+                self.stream(input, through, if stays_ragged { &[] } else { schema })
+            }
         };
         bound
             .map(|bound| Relation { alias: None, ..bound })

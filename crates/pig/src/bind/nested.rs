@@ -194,7 +194,7 @@ impl Binder<'_> {
     fn nested_foreach(&mut self, scope: &mut Scope, bag: Bag, items: &[Item]) -> Result<Bag> {
         let bag = or_empty(scope, bag);
         let (tuple, lists) = self.within(scope, &bag, |binder, scope| {
-            let Output { pieces, mut flattened } = binder.generate(scope, items)?;
+            let Output { pieces, mut flattened } = binder.generate(scope, items, false)?;
             // A null bag gives one row of nulls.
             for (_, list) in flattened.iter_mut().flat_map(|bag| &mut bag.lists) {
                 *list = Expr::Coalesce(vec![

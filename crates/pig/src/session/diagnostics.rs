@@ -7,11 +7,15 @@ use skep_pig_functions::data::{self, write_column};
 use skep_piglatin::{Type, describe};
 
 use super::Session;
-use crate::bind::{Binder, invalid};
+use crate::bind::{Binder, Typed, invalid};
 use crate::script::PREVIOUS;
 
 /// How many rows of each relation ILLUSTRATE shows.
 const EXAMPLES: u64 = 2;
+
+fn types_of(row: &Typed) -> Vec<Type> {
+    row.whole().into_iter().map(|value| value.ty).collect()
+}
 
 impl Session {
     /// The relation that a command ends with, or else the last one.
@@ -25,14 +29,14 @@ impl Session {
         )
     }
 
-    /// The plan of a relation in the order that Pig gives it, its columns, and their types.
-    fn shown(&self, number: usize) -> Result<(Plan, Vec<Column>, Vec<Type>)> {
+    /// The plan of a relation in the order that Pig gives it, its columns, and its row.
+    fn shown(&self, number: usize, is_dump: bool) -> Result<(Plan, Vec<Column>, Typed)> {
         let mut binder = Binder::new(self, &[number]);
         binder.shows_order = true;
+        binder.as_plain_text.extend(is_dump.then_some(number));
         let (relation, mut columns) = binder.defined(number)?.into_columns();
-        let types: Vec<Type> = relation.row.whole().into_iter().map(|value| value.ty).collect();
-        columns.truncate(types.len());
-        Ok((relation.plan, columns, types))
+        columns.truncate(relation.row.whole().len());
+        Ok((relation.plan, columns, relation.row))
     }
 
     pub(super) fn dump(&self, words: &[String]) -> Result<()> {
@@ -46,13 +50,11 @@ impl Session {
     }
 
     fn print_rows(&self, number: usize, has_printed: &mut bool) -> Result<()> {
-        let (plan, columns, types) = self.shown(number)?;
+        let (plan, columns, row) = self.shown(number, true)?;
+        let types = types_of(&row);
         // A row with no schema is one tuple, which brings its own parentheses.
-        let (open, close): (&[u8], &[u8]) = if self.script.relations[number].fields.is_empty() {
-            (b"", b"\n")
-        } else {
-            (b"(", b")\n")
-        };
+        let (open, close): (&[u8], &[u8]) =
+            if row.is_open() { (b"", b"\n") } else { (b"(", b")\n") };
         let render = move |batch: RecordBatch| {
             let writers: Vec<_> = batch
                 .columns()
@@ -101,7 +103,7 @@ impl Session {
     }
 
     pub(super) fn explain(&self, words: &[String]) -> Result<()> {
-        let (plan, columns, _) = self.shown(self.subject(words)?)?;
+        let (plan, columns, _) = self.shown(self.subject(words)?, true)?;
         self.print(self.engine.explain(plan, &columns)?.trim_end())
     }
 
@@ -130,8 +132,9 @@ impl Session {
     }
 
     fn example_table(&self, number: usize) -> Result<String> {
-        let (definition, (plan, columns, types)) =
-            (&self.script.relations[number], self.shown(number)?);
+        let (definition, (plan, columns, row)) =
+            (&self.script.relations[number], self.shown(number, false)?);
+        let types = types_of(&row);
         let titles = (0..types.len())
             .map(|index| definition.fields.get(index).map(ToString::to_string).unwrap_or_default());
         let mut rows: Vec<Vec<String>> =

@@ -42,6 +42,10 @@ pub struct Store {
 }
 
 impl Store {
+    fn is_plain_text(&self) -> bool {
+        storage::native(&self.function.name.text) == Some("PigStorage")
+            && storage::Options::of(&self.function).is_ok_and(|options| !options.has_schema)
+    }
     fn storer(&self, fields: &[Field]) -> Result<(Storer, Vec<Field>)> {
         let mut fields = fields.to_vec();
         for name in fields
@@ -207,6 +211,9 @@ impl Session {
         let Some(first) = stores.first() else { return Ok(Vec::new()) };
         let mut binder =
             Binder::new(self, &stores.iter().map(|store| store.relation).collect::<Vec<_>>());
+        binder.as_plain_text.extend(
+            stores.iter().filter(|store| store.is_plain_text()).map(|store| store.relation),
+        );
         let (mut writes, mut staged) = (Vec::new(), Vec::new());
         for store in stores {
             let relation = binder.defined(store.relation)?;

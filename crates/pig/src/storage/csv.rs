@@ -64,9 +64,10 @@ impl Csv {
         Ok(csv)
     }
 
-    /// As `parser`, with a warning if the first line has only one field where the schema has several.
+    /// As `parser`, for a schema of several fields: warns if the first line has only one, and of the first empty row.
     pub fn watchful_parser(self, file: String, console: Arc<dyn Console>) -> LineParser {
         let (delimiter, mut parse, mut is_first) = (self.delimiter, self.parser(), true);
+        let mut has_warned = false;
         Box::new(move |line, tuples| {
             if std::mem::take(&mut is_first)
                 && !line.contains(&delimiter)
@@ -75,7 +76,16 @@ impl Csv {
                 let (delimiter, other) = (char::from(delimiter), char::from(other));
                 console.warn(&format!("Warning: {file} is read with the delimiter {delimiter:?}, and seems to have {other:?}"));
             }
-            parse(line, tuples)
+            // An empty line inside quotes ends no tuple.
+            let before = tuples.count;
+            parse(line, tuples)?;
+            if !has_warned && tuples.count > before && line.iter().all(|&byte| byte == delimiter) {
+                has_warned = true;
+                console.warn(&format!(
+                    "Warning: {file} has empty rows, each of which gives a tuple with no values"
+                ));
+            }
+            Ok(())
         })
     }
 
