@@ -113,7 +113,8 @@ impl Compressor {
     fn compress(&mut self, block: &[u8]) -> Result<Option<Vec<u8>>> {
         Ok(match self.kind {
             Compression::None => None,
-            Compression::Lzo => Some(lzokay_native::compress(block).map_err(write_failed)?),
+            // Apache ORC's own decoder rejects the streams of the LZO library, so chunks are stored as they are.
+            Compression::Lzo => None,
             Compression::Zlib => {
                 let level = flate2::Compression::new(ZLIB_LEVEL);
                 let zlib = self.zlib.get_or_insert_with(|| Compress::new(level, false));
