@@ -31,7 +31,7 @@ impl Catalog {
 pub fn witness(
     home: &Path,
     console: Arc<dyn Console>,
-) -> Box<dyn Fn(&str) -> Result<bool> + Send + Sync> {
+) -> impl Fn(&str) -> Result<bool> + Send + Sync + use<> {
     let home = home.to_owned();
-    Box::new(move |name| Catalog::new(home.clone(), console.clone()).has_commit(name))
+    move |name: &str| Catalog::new(home.clone(), console.clone()).has_commit(name)
 }

@@ -334,7 +334,7 @@ mod tests {
     fn a_commit_that_the_catalog_recorded_stands_though_its_run_died() {
         let scratch = Scratch::with(&["data/one/k=a/0", "data/two/0"]);
         die_after(&scratch, usize::MAX);
-        let reader = scratch.storage().with_witness(Box::new(|_| Ok(true)));
+        let reader = scratch.storage().with_witness(|_| Ok(true));
         reader.begin_read(&scratch.path("data/two")).unwrap();
         assert_eq!(scratch.tree("data/two")["0"], "new");
         assert_eq!(children(&scratch.path("data")).unwrap().len(), 2);

@@ -43,7 +43,7 @@ pub struct Storage {
 }
 
 /// Tells whether the catalog recorded the commit of that name, which then stands though its run died.
-pub type Witness = Box<dyn Fn(&str) -> Result<bool> + Send + Sync>;
+type Witness = Box<dyn Fn(&str) -> Result<bool> + Send + Sync>;
 
 impl Storage {
     /// Touches no file. `home` is absolute.
@@ -59,8 +59,11 @@ impl Storage {
         }
     }
 
-    pub fn with_witness(self, witness: Witness) -> Self {
-        Self { witness, ..self }
+    pub fn with_witness(
+        self,
+        witness: impl Fn(&str) -> Result<bool> + Send + Sync + 'static,
+    ) -> Self {
+        Self { witness: Box::new(witness), ..self }
     }
 
     /// Clears what dead runs staged, and the trash that is past its day. Once for each session is enough.

@@ -243,7 +243,10 @@ fn a_writer_waits_for_its_own_partition_only() {
     std::thread::scope(|scope| {
         for partition in [Some("k=1"), None] {
             let done = done.clone();
-            scope.spawn(move || done.send(drop(turn(partition))).unwrap());
+            scope.spawn(move || {
+                drop(turn(partition));
+                done.send(()).unwrap();
+            });
         }
         assert!(finished.recv_timeout(std::time::Duration::from_millis(50)).is_err());
         drop(first);

@@ -71,9 +71,14 @@ pub fn cast(array: &ArrayRef, from: &Type, to: &Type, options: &CastOptions) -> 
 /// As Hive's `ObjectInspectorConverters` read a column whose type has changed since it was written.
 pub fn evolve(array: &ArrayRef, from: &Type, to: &Type, options: &CastOptions) -> Result<ArrayRef> {
     match (from, to) {
-        // Seconds that do not fit wrap around, where CAST gives NULL.
-        (Type::Timestamp, Type::TinyInt | Type::SmallInt | Type::Int) => {
-            cast(&convert(array, from, &Type::BigInt, options), &Type::BigInt, to, options)
+        // Unlike CAST they count seconds as if in UTC, keep the fraction, and wrap around where those do not fit.
+        (Type::Timestamp, _) if to.is_numeric() || *to == Type::Boolean => {
+            let seconds = if to.is_integer() || *to == Type::Boolean {
+                Type::BigInt
+            } else {
+                Type::Decimal(38, 9)
+            };
+            cast(&convert(array, from, &seconds, &CastOptions::default()), &seconds, to, options)
         }
         _ if converts(from, to, true) => Ok(convert(array, from, to, options)),
         _ => Err(Error::execution(format!(
