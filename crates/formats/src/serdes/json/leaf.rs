@@ -55,11 +55,12 @@ impl LeafDecoder {
 
     /// The part of a cell that is its text already, as it is of nearly all.
     #[inline]
-    fn as_it_is(&self, value: &[u8], span: Span) -> Option<Span> {
+    fn as_it_is(&self, value: &[u8], span: Span, may_escape: bool) -> Option<Span> {
         let is_plain = match value[0] {
             b'"' => {
                 let content = Span { start: span.start + 1, end: span.end - 1 };
-                return (self.takes_strings && !value.contains(&b'\\')).then_some(content);
+                return (self.takes_strings && !(may_escape && value.contains(&b'\\')))
+                    .then_some(content);
             }
             b't' | b'f' => matches!(self.ty, Type::Boolean),
             b'{' | b'[' => false,
@@ -142,9 +143,13 @@ impl LeafDecoder {
 
 impl FieldDecoder for LeafDecoder {
     fn decode(&mut self, cells: Cells, rejected: &mut Vec<u32>) -> Result<ArrayRef> {
+        // One search of the whole block saves one for each string, unless a filter has left few of them.
+        let is_few = cells.spans.len() < cells.data.len() / 256;
+        let may_escape =
+            !self.takes_strings || is_few || memchr::memchr(b'\\', cells.data).is_some();
         let mut spans = Vec::with_capacity(cells.spans.len());
         spans.extend(cells.iter().zip(cells.spans).map_while(|(cell, span)| {
-            cell.map_or(Some(Span::MISSING), |cell| self.as_it_is(cell, *span))
+            cell.map_or(Some(Span::MISSING), |cell| self.as_it_is(cell, *span, may_escape))
         }));
         if spans.len() == cells.spans.len() {
             return self.text.decode(Cells { spans: &spans, ..cells }, rejected);

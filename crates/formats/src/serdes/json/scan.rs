@@ -7,7 +7,7 @@ use std::ops::Range;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, Visitor};
 use serde_json::Deserializer as Parser;
 use skep_base::{Error, Result};
-use skep_values::Field;
+use skep_values::{Field, print};
 
 use super::{Json, tokens};
 use crate::summary::quote;
@@ -61,17 +61,8 @@ pub fn for_each_member(
     object: Span,
     mut visit: impl FnMut(&[u8], Span),
 ) -> Result<()> {
-    for_each_quoted_member(data, object, |key, value| visit(&unquoted(key), value))
-}
-
-#[inline]
-fn for_each_quoted_member(
-    data: &[u8],
-    object: Span,
-    mut visit: impl FnMut(&[u8], Span),
-) -> Result<()> {
     let text = &data[..object.end as usize];
-    let member = |key: &[u8], value| visit(key, span_in(text, value));
+    let member = |key: &[u8], value| visit(&unquoted(key), span_in(text, value));
     let end = tokens::object(text, object.start as usize, 0, member);
     end.map(drop).ok_or_else(|| malformed(&data[object.range()], "an object"))
 }
@@ -108,6 +99,7 @@ pub fn unquoted(string: &[u8]) -> Cow<'_, [u8]> {
 pub struct Names {
     options: Json,
     keys: Vec<Vec<u8>>,
+    labels: Vec<Label>,
 }
 
 impl Names {
@@ -115,6 +107,10 @@ impl Names {
         Self {
             options: options.clone(),
             keys: fields.iter().map(|field| options.key_of(field).into()).collect(),
+            labels: fields
+                .iter()
+                .map(|field| Label::new(options.key_of(field).as_bytes()))
+                .collect(),
         }
     }
 
@@ -122,18 +118,30 @@ impl Names {
     pub fn find_values(&self, data: &[u8], object: Span, values: &mut [Span]) -> Result<()> {
         values.fill(Span::MISSING);
         let (mut expected, mut unknown) = (0, None);
-        for_each_quoted_member(data, object, |key, value| {
-            let is_expected = |name: &Vec<u8>| same_key(&key[1..key.len() - 1], name);
-            let position = match self.keys.get(expected).is_some_and(is_expected) {
-                true => Some(expected),
-                false => self.position(&unquoted(key), expected),
-            };
-            match position {
-                Some(position) => (values[position], expected) = (value, position + 1),
-                None if !self.options.allows_unknown_keys => unknown = Some(quote(&unquoted(key))),
-                None => {}
+        let text = &data[..object.end as usize];
+        let end = tokens::enclosed(text, object.start as usize, *b"{}", |at| {
+            let at = tokens::spaces(text, at);
+            let (position, at) =
+                match self.labels.get(expected).and_then(|label| label.end_in(text, at)) {
+                    Some(end) => (Some(expected), end),
+                    None => {
+                        let (key, end) = tokens::key(text, at)?;
+                        let key = unquoted(key);
+                        let position = self.position(&key, expected);
+                        if position.is_none() && !self.options.allows_unknown_keys {
+                            unknown = Some(quote(&key));
+                        }
+                        (position, end)
+                    }
+                };
+            let value = tokens::value(text, at, 0)?;
+            if let Some(position) = position {
+                values[position] = span_in(text, value.clone());
+                expected = position + 1;
             }
-        })?;
+            Some(value.end)
+        });
+        end.ok_or_else(|| malformed(&data[object.range()], "an object"))?;
         unknown
             .map_or(Ok(()), |key| Err(Error::execution(format!("the key {key} matches no field"))))
     }
@@ -158,18 +166,34 @@ impl Names {
     }
 }
 
-/// `==` in two overlapping loads, since a call to `memcmp` takes longer than a usual key does.
-#[inline]
-fn same_key(key: &[u8], name: &[u8]) -> bool {
-    fn ends<const SIZE: usize>(key: &[u8], name: &[u8]) -> bool {
-        (key.first_chunk::<SIZE>() == name.first_chunk())
-            & (key.last_chunk::<SIZE>() == name.last_chunk())
+/// A key as most files spell it, `"name":`, ready to be compared in one load.
+struct Label {
+    text: Vec<u8>,
+    head: u128,
+    head_mask: u128,
+}
+
+impl Label {
+    fn new(key: &[u8]) -> Self {
+        let mut text = Vec::new();
+        print::quoted(key, &mut text);
+        text.push(b':');
+        let word = |byte: fn(u8) -> u8| {
+            u128::from_le_bytes(std::array::from_fn(|at| text.get(at).map_or(0, |b| byte(*b))))
+        };
+        Self { head: word(|byte| byte), head_mask: word(|_| u8::MAX), text }
     }
-    key.len() == name.len()
-        && match key.len() {
-            2..4 => ends::<2>(key, name),
-            4..8 => ends::<4>(key, name),
-            8..=16 => ends::<8>(key, name),
-            _ => key == name,
-        }
+
+    /// Where it ends, if it starts at `at`.
+    #[inline]
+    fn end_in(&self, text: &[u8], at: usize) -> Option<usize> {
+        let rest = text.get(at..)?;
+        let matches = match rest.first_chunk() {
+            Some(head) if self.text.len() <= size_of::<u128>() => {
+                u128::from_le_bytes(*head) & self.head_mask == self.head
+            }
+            _ => rest.starts_with(&self.text),
+        };
+        matches.then_some(at + self.text.len())
+    }
 }

@@ -11,7 +11,7 @@ const fn each_byte(byte: u8) -> u64 {
 }
 
 #[inline(always)]
-fn spaces(text: &[u8], mut at: usize) -> usize {
+pub fn spaces(text: &[u8], mut at: usize) -> usize {
     while matches!(text.get(at), Some(b' ' | b'\t' | b'\r' | b'\n')) {
         at += 1;
     }
@@ -92,7 +92,7 @@ fn number(text: &[u8], at: usize) -> Option<usize> {
 
 /// Gives where the value lies, without the white space before it.
 #[inline(always)]
-fn value(text: &[u8], at: usize, depth: usize) -> Option<Range<usize>> {
+pub fn value(text: &[u8], at: usize, depth: usize) -> Option<Range<usize>> {
     let start = spaces(text, at);
     let end = match *text.get(start)? {
         b'"' => string(text, start + 1),
@@ -113,7 +113,7 @@ fn word_or_nested(text: &[u8], at: usize, depth: usize) -> Option<usize> {
 }
 
 #[inline(always)]
-fn enclosed(
+pub fn enclosed(
     text: &[u8],
     at: usize,
     [open, close]: [u8; 2],
@@ -132,6 +132,14 @@ fn enclosed(
     }
 }
 
+/// Gives a key, with its quotes, and the position after its colon.
+#[inline(always)]
+pub fn key(text: &[u8], at: usize) -> Option<(&[u8], usize)> {
+    let start = mark(text, at, b'"')?;
+    let end = string(text, start)?;
+    Some((&text[start - 1..end], mark(text, end, b':')?))
+}
+
 /// `visit` gets each key, with its quotes, and its value.
 #[inline]
 pub fn object(
@@ -141,10 +149,9 @@ pub fn object(
     mut visit: impl FnMut(&[u8], Range<usize>),
 ) -> Option<usize> {
     enclosed(text, at, *b"{}", |at| {
-        let start = mark(text, at, b'"')?;
-        let end = string(text, start)?;
-        let value = value(text, mark(text, end, b':')?, depth)?;
-        visit(&text[start - 1..end], value.clone());
+        let (key, at) = key(text, at)?;
+        let value = value(text, at, depth)?;
+        visit(key, value.clone());
         Some(value.end)
     })
 }
