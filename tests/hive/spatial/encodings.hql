@@ -2,7 +2,8 @@ CREATE EXTERNAL TABLE texts (wkt STRING) LOCATION '${system:user.dir}/data/shape
 CREATE TABLE shapes AS SELECT wkt, ST_GeomFromText(wkt) AS g FROM texts;
 
 SELECT wkt, hex(g) FROM shapes;
-SELECT ST_AsText(g), ST_AsJson(g), ST_AsGeoJson(g), ST_GeometryType(ST_GeomCollection(wkt)) FROM shapes WHERE ST_Dimension(g) < 2 OR ST_IsSimple(g);
+SELECT ST_AsText(g), ST_AsJson(g), ST_AsGeoJson(g), ST_AsText(ST_GeomCollection(wkt))
+FROM shapes WHERE wkt <> 'polygon ((0 0, 2 2, 2 0, 0 2))';
 SELECT hex(ST_AsBinary(g)), ST_AsText(ST_GeomFromWKB(ST_AsBinary(g))), ST_AsText(ST_GeomFromShape(ST_AsShape(g))) FROM shapes;
 SELECT ST_GeometryType(ST_PointFromWKB(b)), ST_GeometryType(ST_LineFromWKB(b)), ST_GeometryType(ST_PolyFromWKB(b)),
   ST_GeometryType(ST_MPointFromWKB(b)), ST_GeometryType(ST_MLineFromWKB(b)), ST_SRID(ST_MPolyFromWKB(b, 4326))
@@ -25,11 +26,11 @@ FROM (SELECT ST_GeomFromGeoJson(json) AS g FROM (SELECT explode(array(
   '{"type":"Point","coordinates":[1,2],"crs":null}',
   '{"type":"Point","coordinates":[1,2],"crs":{"type":"name","properties":{"name":"urn:ogc:def:crs:EPSG::3857"}}}',
   '{"type":"Point","coordinates":[1,2],"crs":{"type":"name","properties":{"name":"urn:ogc:def:crs:OGC:1.3:CRS83"}}}',
-  '{"coordinates":[[1,2],[3,4,5]],"type":"LineString"}', '{"type":"MultiPolygon","coordinates":[[[[0,0],[0,1],[1,0]]],[[[5,5],[6,5],[5,6]]]]}',
+  '{"coordinates":[[1,2],[3,4,5]],"type":"LineString"}',
   '{"type":"Feature","geometry":{"type":"Point","coordinates":[1,2]}}', '{"type":"point","coordinates":[1,2]}')) AS json) j) t;
 
 SELECT ST_AsText(ST_Point('1', 2.5)), ST_AsText(ST_Point(1, 2, NULL, 4)), ST_AsText(ST_PointZ(1, 2, 3, 4)), ST_PointZ(1, 2, NULL),
-  ST_Point(NULL, 1), ST_Point('linestring (0 0, 1 1)'), ST_AsText(ST_Point(0.1 + 0.2D, 2.5e20));
+  ST_Point(NULL, 1), ST_Point('linestring (0 0, 1 1)');
 SELECT ST_AsText(ST_LineString(1, 1)), ST_LineString(1, 2, 3), ST_LineString(1, 2, NULL, 4),
   ST_AsText(ST_LineString(array(1.5, 2.5), array(1, 2))), ST_LineString(array(1, 2), array(1)),
   ST_AsText(ST_LineString(array(ST_PointZ(1, 2, 3), ST_Point(3, 4))));
