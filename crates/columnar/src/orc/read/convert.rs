@@ -8,7 +8,7 @@ use arrow::array::{
 };
 use arrow::datatypes::{Decimal128Type, Float32Type, Float64Type, Int64Type};
 use skep_base::{Error, Result};
-use skep_values::calendar::{Civil, day_of, hybrid, midnight};
+use skep_values::calendar::{Civil, day_of, fractional_seconds, hybrid, midnight};
 use skep_values::{Field, Type, column, decimal};
 
 use crate::convert::{cast, fitting_integers, printed, short_decimals};
@@ -141,6 +141,11 @@ fn primitive(array: &ArrayRef, from: &Type, to: &Type) -> Result<ArrayRef> {
             cast(&short_decimals(array, *scale), &Type::String, to)
         }
         Type::Timestamp if is_integral => via(Type::BigInt),
+        Type::Timestamp if matches!(to, Type::Float | Type::Double) => {
+            let times = array.as_primitive::<Decimal128Type>();
+            let seconds = times.unary::<_, Float64Type>(fractional_seconds);
+            cast(&(Arc::new(seconds) as ArrayRef), &Type::Double, to)
+        }
         Type::Timestamp if matches!(to, Type::Decimal(..)) => {
             cast(array, &Type::Decimal(38, 9), to)
         }
