@@ -1,4 +1,5 @@
 -- test: unordered
+-- test: unrecorded Hive prints these rows but for the four of rc_text: it reads nothing from an RCFile that it wrote with bzip2
 -- Files that Hive 4.0.1 wrote, plain and with several codecs.
 set hivevar:columns=a tinyint, b smallint, c int, d bigint, e float, f double, g decimal(20,4), h string, i char(3), j binary, k date, l timestamp, m boolean, n array<int>, o map<string,string>, p struct<x:int,y:string>;
 create external table sequence (${columns}) stored as sequencefile location '${system:user.dir}/data/sequence';
