@@ -2,6 +2,7 @@
 
 use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray};
 use skep_base::Result;
+use skep_formats::text::{PlainNumber, Span};
 use skep_kernel::{Number, Operand, Output, map};
 use skep_piglatin::Type;
 
@@ -86,10 +87,12 @@ impl Cast<'_> {
             (Type::Bytearray, Type::Chararray) if all_text(arg.array().as_binary_view()) => {
                 arg.column(rows)
             }
-            (Type::Bytearray, Type::Int) => parsed(arg, rows, parse::int)?,
-            (Type::Bytearray, Type::Long) => parsed(arg, rows, parse::long)?,
-            (Type::Bytearray, Type::Float) => parsed(arg, rows, parse::float)?,
-            (Type::Bytearray, Type::Double) => parsed(arg, rows, parse::double)?,
+            (Type::Bytearray, Type::Int) => parsed(arg, rows, PlainNumber::integer, parse::int)?,
+            (Type::Bytearray, Type::Long) => parsed(arg, rows, PlainNumber::integer, parse::long)?,
+            (Type::Bytearray, Type::Float) => parsed(arg, rows, PlainNumber::float, parse::float)?,
+            (Type::Bytearray, Type::Double) => {
+                parsed(arg, rows, PlainNumber::double, parse::double)?
+            }
             _ => return None,
         })
     }
@@ -99,10 +102,20 @@ impl Cast<'_> {
 fn parsed<T: Number + Output>(
     arg: &Operand,
     rows: usize,
+    shortcut: impl Fn(&[u8], Span) -> Option<T>,
     parse: impl Fn(&[u8]) -> Option<T>,
 ) -> Option<ArrayRef> {
     let (bytes, mut tagged) = (arg.bytes(), false);
+    let views = arg.array().as_binary_view().views();
     let numbers = map::rows(std::slice::from_ref(arg), rows, |row| {
+        // A view has four bytes of length, and then the text itself if that has no more than twelve.
+        let (index, length) = (arg.index(row), views[arg.index(row)] as u32);
+        if length <= 12
+            && let Some(number) =
+                shortcut(&views.inner()[16 * index..], Span { start: 4, end: 4 + length })
+        {
+            return Some(number);
+        }
         let number = parse(bytes.at(row));
         tagged |= number.is_none() && is_tagged(bytes.at(row));
         number

@@ -25,26 +25,7 @@ pub fn text(bytes: Cow<'_, [u8]>) -> Cow<'_, str> {
 
 #[inline]
 pub fn double(bytes: &[u8]) -> Option<f64> {
-    short_decimal(bytes).or_else(|| parse::double(bytes))
-}
-
-/// Digits with at most one point. Up to 15 of them and their power of ten are exact, so one division rounds rightly.
-#[inline]
-fn short_decimal(bytes: &[u8]) -> Option<f64> {
-    const POWERS: [f64; 15] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    if bytes.len() > POWERS.len() || !bytes.first()?.is_ascii_digit() {
-        return None;
-    }
-    let (mut digits, mut places) = (0i64, None);
-    for (at, &byte) in bytes.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
-            b'.' if places.is_none() => places = Some(bytes.len() - 1 - at),
-            _ => return None,
-        }
-    }
-    Some(digits as f64 / POWERS[places.unwrap_or(0)])
+    parse::double(bytes)
 }
 
 #[inline]

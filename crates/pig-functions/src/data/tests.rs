@@ -97,13 +97,3 @@ fn damaged_text_never_panics() {
     }
     assert!((100..4900).contains(&parsed));
 }
-
-#[test]
-fn short_decimals_are_rounded_as_long_ones_are() {
-    let mut rng = Rng::with_seed(3);
-    for _ in 0..20_000 {
-        let mut text: String = (0..rng.usize(1..17)).map(|_| rng.digit(10)).collect();
-        text.insert(rng.usize(1..=text.len()), '.');
-        assert_eq!(parse::double(text.as_bytes()), text.parse().ok(), "{text}");
-    }
-}
