@@ -10,7 +10,7 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize>
     match &statement.kind {
         StatementKind::Query(query) => {
             let mut relation = bind::query(session, query)?;
-            bind::rename_for_header(query, &mut relation.columns);
+            bind::rename_for_header(query, &mut relation);
             return results::print_rows(session, relation);
         }
         StatementKind::Explain { statement, .. } => explain(session, statement)?,

@@ -1,13 +1,15 @@
 //! The names that a printed header shows, where Hive's planner makes them differ from those of the query's columns.
 
+use skep_engine::plan::{Column, Expr, Plan};
 use skep_hiveql::ast::{self, ExprKind, Projection, QueryBody};
 
-use super::Output;
+use super::Relation;
 
-pub fn rename_for_header(query: &ast::Query, columns: &mut [Output]) {
+pub fn rename_for_header(query: &ast::Query, relation: &mut Relation) {
     let QueryBody::Select(select) = &query.body else { return };
     let Projection::Items(items) = &select.projection else { return };
-    name_window_calls(items, columns);
+    name_window_calls(items, relation);
+    let columns = &mut relation.columns;
     // A repeated name is numbered, unless a star gave it.
     let after_stars =
         items.iter().rev().take_while(|item| !matches!(item.expr.kind, ExprKind::Star(_))).count();
@@ -22,22 +24,33 @@ pub fn rename_for_header(query: &ast::Query, columns: &mut [Output]) {
     }
 }
 
-/// A window call with no alias is headed `sum_window_0`, unless its window is nothing but an ORDER BY.
-fn name_window_calls(items: &[ast::SelectItem], columns: &mut [Output]) {
+/// A call of the last window, if it has no alias, is headed `sum_window_0`.
+fn name_window_calls(items: &[ast::SelectItem], Relation { plan, columns }: &mut Relation) {
     let mut number = 0;
     for (place, item) in items.iter().enumerate() {
-        if let ExprKind::Call(call) = &item.expr.kind
-            && call
-                .over
-                .as_ref()
-                .is_some_and(|window| window.order_by.is_empty() || !window.partition_by.is_empty())
-            && let Some(output) = columns
-                .iter_mut()
-                .find(|output| item.aliases.is_empty() && output.name == format!("_c{place}"))
+        if let (ExprKind::Call(call), []) = (&item.expr.kind, &item.aliases[..])
+            && let Some(output) =
+                columns.iter_mut().find(|output| output.name == format!("_c{place}"))
+            && call.over.is_some()
+            && is_of_last_window(plan, &output.column)
         {
             output.name = format!("{}_window_{number}", call.name);
         }
         number += window_calls(&item.expr);
+    }
+}
+
+fn is_of_last_window(plan: &Plan, column: &Column) -> bool {
+    match plan {
+        Plan::Window { calls, .. } => calls.iter().any(|(made, _)| made == column),
+        Plan::Project { input, columns } => columns.iter().any(|(made, expr)| {
+            made == column
+                && matches!(expr, Expr::Column(source) if is_of_last_window(input, source))
+        }),
+        Plan::Sort { input, .. } | Plan::Limit { input, .. } | Plan::Shuffle { input, .. } => {
+            is_of_last_window(input, column)
+        }
+        _ => false,
     }
 }
 

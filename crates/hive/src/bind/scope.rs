@@ -57,6 +57,14 @@ impl Scope {
         self
     }
 
+    /// As against a subquery, a view or a join. Only a table has virtual columns.
+    pub fn is_one_table(&self) -> bool {
+        self.names.last().is_some_and(|last| {
+            last.role == Role::Virtual
+                && self.names.iter().all(|name| name.output.qualifier == last.output.qualifier)
+        })
+    }
+
     pub fn has_table(&self, table: &str) -> bool {
         self.names.iter().any(|name| name.belongs_to(table))
     }

@@ -102,7 +102,16 @@ impl Binder<'_> {
             let (qualifier, name) = match (item.aliases.as_slice(), &item.expr.kind) {
                 ([name], _) | ([], ExprKind::Column(name)) => (None, name.name.clone()),
                 ([], ExprKind::Field { base, name }) => (self.table_named(base), name.name.clone()),
-                ([], _) => (None, format!("{prefix}{place}")),
+                ([], ExprKind::Cast { value, format: None, .. })
+                    if let Some(name) = self.name_of_cast(value, &outputs) =>
+                {
+                    (None, name)
+                }
+                // A view is stored with its stars spelt out.
+                ([], _) if self.trace.is_some() => {
+                    (None, unused(format!("{prefix}{}", items.len()), &outputs))
+                }
+                ([], _) => (None, unused(format!("{prefix}{place}"), &outputs)),
                 ([_, second, ..], _) => {
                     return Err(Error::semantic("only a table function takes several aliases")
                         .at(second.span));
@@ -159,6 +168,19 @@ impl Binder<'_> {
         Err(Error::semantic(message).at(expr.span))
     }
 
+    /// A cast of a column that comes straight from a table is named after it (`CalcitePlanner.recommendName`).
+    fn name_of_cast(&mut self, operand: &ast::Expr, earlier: &[Output]) -> Option<String> {
+        let name = match &operand.kind {
+            ExprKind::Column(name) => name,
+            ExprKind::Field { base, name } if self.table_named(base).is_some() => name,
+            _ => return None,
+        };
+        let block = self.block();
+        let is_taken = earlier.iter().any(|output| output.name == name.name);
+        (block.keys.is_empty() && block.scope.is_one_table() && !is_taken)
+            .then(|| name.name.clone())
+    }
+
     fn is_pattern(&self, name: &Ident) -> bool {
         name.quoted
             .as_ref()
@@ -173,5 +195,14 @@ impl Binder<'_> {
     fn table_named(&mut self, expr: &ast::Expr) -> Option<String> {
         let ExprKind::Column(name) = &expr.kind else { return None };
         self.block().scope.has_table(&name.name).then(|| name.name.clone())
+    }
+}
+
+/// A name that skep made up gives way to one that the script chose.
+fn unused(name: String, earlier: &[Output]) -> String {
+    if earlier.iter().any(|output| output.name == name) {
+        unused(format!("{name}_1"), earlier)
+    } else {
+        name
     }
 }
