@@ -40,32 +40,32 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &["xpath_double", "xpath_number"],
         "xpath_double(xml, path)",
         "The value of the path as a double; NaN if it is no number.",
-        |call| plain(call, Type::Double, |found| Value::Double(found.number())),
+        |call| plain(call, Type::Double, |found| Value::Double(number(&found))),
     ),
     Function::scalar(
         &["xpath_float"],
         "xpath_float(xml, path)",
         "The value of the path as a float; NaN if it is no number.",
-        |call| plain(call, Type::Float, |found| Value::Float(found.number() as f32)),
+        |call| plain(call, Type::Float, |found| Value::Float(number(&found) as f32)),
     ),
     Function::scalar(
         &["xpath_long"],
         "xpath_long(xml, path)",
         "The value of the path as a bigint; 0 if it is no number.",
-        |call| plain(call, Type::BigInt, |found| Value::Int(found.number() as i64)),
+        |call| plain(call, Type::BigInt, |found| Value::Int(number(&found) as i64)),
     ),
     Function::scalar(
         &["xpath_int"],
         "xpath_int(xml, path)",
         "The value of the path as an int; 0 if it is no number.",
-        |call| plain(call, Type::Int, |found| Value::Int((found.number() as i32).into())),
+        |call| plain(call, Type::Int, |found| Value::Int((number(&found) as i32).into())),
     ),
     Function::scalar(
         &["xpath_short"],
         "xpath_short(xml, path)",
         "The value of the path as a smallint; 0 if it is no number.",
         |call| {
-            plain(call, Type::SmallInt, |found| Value::Int((found.number() as i32 as i16).into()))
+            plain(call, Type::SmallInt, |found| Value::Int((number(&found) as i32 as i16).into()))
         },
     ),
 ];
@@ -158,6 +158,16 @@ fn copy<'d>(
         }
     }
     Ok(element)
+}
+
+/// XPath's numbers have no exponent and no plus, which the library would take.
+fn number(found: &Found) -> f64 {
+    let is_plain =
+        |text: String| text.trim().bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'.'));
+    match found {
+        Found::Nodeset(_) | Found::String(_) if !is_plain(found.string()) => f64::NAN,
+        _ => found.number(),
+    }
 }
 
 /// In the DOM an element has no value of its own.

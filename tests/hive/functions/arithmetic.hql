@@ -12,3 +12,6 @@ select id, floor(d), ceil(f), floor(m), ceil(w), floor(s), abs(t), abs(m), sign(
 select id, sqrt(m), cbrt(t), pow(t, 3), exp(t), ln(d), log2(i), log10(b), log(3, d), sin(m), atan(f), degrees(t) from numbers;
 select id, factorial(t), bin(t), conv(s, 10, 16), conv(b, 10, -36), width_bucket(m, -5, 100, 7) from numbers;
 select rand(7) from numbers;
+select m / (60 * 60), m / -3, m / length('abc') from numbers where id = 1;
+select tanh(0.8820695435656262D), sinh(-36.33026070135333D), cosh(0.42291764838969603D), format_number(5.3540383640753856E16, 3);
+select xpath_double('<a>1e3</a>', 'a'), xpath_int('<a>+7</a>', 'a');

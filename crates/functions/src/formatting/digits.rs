@@ -1,6 +1,6 @@
 //! A number as decimal digits, which both of Java's formatters round and lay out.
 
-use skep_values::decimal;
+use skep_values::{decimal, print};
 
 /// A magnitude of `0.digits` times ten to the power of `point`.
 #[derive(Clone, Default)]
@@ -20,6 +20,12 @@ impl Digits {
 
     /// `number` is finite.
     pub fn of_double(number: f64) -> Self {
+        // Java keeps more digits of a large number than it needs to.
+        if number.abs() >= 1e15 {
+            let mut text = Vec::new();
+            print::double(number.abs(), &mut text);
+            return Self::parse(&String::from_utf8_lossy(&text).to_lowercase());
+        }
         let (digits, exponent) = decimal::shortest_digits(number).unwrap_or_default();
         let mut digits = Self::of_decimal(digits.into(), 0);
         digits.shift(exponent.into());

@@ -1,5 +1,6 @@
 //! Functions of numbers.
 
+mod hyperbolic;
 mod logarithm;
 pub(crate) mod real;
 pub(crate) mod rounding;

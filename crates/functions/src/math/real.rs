@@ -1,5 +1,5 @@
-//! Functions of doubles. Hive uses `StrictMath`, which is fdlibm, and `libm` descends from it: the last
-//! digits are Hive's on every machine.
+//! Functions of doubles. Hive uses `StrictMath`, which is fdlibm. `libm` descends from it, and like it gives the same
+//! digits on every machine.
 
 use std::f64::consts::{E, LN_2, PI};
 
@@ -8,7 +8,7 @@ use skep_kernel::map;
 use skep_values::random::JavaRandom;
 use skep_values::{Type, Value};
 
-use super::logarithm;
+use super::{hyperbolic, logarithm};
 use crate::Call;
 use crate::check::Group;
 use crate::definition::{Function, Scalar};
@@ -60,12 +60,14 @@ pub(crate) static FUNCTIONS: &[Function] = &[
     Function::scalar(&["atan"], "atan(x)", "The angle of tangent `x`.", |call| {
         total(call, libm::atan)
     }),
-    Function::scalar(&["sinh"], "sinh(x)", "The hyperbolic sine.", |call| total(call, libm::sinh)),
+    Function::scalar(&["sinh"], "sinh(x)", "The hyperbolic sine.", |call| {
+        total(call, hyperbolic::sinh)
+    }),
     Function::scalar(&["cosh"], "cosh(x)", "The hyperbolic cosine.", |call| {
-        total(call, libm::cosh)
+        total(call, hyperbolic::cosh)
     }),
     Function::scalar(&["tanh"], "tanh(x)", "The hyperbolic tangent.", |call| {
-        total(call, libm::tanh)
+        total(call, hyperbolic::tanh)
     }),
     Function::scalar(&["degrees"], "degrees(x)", "`x` radians, in degrees.", |call| {
         total(call, |x| x * 180.0 / PI)

@@ -4,6 +4,7 @@ use skep_base::{Error, Result, did_you_mean};
 use skep_engine::plan::Expr;
 use skep_functions::Kind;
 use skep_hiveql::ast;
+use skep_values::{Type, decimal};
 
 use super::compare::comparison;
 use super::conditional::conversion;
@@ -41,7 +42,18 @@ impl<'s> Binder<'s> {
         if name == "grouping" {
             return self.grouping_call(&call.args);
         }
-        let args = self.args(&call.args)?;
+        let mut args = self.args(&call.args)?;
+        if matches!(name, "+" | "-" | "*" | "/" | "%")
+            && args.iter().any(|arg| matches!(arg.ty(), Type::Decimal(..)))
+        {
+            // Beside a decimal, only an integer that is written out counts by its digits: `60 * 60` is any int.
+            for (arg, written) in args.iter_mut().zip(&call.args) {
+                if arg.ty().is_integer() && is_worked_out(written) {
+                    *arg =
+                        self.cast(arg.clone(), &Type::Decimal(decimal::shape(&arg.ty()).0, 0))?;
+                }
+            }
+        }
         match callee {
             Callee::BuiltIn(name) => self.scalar(&name, args),
             Callee::Java(class) => self.apply(class.scalar(self.describe_call(name, &args))?, args),
@@ -103,4 +115,9 @@ impl<'s> Binder<'s> {
 /// A position in stored text means nothing in the script, so the error moves to where that text is used.
 pub fn within(error: Error, kind: &str, name: &str) -> Error {
     Error::new(error.kind, format!("in {kind} {name}: {}", error.message))
+}
+
+fn is_worked_out(expr: &ast::Expr) -> bool {
+    let ast::ExprKind::Call(call) = &expr.kind else { return false };
+    !matches!(call.name.as_str(), "negative" | "positive")
 }

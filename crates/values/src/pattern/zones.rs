@@ -9,7 +9,7 @@ use crate::zone::LEGACY_START;
 
 /// The short and full name, the offset in minutes, and a zone that goes by them. Of two with one short
 /// name, the first is read.
-const NAMES: [(&str, &str, i32, &str); 31] = [
+const NAMES: [(&str, &str, i32, &str); 34] = [
     ("UTC", "Coordinated Universal Time", 0, "UTC"),
     ("GMT", "Greenwich Mean Time", 0, "GMT"),
     ("EST", "Eastern Standard Time", -300, "America/New_York"),
@@ -39,6 +39,9 @@ const NAMES: [(&str, &str, i32, &str); 31] = [
     ("KST", "Korea Standard Time", 540, "Asia/Seoul"),
     ("ICT", "Indochina Time", 420, "Asia/Bangkok"),
     ("BRT", "Brasilia Time", -180, "America/Sao_Paulo"),
+    ("SAST", "South Africa Standard Time", 120, "Africa/Johannesburg"),
+    ("AEST", "Australian Eastern Standard Time (New South Wales)", 600, "Australia/Sydney"),
+    ("AEDT", "Australian Eastern Daylight Time (New South Wales)", 660, "Australia/Sydney"),
     ("NZST", "New Zealand Standard Time", 720, "Pacific/Auckland"),
     ("NZDT", "New Zealand Daylight Time", 780, "Pacific/Auckland"),
 ];
