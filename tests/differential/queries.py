@@ -162,7 +162,9 @@ def main() -> int:
     is_duckdb = options.reference == "duckdb"
     expected = duckdb_rows(tables, queries) if is_duckdb else hive_rows(options.reference, tables, queries)
     found = hive_rows(options.skep, tables, queries)
-    compared = [(sql, sorted(a), sorted(b)) for sql, a, b in zip(queries, expected, found, strict=True) if a is not None]
+    compared = [
+        (sql, sorted(a), sorted(b)) for sql, a, b in zip(queries, expected, found, strict=True) if a is not None
+    ]
     differing = sorted((case for case in compared if case[1] != case[2]), key=lambda case: len(case[0]))
     print(*(f"{statement};" for statement in tables if differing), sep="\n")
     for query, theirs, ours in differing:

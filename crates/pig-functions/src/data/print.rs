@@ -93,7 +93,7 @@ fn big_decimal(number: &BigDecimal) -> String {
 }
 
 /// Gives the code that writes one row of a column, with no detour through a [`Datum`] for text.
-pub fn write_column<'a>(array: &'a dyn Array, ty: &Type) -> Box<dyn Fn(usize, &mut Vec<u8>) + 'a> {
+pub fn write_column<'a>(array: &'a dyn Array, ty: &Type) -> skep_values::print::Printer<'a> {
     if *ty == Type::Chararray {
         let text = array.as_binary_view();
         return Box::new(move |row, out| {

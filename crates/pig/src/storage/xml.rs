@@ -17,7 +17,8 @@ pub fn parser(name: &str) -> LineParser {
             let opens = rest
                 .strip_prefix(&open[..])
                 .is_some_and(|after| after.first().is_none_or(|next| b" \t/>".contains(next)));
-            if !opens && !(depth > 0 && rest.starts_with(&close)) {
+            let closes = depth > 0 && rest.starts_with(&close);
+            if !opens && !closes {
                 read = tag + 1;
                 continue;
             }

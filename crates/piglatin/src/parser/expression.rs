@@ -322,7 +322,9 @@ impl Parser<'_> {
 
     fn map(&mut self) -> Result<ExprKind> {
         let (span, first) = (self.here(), self.following());
-        if !self.is(first, "]") && !(first.kind == Kind::Text && self.is(self.after(first), "#")) {
+        let is_literal =
+            self.is(first, "]") || (first.kind == Kind::Text && self.is(self.after(first), "#"));
+        if !is_literal {
             let name = Name { text: "org.apache.pig.builtin.TOMAP".to_owned(), span };
             return Ok(ExprKind::Call(name, self.enclosed("[", "]", Self::argument)?));
         }
