@@ -29,6 +29,9 @@ pub fn after<T>(
     work: impl Future<Output = Outcome<T>> + Send + 'static,
     make: impl FnOnce(T) -> Pipe + Send + 'static,
 ) -> Pipe {
+    // Tokio keeps the task that was woken last for this thread, where it would wait out our whole piece. A newer task
+    // takes that place, and so lets another thread have the piece that waited for the same work.
+    let work = work.inspect(|_| drop(tokio::spawn(async {})));
     Box::pin(work.map_ok(make).try_flatten_stream())
 }
 

@@ -201,7 +201,7 @@ impl Survey<'_> {
             .map(String::as_str)
             .collect();
         let query = select::query_of_partitions(table, &items.join(", "), &self.given);
-        
+
         if keys.is_empty() { query } else { format!("{query} GROUP BY {}", keys.join(", ")) }
     }
 }

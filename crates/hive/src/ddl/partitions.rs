@@ -33,8 +33,11 @@ pub fn add(
             (TableKind::View, None) => {
                 // As in Hive, the partition must be one that a query could read.
                 let given: Vec<_> = values.iter().cloned().map(Some).collect();
-                let query = skep_hiveql::parse_query(&select::query_of_partitions(table, "*", &given));
-                query.and_then(|query| crate::bind::query(session, &query)).map_err(|error| Error { span: None, ..error })?;
+                let query =
+                    skep_hiveql::parse_query(&select::query_of_partitions(table, "*", &given));
+                query
+                    .and_then(|query| crate::bind::query(session, &query))
+                    .map_err(|error| Error { span: None, ..error })?;
                 String::new()
             }
             (_, Some(location)) => uri(&resolve_from(&resolve(&table.location)?, location)?),

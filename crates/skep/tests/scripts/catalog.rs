@@ -43,14 +43,23 @@ fn each_refusal_names_its_cause() {
     sandbox.hive(script).rows();
     for (statement, words) in [
         ("alter table t partition (p='y') change a b int", "Partition not found"),
-        ("alter table t partition (p='x') set location '${system:user.dir}/x'", "all (2) partition columns"),
+        (
+            "alter table t partition (p='x') set location '${system:user.dir}/x'",
+            "all (2) partition columns",
+        ),
         ("alter table t partition (p='x', q=1) add columns (b int) cascade", "CASCADE"),
         ("alter table t clustered by (a) into 0 buckets", "bigger than zero"),
         ("alter table t skewed by (a, a) on ((1, 1))", "Duplicate skewed column"),
-        ("alter table t partition (p='x', q=1) update statistics for column a set ('maxColLen'='3')", "Unknown stat"),
+        (
+            "alter table t partition (p='x', q=1) update statistics for column a set ('maxColLen'='3')",
+            "Unknown stat",
+        ),
         ("alter table t set serde 'NoPackage'", "Cannot find class"),
         ("create table u (m map<int,int>) stored as avro", "can only be a string"),
-        ("set hive.mapred.mode=strict; alter view v add partition (a=1)", "no filter on a partition column"),
+        (
+            "set hive.mapred.mode=strict; alter view v add partition (a=1)",
+            "no filter on a partition column",
+        ),
         ("explain insert into t values (1)", "has 3 columns"),
         ("explain alter table tt add columns (b int)", "did you mean 't'?"),
         ("dfs -mkdir ../home/warehouse/t/p=z; msck repair table t", "no folder named q="),
