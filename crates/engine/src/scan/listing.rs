@@ -77,7 +77,9 @@ pub fn pieces(scan: &Scan, parts: &[usize]) -> Result<(Vec<Piece>, Option<String
         }
         for DataFile { path, length } in files_with_rows(files, format.listing())? {
             let is_compressed = matches!(Codec::of_file(&path), Ok(Some(_)));
-            let step = if format.can_split(&path) { SPLIT_BYTES } else { length.max(1) };
+            // Of equal size, so that the threads end together.
+            let splits = if format.can_split(&path) { length.div_ceil(SPLIT_BYTES) } else { 1 };
+            let step = length.div_ceil(splits.max(1)).max(1);
             pieces.extend((0..length).step_by(step as usize).map(|start| {
                 let range = start..length.min(start + step);
                 let split = Split { path: path.clone(), file_length: length, range };
