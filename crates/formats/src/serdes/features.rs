@@ -52,6 +52,10 @@ impl Features {
 
 #[typetag::serde]
 impl RowSyntax for Features {
+    fn quotes_strings(&self) -> bool {
+        true
+    }
+
     fn layout(&self) -> Layout {
         Layout { reports_shape: false, ..Layout::delimited_by(b',') }
     }
