@@ -137,7 +137,7 @@ impl Binder<'_> {
             }
             _ => return Ok(None),
         };
-        let whole_name = |pattern| JavaRegex::new(&format!("(?i)^(?:{pattern})$"));
+        let whole_name = |pattern| JavaRegex::whole(&format!("(?i){pattern}"));
         let pattern = pattern.map(whole_name).transpose().map_err(|error| error.at(expr.span))?;
         let block = self.block();
         let mut columns = Vec::new();

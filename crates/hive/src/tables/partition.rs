@@ -75,7 +75,7 @@ pub(crate) fn check_values(session: &Session, values: &[String]) -> Result<()> {
     else {
         return Ok(());
     };
-    let whole = skep_values::regex::JavaRegex::new(&format!("\\A(?:{pattern})\\z"))?;
+    let whole = skep_values::regex::JavaRegex::whole(pattern)?;
     for value in values {
         if !whole.is_match(value.as_bytes())? {
             return Err(Error::execution(format!(

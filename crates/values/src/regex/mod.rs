@@ -30,7 +30,6 @@ pub struct JavaRegex {
     linear: Option<regex::bytes::Regex>,
     run: Option<Run>,
     exact: OnceLock<Result<fancy_regex::Regex>>,
-    whole: OnceLock<Result<Box<JavaRegex>>>,
 }
 
 impl JavaRegex {
@@ -52,11 +51,10 @@ impl JavaRegex {
             let mut builder = regex::bytes::RegexBuilder::new(&translation.linear);
             builder.size_limit(SIZE_LIMIT).build().map_err(|why| refusal(pattern, why))
         });
-        let (exact, whole) = Default::default();
+        let exact = OnceLock::new();
         let linear = linear.transpose()?;
         let run = linear.as_ref().and_then(|_| Run::new(&translation.linear));
-        let regex =
-            JavaRegex { pattern: pattern.to_owned(), translation, linear, run, exact, whole };
+        let regex = JavaRegex { pattern: pattern.to_owned(), translation, linear, run, exact };
         if regex.linear.is_none() {
             regex.exact()?;
         }
@@ -101,12 +99,6 @@ impl JavaRegex {
             Some(linear) => Ok(linear.is_match(text.as_bytes())),
             None => self.exact()?.is_match(&*text).map_err(|why| self.gave_up(why)),
         }
-    }
-
-    /// As `Matcher.matches`.
-    pub fn matches_whole(&self, text: &[u8]) -> Result<bool> {
-        let whole = self.whole.get_or_init(|| JavaRegex::whole(&self.pattern).map(Box::new));
-        whole.as_ref().map_err(Error::clone)?.is_match(text)
     }
 
     pub fn searcher(&self) -> Searcher {
