@@ -118,17 +118,8 @@ fn ident(name: &str, span: Span) -> Ident {
 }
 
 fn call(name: &str, args: Vec<Expr>) -> Expr {
-    let (name, span) = (name.to_owned(), args[0].span);
-    let call = ast::Call {
-        name,
-        name_span: span,
-        args,
-        distinct: false,
-        ignore_nulls: None,
-        within_group: Vec::new(),
-        over: None,
-    };
-    Expr { kind: ExprKind::Call(call.into()), span }
+    let span = args[0].span;
+    Expr::call(name, args, span)
 }
 
 fn from_clause(kind: ast::RelationKind, alias: Option<Ident>, span: Span) -> ast::FromClause {
