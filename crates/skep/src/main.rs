@@ -27,6 +27,17 @@ usage: skep hive [OPTION...]   run HiveQL; takes the options of the hive command
 Under the name hive, pig, hadoop or hdfs (a symbolic link), skep is that command. Add --help for its options.
 ";
 
+/// What the arguments of `hive` or `pig` ask for.
+#[derive(Default, PartialEq)]
+pub enum Job {
+    #[default]
+    StandardInput,
+    Text(String),
+    File(String),
+    Help,
+    Version,
+}
+
 /// What a command says of the arguments that it cannot use.
 pub struct UsageError(String);
 

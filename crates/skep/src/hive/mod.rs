@@ -11,8 +11,8 @@ use skep_base::{Error, Result};
 use skep_hive::{Ending, Session, Settings};
 
 use crate::terminal::{self, Terminal};
-use crate::{UsageError, folder_in};
-use options::{Job, Options};
+use crate::{Job, UsageError, folder_in};
+use options::Options;
 
 pub fn run(arguments: impl Iterator<Item = String>) -> Result<ExitCode, UsageError> {
     let options = Options::parse(arguments)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use skep_base::did_you_mean;
 
-use crate::UsageError;
+use crate::{Job, UsageError};
 
 pub const HELP: &str = "\
 usage: skep hive [OPTION...]
@@ -39,16 +39,6 @@ const LONG_OPTIONS: [&str; 10] = [
     "--help",
     "--version",
 ];
-
-#[derive(Default, PartialEq)]
-pub enum Job {
-    #[default]
-    StandardInput,
-    Text(String),
-    File(String),
-    Help,
-    Version,
-}
 
 #[derive(Default)]
 pub struct Options {

@@ -11,9 +11,9 @@ use std::sync::Arc;
 use skep_base::{Error, Result};
 use skep_pig::{Ending, Session, read_text};
 
-use crate::folder_in;
 use crate::terminal::{self, Terminal};
-use options::{Job, Options, assignment};
+use crate::{Job, folder_in};
+use options::{Options, assignment};
 
 pub fn run(arguments: impl Iterator<Item = String>) -> ExitCode {
     let options = match Options::parse(arguments) {

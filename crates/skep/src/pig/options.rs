@@ -3,6 +3,8 @@
 
 use skep_base::did_you_mean;
 
+use crate::Job;
+
 pub const HELP: &str = "\
 usage: skep pig [OPTION...] [-f] FILE
        skep pig [OPTION...] -e STATEMENT...
@@ -50,16 +52,6 @@ const LONG_OPTIONS: [(&str, &str); 20] = [
 
 const MODES: [&str; 7] =
     ["local", "mapreduce", "mapred", "tez", "tez_local", "spark", "spark_local"];
-
-#[derive(Default)]
-pub enum Job {
-    #[default]
-    StandardInput,
-    Text(String),
-    File(String),
-    Help,
-    Version,
-}
 
 #[derive(Default)]
 pub struct Options {
