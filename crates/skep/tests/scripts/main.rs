@@ -13,6 +13,7 @@ mod processes;
 mod safety;
 mod sandbox;
 mod script;
+mod servers;
 mod transform;
 
 use std::process::ExitCode;
@@ -46,10 +47,8 @@ const MODULES: &[Tests] = &[
 
 fn main() -> ExitCode {
     let functions = MODULES.iter().copied().flatten().map(|&(name, test)| {
-        Trial::test(name.trim_start_matches("scripts::"), move || {
-            test();
-            Ok(())
-        })
+        let name = name.trim_start_matches("scripts::");
+        Trial::ignorable_test(name, move || Ok(servers::completion(test)))
     });
     libtest_mimic::run(&Arguments::from_args(), functions.chain(script::trials()).collect())
         .exit_code()
