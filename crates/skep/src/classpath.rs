@@ -3,26 +3,31 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use skep_base::Context;
+use clap::{Args, ValueEnum};
+use skep_base::{Context, Result};
 use skep_usercode::jvm::Api;
 
-use crate::UsageError;
 use crate::terminal::{self, Terminal};
 
-pub fn run(mut arguments: impl Iterator<Item = String>) -> Result<ExitCode, UsageError> {
-    let api = match arguments.next().as_deref() {
-        None | Some("hive") => Api::Hive,
-        Some("pig") => Api::Pig,
-        Some(other) => return Err(UsageError(format!("there is no class path for '{other}'"))),
+#[derive(Args)]
+pub struct Arguments {
+    /// Whose jars to print
+    #[arg(default_value = "hive")]
+    language: Language,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Language {
+    Hive,
+    Pig,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let api = match arguments.language {
+        Language::Hive => Api::Hive,
+        Language::Pig => Api::Pig,
     };
-    Ok(match api.class_path(&Context::new(Arc::new(Terminal::default()))) {
-        Ok(jars) => {
-            let jars: Vec<_> = jars.iter().map(|jar| jar.to_string_lossy()).collect();
-            terminal::show(&format!("{}\n", jars.join(":")))
-        }
-        Err(error) => {
-            terminal::complain(&format!("FAILED: {error}"));
-            ExitCode::FAILURE
-        }
-    })
+    let jars = api.class_path(&Context::new(Arc::new(Terminal::default())))?;
+    let jars: Vec<_> = jars.iter().map(|jar| jar.to_string_lossy()).collect();
+    Ok(terminal::show(&format!("{}\n", jars.join(":"))))
 }

@@ -9,23 +9,40 @@ mod terminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::{Args, Parser};
+use skep_base::ErrorKind;
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Parsers, binders and rewrites recurse as deep as a script nests. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 1 << 30;
 
-const USAGE: &str = "\
-skep runs HiveQL and Pig Latin scripts, with no Hadoop.
+/// Runs HiveQL and Pig Latin scripts, with no Hadoop.
+#[derive(Parser)]
+#[command(name = "skep", version, arg_required_else_help = true, after_help = LINKS)]
+enum Command {
+    /// Run HiveQL; takes the options of the hive command
+    Hive(Borrowed),
+    /// Run Pig Latin; takes the options of the pig command
+    Pig(Borrowed),
+    /// Work with files; takes the commands of hadoop fs
+    Fs(Borrowed),
+    /// Print the jars that Java functions are compiled against
+    Classpath(classpath::Arguments),
+}
 
-usage: skep hive [OPTION...]   run HiveQL; takes the options of the hive command
-       skep pig [OPTION...]    run Pig Latin; takes the options of the pig command
-       skep fs -COMMAND ...    work with files; takes the commands of hadoop fs
-       skep classpath [pig]    print the jars that Java functions are compiled against
-       skep --version
+const LINKS: &str =
+    "Under the name hive, pig, hadoop or hdfs (a symbolic link), skep is that command.";
 
-Under the name hive, pig, hadoop or hdfs (a symbolic link), skep is that command. Add --help for its options.
-";
+// The command line of another program, which skep reads as that program does.
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+struct Borrowed {
+    /// --help lists them
+    #[arg(value_name = "OPTION", allow_hyphen_values = true, trailing_var_arg = true)]
+    words: Vec<String>,
+}
 
 /// What the arguments of `hive` or `pig` ask for.
 #[derive(Default, PartialEq)]
@@ -64,20 +81,35 @@ fn main() -> ExitCode {
 fn run() -> Result<ExitCode, UsageError> {
     let mut arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
     let program = arguments.next().unwrap_or_default();
-    let command = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
+    let name = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
         Some(name @ ("hive" | "pig")) => name.to_owned(),
         Some(name @ ("hadoop" | "hdfs")) => return Ok(files::run_as(name, arguments)),
         _ => arguments.next().unwrap_or_default(),
     };
-    match command.as_str() {
-        "hive" => hive::run(arguments),
-        "pig" => Ok(pig::run(arguments)),
-        "fs" => Ok(files::run(arguments)),
-        "classpath" => classpath::run(arguments),
-        "--version" | "-V" => Ok(terminal::show(&version())),
-        "--help" | "-h" | "help" => Ok(terminal::show(USAGE)),
-        "" => Err(UsageError(format!("no command given\n\n{}", USAGE.trim_end()))),
-        _ => Err(UsageError(format!("unknown command '{command}'; try skep --help"))),
+    // clap would take a `--` out of a borrowed command line.
+    let command = match name.as_str() {
+        "hive" => Command::Hive(Borrowed { words: arguments.collect() }),
+        "pig" => Command::Pig(Borrowed { words: arguments.collect() }),
+        "fs" => Command::Fs(Borrowed { words: arguments.collect() }),
+        _ => Command::parse(),
+    };
+    Ok(match command {
+        Command::Hive(line) => hive::run(line.words.into_iter())?,
+        Command::Pig(line) => pig::run(line.words.into_iter()),
+        Command::Fs(line) => files::run(line.words.into_iter()),
+        Command::Classpath(arguments) => status_of(classpath::run(arguments)),
+    })
+}
+
+/// Reports the error of one of skep's own commands.
+fn status_of(outcome: skep_base::Result<ExitCode>) -> ExitCode {
+    match outcome {
+        Ok(status) => status,
+        Err(error) if error.kind == ErrorKind::ClosedPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::complain(&format!("FAILED: {error}"));
+            ExitCode::FAILURE
+        }
     }
 }
 

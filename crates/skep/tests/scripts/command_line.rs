@@ -154,7 +154,7 @@ fn a_failure_stops_the_script_unless_ignored() {
 fn bad_arguments_are_named() {
     let sandbox = Sandbox::new();
     let cases: [(&[&str], &str); 7] = [
-        (&["hyve"], "unknown command 'hyve'"),
+        (&["hyve"], "unrecognized subcommand 'hyve'"),
         (&["hive", "--hivecnof", "a=1"], "did you mean '--hiveconf'?"),
         (&["hive", "-e"], "-e needs a value"),
         (&["hive", "--hivevar", "a"], "expected NAME=VALUE"),
