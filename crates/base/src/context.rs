@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::Result;
+use crate::{Cancel, Result};
 
 /// Where a session's output goes. Library code never prints by itself.
 pub trait Console: Send + Sync {
@@ -13,6 +13,10 @@ pub trait Console: Send + Sync {
     fn warn(&self, line: &str);
     /// A line for standard error that silent mode hides.
     fn inform(&self, line: &str);
+    /// The switch by which whoever watches this console stops the running statement.
+    fn cancellation(&self) -> &Cancel {
+        Cancel::of_process()
+    }
 }
 
 /// One for each session; clones share everything.

@@ -1,10 +1,12 @@
 //! What every other crate shares: errors, source positions, and the context of a session.
 
+mod cancel;
 mod context;
 mod error;
 mod secret;
 mod source;
 
+pub use cancel::{Cancel, CancelHook};
 pub use context::{Console, Context};
 pub use error::{Error, ErrorKind, Result};
 pub use secret::{mask_script, mask_setting, mask_text};

@@ -75,7 +75,8 @@ impl Engine {
                 node.open_all().into_iter().map(rendered).collect(),
                 node.resources.limits.threads,
             );
-            blocking(all, runtime.handle().clone()).try_for_each(|item| sink(item?))
+            blocking(all, runtime.handle().clone(), self.context.console.cancellation())
+                .try_for_each(|item| sink(item?))
         })
     }
 
@@ -126,7 +127,8 @@ impl Engine {
             consume(lower(rewrite(roots, &self.context)?, resources)?, runtime)
         });
         self.context.service::<Summary>().report(&*self.context.console);
-        result
+        // Cancelling kills scripts, whose own errors then mislead.
+        self.context.console.cancellation().check().and(result)
     }
 
     fn start(&self) -> Result<Started> {
@@ -136,7 +138,10 @@ impl Engine {
             .thread_stack_size(STACK_BYTES)
             .build()
             .map_err(cannot_start_threads)?;
-        Ok(Started { runtime, resources: Resources::new(self.context.clone(), limits)? })
+        Ok(Started {
+            runtime,
+            resources: Resources::new(self.context.clone(), limits, self.limits.is_none())?,
+        })
     }
 }
 
@@ -170,8 +175,12 @@ fn batches(
     runtime: &Runtime,
 ) -> impl Iterator<Item = Result<RecordBatch>> {
     let schema = node.schema();
-    blocking(node.open(piece), runtime.handle().clone())
-        .map(move |rows| Ok(rows?.into_batch(&schema)?))
+    blocking(
+        node.open(piece),
+        runtime.handle().clone(),
+        node.resources.context.console.cancellation(),
+    )
+    .map(move |rows| Ok(rows?.into_batch(&schema)?))
 }
 
 /// The columns and the order that `Writer::write_stream` takes.

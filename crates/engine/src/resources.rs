@@ -1,6 +1,6 @@
 //! The threads and memory that statements may use.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use datafusion_execution::TaskContext;
 use datafusion_execution::memory_pool::{
@@ -82,9 +82,12 @@ pub struct Resources {
 }
 
 impl Resources {
-    pub fn new(context: Context, limits: Limits) -> Outcome<Arc<Resources>> {
+    /// The sessions of a server stay within one limit together, so the pool of each `is_shared`.
+    pub fn new(context: Context, limits: Limits, is_shared: bool) -> Outcome<Arc<Resources>> {
+        static SHARED: OnceLock<Arc<dyn MemoryPool>> = OnceLock::new();
         let size = limits.memory.max(LEAST_WORKING_MEMORY);
-        let pool: Arc<dyn MemoryPool> = Arc::new(GreedyMemoryPool::new(size));
+        let own: Arc<dyn MemoryPool> = Arc::new(GreedyMemoryPool::new(size));
+        let pool = if is_shared { SHARED.get_or_init(|| own).clone() } else { own };
         let runtime = RuntimeEnvBuilder::new().with_memory_pool(pool.clone()).build_arc()?;
         let task = Arc::new(TaskContext::default().with_runtime(runtime));
         let account = MemoryConsumer::new("skep").register(&pool);

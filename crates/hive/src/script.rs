@@ -58,9 +58,9 @@ impl Session {
             let ending = outcome.unwrap_or_else(|error| {
                 self.report(&error, &place(name, script, &piece, &text, error.span))
             });
-            if ending == Ending::Quit
-                || (ending == Ending::Failed && !self.settings.flag("hive.cli.errors.ignore"))
-            {
+            let goes_on = self.settings.flag("hive.cli.errors.ignore")
+                && !self.context.console.cancellation().is_cancelled();
+            if ending == Ending::Quit || (ending == Ending::Failed && !goes_on) {
                 return ending;
             }
         }

@@ -41,6 +41,9 @@ pub struct Session {
 impl Session {
     /// Opens no file and starts no thread: each part does so on first use.
     pub fn new(mut settings: Settings, console: Arc<dyn Console>) -> Result<Self> {
+        if settings.get("hive.metastore.uris").is_some_and(|uris| !uris.trim().is_empty()) {
+            return Err(skep_base::Error::unsupported("hive.metastore.uris"));
+        }
         let home = skep_storage::home()?;
         // So that a script can say `${hiveconf:hive.metastore.warehouse.dir}`.
         if settings.get(WAREHOUSE).is_none() {
@@ -67,6 +70,7 @@ impl Session {
 
     /// Fixes the time and the zone that the next statement sees.
     pub(crate) fn begin_statement(&mut self) -> Result<()> {
+        self.context.console.cancellation().check()?;
         self.zone = self.settings.zone()?;
         // One that is not on this machine needs no protection, and is reported where it is used.
         if let Ok(warehouse) = self.warehouse() {

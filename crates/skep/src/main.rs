@@ -5,6 +5,7 @@ mod files;
 mod hive;
 mod pig;
 mod terminal;
+mod termination;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -59,9 +60,12 @@ pub enum Job {
 pub struct UsageError(String);
 
 fn main() -> ExitCode {
-    let worker =
-        std::thread::Builder::new().name("script".to_owned()).stack_size(STACK_BYTES).spawn(run);
-    match worker.map(|worker| worker.join()) {
+    let worker = termination::cancel_on_signal().and_then(|()| {
+        std::thread::Builder::new().name("script".to_owned()).stack_size(STACK_BYTES).spawn(run)
+    });
+    let outcome = worker.map(|worker| worker.join());
+    termination::end_if_signalled();
+    match outcome {
         Ok(Ok(Ok(status))) => status,
         Ok(Ok(Err(UsageError(problem)))) => {
             terminal::complain(&format!("skep: {problem}"));

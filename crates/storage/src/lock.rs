@@ -127,7 +127,8 @@ impl Storage {
                     next.folder.display()
                 ));
             }
-            held.push(LockFile::take(&next.file, next.mode)?);
+            let (file, mode) = (next.file.clone(), next.mode);
+            held.push(self.console.cancellation().wait_for(move || LockFile::take(&file, mode))?);
         }
         Ok(Lock(held))
     }

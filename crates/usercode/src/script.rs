@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arrow::array::RecordBatch;
+use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
 use skep_formats::{Batches, Format, ReadRequest, TextFormat};
@@ -105,6 +106,9 @@ impl Script {
         let child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = Running(child.map_err(failed_to(format!("run '{}'", self.command)))?);
+        let id = Pid::from_child(&child.0);
+        let hook =
+            context.console.cancellation().on_cancel(move || _ = kill_process(id, Signal::KILL));
         let (Some(pipe), Some(rows), Some(messages)) =
             (child.0.stdin.take(), child.0.stdout.take(), child.0.stderr.take())
         else {
@@ -133,6 +137,7 @@ impl Script {
         )?;
         batches.try_for_each(|batch| output(batch?))?;
         let status = child.0.wait().map_err(failed_to(format!("wait for '{}'", self.command)))?;
+        drop(hook);
         let fed =
             feeder.join().map_err(|_| Error::internal("the thread that feeds a script stopped"))?;
         let (refused, ending) = (refused.load(Ordering::Relaxed), log.ending());

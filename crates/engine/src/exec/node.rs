@@ -98,8 +98,10 @@ impl Node {
     /// Its batches are never empty.
     pub fn open(&self, piece: usize) -> Pipe {
         let (plan, task) = (self.plan.clone(), self.resources.task.clone());
+        let check = self.resources.context.console.cancellation().watch();
         stream::once(future::lazy(move |_| plan.execute(piece, task)))
             .try_flatten()
+            .map(move |batch| check().map_err(Fault::from).map_err(Into::into).and(batch))
             .try_filter(|batch| future::ready(batch.num_rows() > 0))
             .map(|batch| Ok(Rows::from(batch?)))
             .boxed()

@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use futures::future::{BoxFuture, Shared};
+use futures::channel::oneshot;
+use futures::future::{BoxFuture, Either, Shared, select};
 use futures::{FutureExt, StreamExt, TryFutureExt, TryStreamExt, stream};
+use skep_base::Cancel;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -103,8 +105,22 @@ pub fn gather(input: &Node, ranges: Vec<Range<usize>>) -> Node {
 }
 
 /// For a thread outside the runtime, which then does the pipe's work.
-pub fn blocking<T>(mut pipe: Pipe<T>, runtime: Handle) -> impl Iterator<Item = Outcome<T>> + Send {
-    std::iter::from_fn(move || runtime.block_on(pipe.try_next()).transpose()).fuse()
+pub fn blocking<T>(
+    mut pipe: Pipe<T>,
+    runtime: Handle,
+    cancel: &Cancel,
+) -> impl Iterator<Item = Outcome<T>> + Send + use<T> {
+    let (sender, cancelled) = oneshot::channel();
+    let hook = cancel.on_cancel(move || _ = sender.send(()));
+    let cancelled = cancelled.shared();
+    let next = move || {
+        let _kept = &hook;
+        match runtime.block_on(select(cancelled.clone(), pipe.try_next())) {
+            Either::Left(_) => Some(Err(Cancel::error().into())),
+            Either::Right((rows, _)) => rows.transpose(),
+        }
+    };
+    std::iter::from_fn(next).fuse()
 }
 
 /// All pieces as one, for a reader that may want few rows: nothing is read ahead until the first piece is used up.

@@ -201,6 +201,7 @@ impl Session {
 
     fn read_commands(&mut self, mark: usize) -> Result<()> {
         while !self.has_quit {
+            self.context.console.cancellation().check()?;
             let machine = Machine::of(self);
             match self.reader.next(mark, &machine)? {
                 Some(Command::Statement(statement)) => self.statement(statement)?,

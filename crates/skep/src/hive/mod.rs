@@ -75,11 +75,6 @@ fn settings(options: &Options, config_folder: Option<&Path>) -> Result<Settings>
         settings.configure(name, value)?;
     }
     settings.variables.extend(options.variables.iter().cloned());
-    if settings.get("hive.metastore.uris").is_some_and(|uris| !uris.is_empty()) {
-        terminal::complain(
-            "WARNING: hive.metastore.uris is ignored; skep keeps its own catalog in SKEP_HOME",
-        );
-    }
     Ok(settings)
 }
 

@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, Once, PoisonError};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use serde::{Deserialize, Serialize};
-use skep_base::{Context, Error, Result};
+use skep_base::{CancelHook, Context, Error, Result};
 use tempfile::TempDir;
 
 pub use self::api::{Api, jars_in};
@@ -82,7 +82,8 @@ struct Current(Mutex<Option<Arc<Jvm>>>);
 struct Jvm {
     launch: Launch,
     process: Mutex<Child>,
-    killed: Once,
+    killed: Arc<Once>,
+    _on_cancel: CancelHook,
     orders: ChildStdin,
     log: Log,
     /// Holds the bridge and the pipes, where no other user can reach them.
@@ -134,10 +135,14 @@ impl Jvm {
             .take()
             .ok_or_else(|| Error::internal("the sidecar has no standard input"))?;
         let log = Log::drain(messages, context.console.clone());
+        let (killed, group) = (Arc::new(Once::new()), Pid::from_child(&process));
+        let once = killed.clone();
+        let kill = move || once.call_once(|| _ = kill_process_group(group, Signal::KILL));
         Ok(Jvm {
             launch: launch.clone(),
             process: Mutex::new(process),
-            killed: Once::new(),
+            killed,
+            _on_cancel: context.console.cancellation().on_cancel(kill),
             orders,
             log,
             folder,
@@ -146,7 +151,8 @@ impl Jvm {
     }
 
     fn is_running(&self) -> bool {
-        matches!(self.process.lock().unwrap_or_else(PoisonError::into_inner).try_wait(), Ok(None))
+        let mut process = self.process.lock().unwrap_or_else(PoisonError::into_inner);
+        !self.killed.is_completed() && matches!(process.try_wait(), Ok(None))
     }
 
     fn new_pipes(&self) -> PathBuf {
