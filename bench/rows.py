@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 # Larger results are compared by a checksum of their exact text, and never held in memory.
@@ -26,9 +27,9 @@ def cell(text: bytes) -> Cell:
         return b"NULL" if text in NULLS else text.lower() if text in (b"True", b"False") else text, 0
 
 
-def is_close(one: Cell, other: Cell) -> bool:
+def is_close(one: Cell, other: Cell, tolerance: float) -> bool:
     """The last digits of a sum depend on the order in which it was added up."""
-    return one[0] == other[0] and math.isclose(one[1], other[1], rel_tol=1e-9)
+    return one[0] == other[0] and math.isclose(one[1], other[1], rel_tol=1e-9, abs_tol=tolerance)
 
 
 class Rows:
@@ -40,9 +41,10 @@ class Rows:
         else:
             self.held = sorted([cell(text) for text in line.rstrip(b"\n").split(b"\t")] for line in lines(files))
 
-    def agree_with(self, other: "Rows") -> bool:
+    def agree_with(self, other: "Rows", tolerance: float) -> bool:
+        """Numbers may be `tolerance` apart."""
         return (
             self.checksum == other.checksum
             and list(map(len, self.held)) == list(map(len, other.held))
-            and all(all(map(is_close, *pair)) for pair in zip(self.held, other.held, strict=True))
+            and all(is_close(*pair, tolerance) for pair in zip(chain(*self.held), chain(*other.held), strict=True))
         )

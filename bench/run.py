@@ -116,7 +116,8 @@ def best_of(repeat: int, engine: Engine, job: Job, tables: list[Table], skep: En
 
 
 class Report:
-    def __init__(self) -> None:
+    def __init__(self, tolerance: float = 0) -> None:
+        self.tolerance = tolerance
         self.ratios: dict[str, list[float]] = defaultdict(list)
         self.is_sound = True
         print(f"{'job':<20}{'engine':<10}{'seconds':>9}{'CPU':>8}{'peak MB':>9}{'out MB':>8}{'ratio':>8}")
@@ -130,7 +131,7 @@ class Report:
         if own and own is not result:
             self.ratios[engine].append(run.seconds / own.run.seconds)
             line += f"{self.ratios[engine][-1]:8.2f}"
-        if not result.rows.agree_with(first.rows):
+        if not result.rows.agree_with(first.rows, self.tolerance):
             self.is_sound = False
             line += "  THE ROWS DIFFER"
         print(line, flush=True)
