@@ -10,7 +10,12 @@ use skep_values::{Type, Zone, print};
 
 /// Here the session's zone plays no part, and a number that stands for a time counts seconds.
 pub fn cast(array: &ArrayRef, from: &Type, to: &Type) -> Result<ArrayRef> {
-    cast::cast(array, from, to, &CastOptions { zone: Zone::utc(), int_timestamp_in_seconds: true })
+    cast::cast(
+        array,
+        from,
+        to,
+        &CastOptions { int_timestamp_in_seconds: true, ..CastOptions::in_zone(Zone::utc()) },
+    )
 }
 
 /// An integer that `to` cannot hold becomes NULL, where CAST would wrap it round.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use skep_base::Result;
+use skep_values::HiveVersion;
 
 use crate::text::Charset;
 
@@ -36,6 +37,12 @@ impl<'a> Properties<'a> {
 
     pub fn setting_flag(&self, name: &str) -> Option<bool> {
         self.setting(name).map(|value| is_true(value.trim()))
+    }
+
+    pub(crate) fn version(&self) -> HiveVersion {
+        self.setting(HiveVersion::SETTING)
+            .and_then(|name| HiveVersion::named(&name))
+            .unwrap_or_default()
     }
 
     pub(crate) fn charset(&self) -> Result<Option<Charset>> {

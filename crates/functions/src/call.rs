@@ -7,11 +7,12 @@ use skep_base::Result;
 use skep_kernel::{AggregateRecipe, GeneratorRecipe, Purity, Recipe, ScalarRecipe};
 use skep_values::cast::CastOptions;
 use skep_values::pattern::Resolver;
-use skep_values::{Field, Type, Value, Zone};
+use skep_values::{Field, HiveVersion, Type, Value, Zone};
 
 /// All that a function may know of the session. Fixed for one statement.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Environment {
+    pub version: HiveVersion,
     /// An IANA name or an offset.
     pub time_zone: String,
     /// Nanoseconds from the epoch at which the statement started.
@@ -55,6 +56,7 @@ impl Call {
         Ok(CastOptions {
             zone: self.zone()?,
             int_timestamp_in_seconds: self.environment.int_timestamp_in_seconds,
+            version: self.environment.version,
         })
     }
 }

@@ -14,6 +14,7 @@ mod generators;
 mod internal;
 mod json;
 mod math;
+mod older;
 mod operators;
 mod order;
 #[cfg(test)]
@@ -30,4 +31,5 @@ pub use binary::digests::bucket_hash;
 pub use call::{Arg, BoundAggregate, BoundGenerator, BoundScalar, Call, Environment};
 pub use casts::{cast, cast_format};
 pub use collections::access::field;
+pub use older::changes;
 pub use registry::{Help, Kind, aggregate, generator, help, kind, names, scalar, window_aggregate};

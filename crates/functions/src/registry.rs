@@ -182,6 +182,11 @@ pub fn generator(call: Call) -> Result<BoundGenerator> {
 
 impl Call {
     fn scalar(&self) -> Result<Scalar> {
+        crate::older::scalar(self).unwrap_or_else(|| self.todays_scalar())
+    }
+
+    /// As Hive 4 has it.
+    pub(crate) fn todays_scalar(&self) -> Result<Scalar> {
         match self.lookup()? {
             Bind::Scalar(bind) => bind(self),
             _ => Err(self.refusal("cannot be used as a function of one row")),

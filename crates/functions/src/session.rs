@@ -12,9 +12,6 @@ use crate::Call;
 use crate::check::Group;
 use crate::definition::{Function, Scalar};
 
-/// The release whose behaviour skep has, in the place where scripts look for it.
-const VERSION: &str = concat!("4.0.1 rskep-", env!("CARGO_PKG_VERSION"));
-
 pub(crate) static FUNCTIONS: &[Function] = &[
     Function::scalar(
         &["current_database", "current_schema"],
@@ -47,7 +44,10 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &["version", "buildversion"],
         "version()",
         "The release of Hive that skep follows, then `rskep-` and skep's own version.",
-        |call| text(call, VERSION),
+        |call| {
+            let release = call.environment.version.release();
+            text(call, &format!("{release} rskep-{}", env!("CARGO_PKG_VERSION")))
+        },
     ),
     Function::scalar(&["typeof"], "typeof(a)", "The name of the argument's type.", |call| {
         call.exactly(1)

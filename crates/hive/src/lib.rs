@@ -15,6 +15,7 @@ mod tables;
 mod user;
 mod write;
 
+pub use bind::VersionNote;
 pub use script::{Ending, is_complete};
 pub use session::Session;
 pub use settings::Settings;

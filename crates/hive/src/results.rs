@@ -5,7 +5,7 @@ use skep_base::Result;
 use skep_values::{Type, Zone, print};
 
 use crate::Session;
-use crate::bind::{Output, Relation};
+use crate::bind::{self, Output, Relation};
 
 /// Prints nothing unless `hive.cli.print.header` is set.
 pub(crate) fn print_header(
@@ -21,6 +21,7 @@ pub(crate) fn print_header(
 
 /// Runs the query, and gives the number of its rows.
 pub(crate) fn print_rows(session: &Session, relation: Relation) -> Result<usize> {
+    let relation = bind::as_printed(session, relation)?;
     let columns: Vec<_> = relation.columns.iter().map(|output| output.column.clone()).collect();
     let types: Vec<Type> = columns.iter().map(|column| column.ty.clone()).collect();
     // The header waits for the first rows, so that a query that fails at once prints nothing.

@@ -15,6 +15,7 @@ use skep_values::Zone;
 use skep_values::cast::CastOptions;
 
 use crate::Settings;
+use crate::bind::VersionNote;
 use crate::lookup::WAREHOUSE;
 
 pub struct Session {
@@ -29,6 +30,8 @@ pub struct Session {
     pub(crate) macros: HashMap<String, ast::CreateMacro>,
     /// Binding a permanent function adds its jars, and the binder changes nothing else.
     pub(crate) resources: RefCell<Resources>,
+    /// Of the running statement, or else of the last.
+    pub(crate) version_notes: RefCell<Vec<VersionNote>>,
     /// Whether each statement is printed before it runs.
     pub verbose: bool,
     /// How many `SOURCE` commands are running, one inside the other.
@@ -62,6 +65,7 @@ impl Session {
             functions: HashMap::new(),
             macros: HashMap::new(),
             resources: RefCell::default(),
+            version_notes: RefCell::default(),
             verbose: false,
             source_depth: 0,
             started: 0,
@@ -72,6 +76,7 @@ impl Session {
     pub(crate) fn begin_statement(&mut self) -> Result<()> {
         self.context.console.cancellation().check()?;
         self.zone = self.settings.zone()?;
+        self.version_notes.get_mut().clear();
         // One that is not on this machine needs no protection, and is reported where it is used.
         if let Ok(warehouse) = self.warehouse() {
             self.storage.protect_warehouse(&warehouse);
@@ -80,16 +85,25 @@ impl Session {
         Ok(())
     }
 
+    /// The parts of the last statement whose result depends on the version of Hive, each once.
+    pub fn version_notes(&self) -> Vec<VersionNote> {
+        let mut notes = self.version_notes.borrow().clone();
+        notes.sort_by_key(|note| (note.span.map(|span| span.start), note.change.before));
+        notes.dedup_by_key(|note| (note.span.map(|span| span.start), note.change.before));
+        notes
+    }
+
     pub(crate) fn zone(&self) -> &Zone {
         &self.zone
     }
 
     pub(crate) fn cast_options(&self) -> CastOptions {
-        CastOptions::in_zone(self.zone.clone())
+        CastOptions { version: self.settings.version(), ..CastOptions::in_zone(self.zone.clone()) }
     }
 
     pub(crate) fn environment(&self) -> Arc<Environment> {
         Arc::new(Environment {
+            version: self.settings.version(),
             time_zone: self.zone.name().to_owned(),
             now: self.started,
             user: self.settings.user().to_owned(),

@@ -17,8 +17,10 @@ pub mod texts;
 mod type_name;
 mod types;
 mod value;
+mod version;
 mod zone;
 
 pub use types::{Field, Type};
 pub use value::Value;
+pub use version::{Change, HiveVersion};
 pub use zone::Zone;

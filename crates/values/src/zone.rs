@@ -134,6 +134,16 @@ impl Zone {
         self.offset_at(if instant >= LEGACY_START { instant } else { self.standard_season() })
     }
 
+    /// As `to_local`, by the rules of `java.util.TimeZone`.
+    pub fn legacy_local(&self, instant: i128) -> i128 {
+        instant + i128::from(self.legacy_offset_at(instant)) * NANOS_PER_SECOND
+    }
+
+    /// As `to_instant`, by the rules of `java.util.Calendar`.
+    pub fn legacy_instant(&self, local: i128) -> i128 {
+        local - i128::from(self.legacy_offset_of(local)) * NANOS_PER_SECOND
+    }
+
     /// An instant of our own time at which the zone has no summer time.
     pub(crate) fn standard_season(&self) -> i128 {
         let [january, july] = [0, 182].map(|day| midnight(new_year(2030) + day));

@@ -39,6 +39,7 @@ pub fn decoder(options: &Delimited, ty: &Type, level: usize) -> Result<Box<dyn F
                 decodes_base64: options.decodes_base64,
                 timestamp_formats: options.timestamp_formats.clone(),
                 zone: Zone::named(&options.time_zone)?,
+                version: options.version,
             };
             primitive::decoder(ty, &spelling)?
         }

@@ -1,12 +1,12 @@
 //! Writes values as `LazySimpleSerDe` does.
 
 use arrow::array::{Array, ArrayRef, AsArray};
-use arrow::datatypes::Int8Type;
+use arrow::datatypes::{Decimal128Type, Int8Type};
 use base64::Engine;
 use skep_base::Result;
 use skep_values::column::items_of;
 use skep_values::print::{self, Printer};
-use skep_values::{Type, Zone};
+use skep_values::{HiveVersion, Type, Zone};
 
 use super::Delimited;
 use crate::primitive::BASE64;
@@ -80,6 +80,10 @@ impl Encoder {
             Type::Binary if self.options.encodes_base64 => {
                 let array = array.as_binary_view();
                 Box::new(move |row, out| out.extend(BASE64.encode(array.value(row)).as_bytes()))
+            }
+            Type::Decimal(_, scale) if self.options.version == HiveVersion::One => {
+                let digits = array.as_primitive::<Decimal128Type>();
+                Box::new(move |row, out| print::short_decimal(digits.value(row), *scale, out))
             }
             _ if ty.is_text() => self.escaped(print::printer(array, ty, &self.zone)),
             _ => print::printer(array, ty, &self.zone),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use skep_base::Result;
+use skep_values::HiveVersion;
 
 use crate::Properties;
 use crate::text::Charset;
@@ -26,6 +27,7 @@ pub struct Delimited {
     pub timestamp_formats: Vec<String>,
     pub charset: Option<Charset>,
     pub time_zone: String,
+    pub version: HiveVersion,
     /// Whether nested values are written as JSON, as `DelimitedJSONSerDe` writes them for scripts.
     pub nested_as_json: bool,
     /// Whether to refuse a value that would split or shift its row. Set it to write a table.
@@ -51,6 +53,7 @@ impl Delimited {
             timestamp_formats: properties.timestamp_formats(),
             charset: properties.charset()?,
             time_zone: properties.time_zone.into(),
+            version: properties.version(),
             nested_as_json: false,
             refuses_delimiters: false,
             reports_shape: true,

@@ -9,8 +9,9 @@ use arrow::datatypes::{
     Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type,
 };
 use skep_base::{Error, Result};
+use skep_values::parse::{self, OlderDates};
 use skep_values::pattern::TimestampFormats;
-use skep_values::{Type, Zone, parse};
+use skep_values::{HiveVersion, Type, Zone};
 
 use self::strings::StringDecoder;
 pub use self::strings::{BASE64, fit};
@@ -28,6 +29,7 @@ pub struct Spelling {
     pub decodes_base64: bool,
     pub timestamp_formats: Vec<String>,
     pub zone: Zone,
+    pub version: HiveVersion,
 }
 
 impl Default for Spelling {
@@ -40,6 +42,7 @@ impl Default for Spelling {
             decodes_base64: false,
             timestamp_formats: Vec::new(),
             zone: Zone::utc(),
+            version: HiveVersion::default(),
         }
     }
 }
@@ -69,7 +72,10 @@ pub fn decoder(ty: &Type, spelling: &Spelling) -> Result<Box<dyn FieldDecoder>> 
         Type::String | Type::Varchar(_) | Type::Char(_) | Type::Binary => {
             Box::new(StringDecoder::new(spelling, ty))
         }
-        Type::Date => column.values::<Date32Type>(parse::date),
+        Type::Date => match OlderDates::of(spelling.version, &zone) {
+            Some(dates) => column.values::<Date32Type>(move |text| dates.field_date(text)),
+            None => column.values::<Date32Type>(parse::date),
+        },
         Type::Timestamp if !spelling.timestamp_formats.is_empty() => {
             let formats = TimestampFormats::new(&spelling.timestamp_formats)?;
             column.values::<Decimal128Type>(move |text| formats.timestamp(text))
@@ -78,7 +84,10 @@ pub fn decoder(ty: &Type, spelling: &Spelling) -> Result<Box<dyn FieldDecoder>> 
             let formats = TimestampFormats::new(&spelling.timestamp_formats)?;
             column.values::<Decimal128Type>(move |text| formats.timestamp_local_tz(text, &zone))
         }
-        Type::Timestamp => column.values::<Decimal128Type>(parse::timestamp),
+        Type::Timestamp => match OlderDates::of(spelling.version, &zone) {
+            Some(dates) => column.values::<Decimal128Type>(move |text| dates.field_timestamp(text)),
+            None => column.values::<Decimal128Type>(parse::timestamp),
+        },
         Type::TimestampLocalTz => {
             column.values::<Decimal128Type>(move |text| parse::timestamp_local_tz(text, &zone))
         }

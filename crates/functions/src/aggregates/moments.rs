@@ -4,13 +4,14 @@ use arrow::array::ArrayRef;
 use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 use skep_kernel::{Fold, Number, Operand, Output, map};
-use skep_values::{Type, Value};
+use skep_values::{HiveVersion, Type, Value};
 
 use super::cells::{Cells, Reducer};
 use super::prepared::prepared;
 use super::{count, sum};
 use crate::Call;
 use crate::definition::{Aggregate, Bind, Function};
+use crate::older::SAMPLE_OF_ONE;
 
 pub(crate) static FUNCTIONS: &[Function] = &[
     Function::aggregate(
@@ -23,7 +24,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &["var_samp"],
         "var_samp(x)",
         "The variance of a sample; NULL for one row.",
-        |call| by_squares(call, sample),
+        |call| by_squares(call, of_sample(call, false)),
     ),
     Function::aggregate(
         &["stddev", "std", "stddev_pop"],
@@ -35,20 +36,23 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &["stddev_samp"],
         "stddev_samp(x)",
         "The standard deviation of a sample; NULL for one row.",
-        |call| by_squares(call, sample_deviation),
+        |call| by_squares(call, of_sample(call, true)),
     ),
     Function::unlisted(
         &["variance over"],
         Bind::Aggregate(|call| Ok(by_steps(call, 0, population))),
     ),
-    Function::unlisted(&["var_samp over"], Bind::Aggregate(|call| Ok(by_steps(call, 0, sample)))),
+    Function::unlisted(
+        &["var_samp over"],
+        Bind::Aggregate(|call| Ok(by_steps(call, 0, of_sample(call, false)))),
+    ),
     Function::unlisted(
         &["stddev over"],
         Bind::Aggregate(|call| Ok(by_steps(call, 0, population_deviation))),
     ),
     Function::unlisted(
         &["stddev_samp over"],
-        Bind::Aggregate(|call| Ok(by_steps(call, 0, sample_deviation))),
+        Bind::Aggregate(|call| Ok(by_steps(call, 0, of_sample(call, true)))),
     ),
     Function::aggregate(
         &["covar_pop"],
@@ -60,7 +64,12 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         &["covar_samp"],
         "covar_samp(x, y)",
         "The covariance of a sample; NULL for one pair.",
-        |call| of_pairs(call, [0, 1], |pairs| sample(pairs.products, pairs.count)),
+        |call| match call.environment.version {
+            HiveVersion::One => {
+                of_pairs(call, [0, 1], |pairs| sample_or_zero(pairs.products, pairs.count))
+            }
+            _ => of_pairs(call, [0, 1], |pairs| sample(pairs.products, pairs.count)),
+        },
     ),
     Function::aggregate(
         &["corr"],
@@ -149,13 +158,25 @@ fn population_deviation(spread: f64, count: f64) -> Option<f64> {
     population(spread, count).map(f64::sqrt)
 }
 
-fn sample_deviation(spread: f64, count: f64) -> Option<f64> {
-    sample(spread, count).map(f64::sqrt)
+fn sample_or_zero(spread: f64, count: f64) -> Option<f64> {
+    sample(spread, count).or(Some(0.0))
 }
 
-/// From the sums of the values and of their squares, to which Hive's planner reduces the call.
+fn of_sample(call: &Call, is_deviation: bool) -> Formula {
+    match (call.environment.version < SAMPLE_OF_ONE.since, is_deviation) {
+        (false, false) => sample,
+        (false, true) => |spread, count| sample(spread, count).map(f64::sqrt),
+        (true, false) => sample_or_zero,
+        (true, true) => |spread, count| sample_or_zero(spread, count).map(f64::sqrt),
+    }
+}
+
+/// From the sums of the values and of their squares, to which Hive's planner has reduced the call since version 3.
 fn by_squares(call: &Call, formula: Formula) -> Result<Aggregate> {
     sum::check_quantity(call)?;
+    if call.environment.version < HiveVersion::Three {
+        return Ok(by_steps(call, 0, formula));
+    }
     let states = vec![Type::Double; 3];
     Ok(Aggregate::new(vec![Type::Double], Type::Double, states, Cells::boxed(Squares(formula))))
 }

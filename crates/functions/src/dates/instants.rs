@@ -3,6 +3,7 @@
 use skep_base::{ErrorKind, Result};
 use skep_kernel::map;
 use skep_values::calendar::{self, NANOS_PER_SECOND};
+use skep_values::cast::CastOptions;
 use skep_values::pattern::{Dialect, Pattern};
 use skep_values::{Type, Value, Zone, parse};
 
@@ -164,8 +165,8 @@ fn between_zones(call: &Call, convert: fn(&Zone, i128) -> i128) -> Result<Scalar
     call.expect(0, &[Group::Text, Group::Date, Group::Numeric, Group::Boolean, Group::Void])?;
     call.expect(1, &[Group::Primitive])?;
     // Numbers are taken whatever the settings say of casts, and integers always count milliseconds.
-    let (from, options) =
-        (call.ty(0).clone(), skep_values::cast::CastOptions::in_zone(call.zone()?));
+    let options = CastOptions { int_timestamp_in_seconds: false, ..call.cast_options()? };
+    let from = call.ty(0).clone();
     let mut last = Last(None);
     Ok(Scalar::new(vec![from.clone(), Type::String], Type::Timestamp, move |args, rows| {
         let times =

@@ -3,7 +3,7 @@
 use arrow::array::ArrayRef;
 use skep_kernel::{Operand, map};
 use skep_values::decimal::{self, MAX_DIGITS, Operation, POWERS};
-use skep_values::{Type, Value};
+use skep_values::{HiveVersion, Type, Value};
 
 use super::arithmetic::Operator;
 use crate::definition::Scalar;
@@ -16,8 +16,16 @@ pub(super) fn binary(call: &Call, operator: Operator) -> Scalar {
     let (left, right) = (shape(&call.args[0]), shape(&call.args[1]));
     let (whole, wanted_scale) = exact_shape(operator, left, right);
     let is_exact = whole + wanted_scale <= MAX_DIGITS;
+    let is_first = call.environment.version == HiveVersion::One;
     let scale = match operator {
         _ if is_exact => wanted_scale,
+        // Hive 1 shares out the loss between the digits before the point and those after it.
+        Operator::Divide if is_first => {
+            let (whole, scale) = (whole.min(MAX_DIGITS), wanted_scale.min(MAX_DIGITS));
+            let excess = (whole + scale).saturating_sub(MAX_DIGITS);
+            if excess == 0 { scale } else { scale.saturating_sub(excess / 2 + 1) }
+        }
+        _ if is_first => wanted_scale.min(MAX_DIGITS),
         Operator::Modulus => wanted_scale,
         _ => MAX_DIGITS.saturating_sub(whole).max(wanted_scale.min(LEAST_SCALE)),
     };

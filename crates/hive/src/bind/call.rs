@@ -9,7 +9,7 @@ use skep_values::{Type, decimal};
 use super::compare::comparison;
 use super::conditional::conversion;
 use super::window::needs_window;
-use super::{Binder, Block, Clause, Scope, data_type};
+use super::{Binder, Block, Clause, Scope, data_type, versions};
 use crate::user::{self, functions::Callee};
 
 impl<'s> Binder<'s> {
@@ -43,9 +43,8 @@ impl<'s> Binder<'s> {
             return self.grouping_call(&call.args);
         }
         let mut args = self.args(&call.args)?;
-        if matches!(name, "+" | "-" | "*" | "/" | "%")
-            && args.iter().any(|arg| matches!(arg.ty(), Type::Decimal(..)))
-        {
+        let is_arithmetic = matches!(name, "+" | "-" | "*" | "/" | "%");
+        if is_arithmetic && args.iter().any(|arg| matches!(arg.ty(), Type::Decimal(..))) {
             // Beside a decimal, only an integer that is written out counts by its digits: `60 * 60` is any int.
             for (arg, written) in args.iter_mut().zip(&call.args) {
                 if arg.ty().is_integer() && is_worked_out(written) {
@@ -55,7 +54,11 @@ impl<'s> Binder<'s> {
             }
         }
         match callee {
-            Callee::BuiltIn(name) => self.scalar(&name, args),
+            Callee::BuiltIn(name) => self.scalar(&name, args).inspect(|result| {
+                if is_arithmetic && matches!(result.ty(), Type::Decimal(decimal::MAX_DIGITS, _)) {
+                    self.note(versions::WIDE_DECIMALS, None);
+                }
+            }),
             Callee::Java(class) => self.apply(class.scalar(self.describe_call(name, &args))?, args),
         }
     }

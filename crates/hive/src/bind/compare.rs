@@ -5,8 +5,8 @@ use skep_engine::plan::{Comparison, Expr};
 use skep_hiveql::ast::{self, ExprKind};
 use skep_values::{Type, Value, coerce, literal};
 
-use super::Binder;
 use super::convert::constant_of;
+use super::{Binder, versions};
 
 pub fn comparison(name: &str) -> Option<Comparison> {
     Some(match name {
@@ -31,8 +31,25 @@ impl Binder<'_> {
     pub(super) fn comparable(&self, left: Expr, right: Expr) -> Result<(Expr, Expr)> {
         let right = self.read_as(right, &left)?;
         let left = self.read_as(left, &right)?;
-        let ty = comparison_type(&left.ty(), &right.ty())?;
+        let ty = self.comparison_type(&left.ty(), &right.ty())?;
         Ok((self.as_operand(left, &ty)?, self.as_operand(right, &ty)?))
+    }
+
+    fn comparison_type(&self, left: &Type, right: &Type) -> Result<Type> {
+        let counts = |ty: &Type| {
+            ty.is_numeric() || ty.is_text() || matches!(ty, Type::Boolean | Type::Timestamp)
+        };
+        let is_mixed = left != right && ![left, right].contains(&&Type::Void);
+        match coerce::for_comparison(left, right) {
+            Some(Type::Void) => Ok(Type::Boolean),
+            Some(ty) if ty.is_datetime() && is_mixed && self.is_before(versions::TIMES_AS_TEXT) => {
+                Ok(Type::String)
+            }
+            Some(ty) => Ok(ty),
+            // Beside another type, a boolean is 1 or 0.
+            None if counts(left) && counts(right) => Ok(Type::Double),
+            None => Err(Error::semantic(format!("{left} cannot be compared with {right}"))),
+        }
     }
 
     /// Hive's vectorised comparisons count a timestamp's seconds in UTC, as its cast to DECIMAL does.
@@ -102,9 +119,9 @@ impl Binder<'_> {
 
     /// All three operands get one type, unlike those of two comparisons.
     pub(super) fn between(&self, operands: [Expr; 3]) -> Result<Expr> {
-        let ty = operands.iter().rev().try_fold(Type::Void, |so_far, next| {
-            coerce::for_comparison(&so_far, &next.ty())
-                .map_or_else(|| comparison_type(&so_far, &next.ty()), Ok)
+        let ty = operands.iter().rev().try_fold(Type::Void, |so_far, next| match next.ty() {
+            Type::Void => Ok(so_far),
+            next => self.comparison_type(&so_far, &next),
         })?;
         let [value, low, high] = operands.map(|operand| self.as_operand(operand, &ty));
         let value = value?;
@@ -124,7 +141,17 @@ impl Binder<'_> {
     }
 
     /// Each item is compared by its own rule; constants that take the same one are looked up together.
-    pub(super) fn is_among(&self, value: Expr, list: Vec<Expr>) -> Result<Expr> {
+    pub(super) fn is_among(&self, mut value: Expr, mut list: Vec<Expr>) -> Result<Expr> {
+        let types = || list.iter().chain([&value]).map(Expr::ty);
+        let is_mixed =
+            types().any(|ty| ty.is_text()) && types().any(|ty| ty.is_numeric() || ty.is_datetime());
+        if is_mixed && self.is_before(versions::ONE_TYPE_LISTS) {
+            value = self.cast(value, &Type::String)?;
+            list = list
+                .into_iter()
+                .map(|item| self.cast(item, &Type::String))
+                .collect::<Result<_>>()?;
+        }
         let mut sets: Vec<(Expr, Vec<Value>)> = Vec::new();
         let mut terms = Vec::new();
         for item in list {
@@ -192,19 +219,6 @@ impl Binder<'_> {
             terms.push(self.fold(Expr::And(equal.collect::<Result<_>>()?))?);
         }
         self.fold(Expr::Or(terms))
-    }
-}
-
-fn comparison_type(left: &Type, right: &Type) -> Result<Type> {
-    let counts = |ty: &Type| {
-        ty.is_numeric() || ty.is_text() || matches!(ty, Type::Boolean | Type::Timestamp)
-    };
-    match coerce::for_comparison(left, right) {
-        Some(Type::Void) => Ok(Type::Boolean),
-        Some(ty) => Ok(ty),
-        // Beside another type, a boolean is 1 or 0.
-        None if counts(left) && counts(right) => Ok(Type::Double),
-        None => Err(Error::semantic(format!("{left} cannot be compared with {right}"))),
     }
 }
 

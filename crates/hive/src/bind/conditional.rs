@@ -5,9 +5,9 @@ use skep_engine::plan::{Comparison, Expr};
 use skep_hiveql::ast;
 use skep_values::{Type, Value, decimal};
 
-use super::Binder;
 use super::compare::comparison;
 use super::convert::constant_of;
+use super::{Binder, versions};
 
 impl Binder<'_> {
     pub(super) fn case(
@@ -37,7 +37,11 @@ impl Binder<'_> {
         let (ty, written) = (operand.ty(), value.ty());
         let meet_as_numbers = (ty.is_numeric() && (written.is_numeric() || written.is_text()))
             || (ty.is_text() && written.is_numeric());
-        if meet_as_numbers && constant_of(&value).is_some() {
+        let is_plain = ty == written || (ty.is_integer() && written.is_integer());
+        if meet_as_numbers
+            && constant_of(&value).is_some()
+            && (is_plain || !self.is_before(versions::CASE_COMPARES))
+        {
             value = self.cast(value, &ty)?;
         }
         self.compare(Comparison::Equal, operand.clone(), value)

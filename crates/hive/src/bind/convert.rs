@@ -6,7 +6,7 @@ use skep_functions::{Arg, BoundScalar, Call};
 use skep_kernel::Purity;
 use skep_values::{Type, Value, coerce, decimal};
 
-use super::Binder;
+use super::{Binder, versions};
 
 impl Binder<'_> {
     pub(super) fn cast(&self, expr: Expr, to: &Type) -> Result<Expr> {
@@ -14,6 +14,7 @@ impl Binder<'_> {
             from if from == *to => Ok(expr),
             Type::Void if expr.purity() == Purity::Pure => Ok(Expr::null(to.clone())),
             from => {
+                self.note_cast(&expr, to);
                 self.fold(call_of(skep_functions::cast(&from, to, &self.environment)?, vec![expr]))
             }
         }
@@ -27,7 +28,12 @@ impl Binder<'_> {
     pub(super) fn unify(&self, exprs: Vec<Expr>, what: &str) -> Result<Vec<Expr>> {
         // Beside a decimal, a constant integer counts with the digits that it has.
         let has_decimal = exprs.iter().any(|expr| matches!(expr.ty(), Type::Decimal(..)));
+        let has_fraction = exprs.iter().any(|expr| matches!(expr.ty(), Type::Float | Type::Double));
+        let all_decimal =
+            has_decimal && has_fraction && self.is_before(versions::DECIMAL_OVER_DOUBLE);
         let type_of = |expr: &Expr| match expr {
+            _ if all_decimal && expr.ty() == Type::Float => Type::Decimal(7, 7),
+            _ if all_decimal && expr.ty() == Type::Double => Type::Decimal(15, 15),
             Expr::Literal(Value::Int(whole), ty) if has_decimal && ty.is_integer() => {
                 Type::Decimal(decimal::digit_count((*whole).into()).max(1), 0)
             }
@@ -48,7 +54,9 @@ impl Binder<'_> {
             .iter()
             .map(|arg| Arg { ty: arg.ty(), constant: constant_of(arg).cloned() })
             .collect();
-        Call { name: name.to_owned(), args, environment: self.environment.clone() }
+        let call = Call { name: name.to_owned(), args, environment: self.environment.clone() };
+        skep_functions::changes(&call).into_iter().for_each(|change| self.note(change, None));
+        call
     }
 
     pub(super) fn built_in(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {

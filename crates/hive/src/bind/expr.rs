@@ -10,7 +10,8 @@ use super::{Binder, Clause, Output, data_type};
 
 impl Binder<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        self.expr_of_kind(expr).map_err(|error| error.at(expr.span))
+        self.noting_at(expr.span, |binder| binder.expr_of_kind(expr))
+            .map_err(|error| error.at(expr.span))
     }
 
     /// The arguments of a call.
@@ -105,9 +106,9 @@ impl Binder<'_> {
 
     fn column(&mut self, name: &Ident) -> Result<Expr> {
         if name.name == "grouping__id"
-            && let Some(sets) = &self.block().sets
+            && let Some(id) = self.grouping_id()
         {
-            return Ok(sets.id.expr());
+            return Ok(id);
         }
         if let Some(found) = self.find_column(name)? {
             return Ok(found);

@@ -6,9 +6,10 @@ use skep_hiveql::ast::{self, Grouping};
 use skep_values::{Type, Value};
 
 use super::convert::{constant_of, integer};
+use super::literal::string;
 use super::order::position;
 use super::shared::Shared;
-use super::{Binder, Block, Clause};
+use super::{Binder, Block, Clause, versions};
 
 /// `GROUPING__ID` has a bit for each key.
 const MOST_KEYS: usize = 64;
@@ -115,6 +116,22 @@ impl Binder<'_> {
         }))
     }
 
+    /// `GROUPING__ID`, where there are grouping sets.
+    pub(super) fn grouping_id(&mut self) -> Option<Expr> {
+        let block = self.block();
+        let (sets, count) = (block.sets.as_ref()?, block.keys.len());
+        let (id, masks) = (sets.id.expr(), sets.masks.clone());
+        if !self.is_before(versions::GROUPING_BITS) {
+            return Some(id);
+        }
+        let branch = |mask: u64| {
+            let present = (0..count).filter(|&key| mask & bit(key, count) == 0);
+            let text = present.fold(0u64, |bits, key| bits | 1 << key).to_string();
+            (Expr::In(id.clone().into(), vec![Value::Int(mask as i64)]), string(&text))
+        };
+        Some(Expr::Case(masks.into_iter().map(branch).collect(), Expr::null(Type::String).into()))
+    }
+
     /// `grouping(a, b)`: a bit for each argument, set where the row's set leaves it out.
     pub(super) fn grouping_call(&mut self, args: &[ast::Expr]) -> Result<Expr> {
         // Even in ORDER BY, these name the keys and not the results.
@@ -189,7 +206,7 @@ impl Binder<'_> {
         }
         let plan = Plan::Expand { input: input.extend(values).into(), columns, variants }
             .aggregate(keys, calls);
-        if !sets.masks.contains(&all_bits(count)) {
+        if !sets.masks.contains(&all_bits(count)) || self.is_before(versions::NO_EMPTY_TOTAL) {
             return Ok(plan);
         }
         for (column, call) in &block.aggregates {

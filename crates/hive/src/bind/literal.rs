@@ -5,14 +5,24 @@ use skep_engine::plan::Expr;
 use skep_hiveql::ast::{IntervalUnit, Literal, NumberSuffix};
 use skep_values::{Type, Value, literal};
 
-use super::Binder;
 use super::convert::{constant_of, integer};
+use super::{Binder, versions};
 
 impl Binder<'_> {
     pub(super) fn literal(&self, literal: &Literal) -> Result<Expr> {
         match literal {
             Literal::Null => Ok(Expr::null(Type::Void)),
             Literal::Boolean(value) => Ok(Expr::boolean(*value)),
+            Literal::Number { text, suffix: None }
+                if text.parse::<i64>().is_err()
+                    && !text.contains(['e', 'E'])
+                    && self.is_before(versions::DOUBLE_LITERALS) =>
+            {
+                self.literal(&Literal::Number {
+                    text: text.clone(),
+                    suffix: Some(NumberSuffix::Double),
+                })
+            }
             Literal::Number { text, suffix } => number(text, *suffix).ok_or_else(|| {
                 Error::semantic(format!(
                     "invalid numerical constant {text}: it does not fit its type"

@@ -29,6 +29,7 @@ mod transform;
 mod types;
 mod unnest;
 mod values;
+mod versions;
 mod window;
 
 use std::sync::Arc;
@@ -47,6 +48,7 @@ pub use insert::insert_sources;
 use scope::Scope;
 pub use trace::traced_query;
 pub use types::data_type;
+pub use versions::{VersionNote, as_printed};
 
 /// A plan, with the names that a script may use for its columns.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use skep_values::Type;
 
 use super::convert::{constant_of, integer};
 use super::query::Order;
-use super::{Binder, Clause, Output, bucket_hash};
+use super::{Binder, Clause, Output, bucket_hash, versions};
 
 /// Each reducer becomes a stream, and a file.
 const MOST_REDUCERS: i64 = 100_000;
@@ -83,11 +83,11 @@ impl Binder<'_> {
             arrangement.order.push(self.result_key(key, outputs)?);
         }
         arrangement.order.retain(|key| constant_of(&key.expr).is_none());
-        if order == Order::Unseen
-            && query.limit.is_none()
-            && self.session.settings.flag("hive.remove.orderby.in.subquery")
-        {
-            arrangement.order.clear();
+        if let ([first, ..], Order::Unseen, None) = (&query.order_by[..], order, query.limit) {
+            self.note(versions::SORTED_SUBQUERY, Some(first.expr.span));
+            if self.session.settings.flag("hive.remove.orderby.in.subquery") {
+                arrangement.order.clear();
+            }
         }
         Ok(arrangement)
     }
@@ -96,7 +96,9 @@ impl Binder<'_> {
         let settings = &self.session.settings;
         let by_position = settings.flag("hive.orderby.position.alias")
             || settings.flag("hive.groupby.orderby.position.alias");
-        let expr = match position(&key.expr).filter(|_| by_position) {
+        let position = position(&key.expr)
+            .inspect(|_| self.note(versions::POSITION_IS_CONSTANT, Some(key.expr.span)));
+        let expr = match position.filter(|_| by_position) {
             Some(position) => match position.checked_sub(1).and_then(|index| outputs.get(index)) {
                 Some(output) => output.column.expr(),
                 None => {
@@ -116,6 +118,9 @@ impl Binder<'_> {
     }
 
     fn sort_key(&self, expr: Expr, written: &ast::SortKey) -> SortKey {
+        if written.nulls_first.is_none() {
+            self.note(versions::NULLS_LOW, Some(written.expr.span));
+        }
         let nulls_are_greatest = self.session.settings.flag("hive.default.nulls.last");
         SortKey {
             expr,
@@ -140,8 +145,13 @@ impl Binder<'_> {
             distribute = sort.iter().map(|key| key.expr.clone()).collect();
         }
         if !distribute.is_empty() {
-            let hash =
-                if streams == 1 { integer(0, Type::Int) } else { bucket_hash(distribute, 2) };
+            let hash = match streams {
+                1 => integer(0, Type::Int),
+                _ => bucket_hash(
+                    distribute,
+                    if self.is_before(versions::FIRST_HASH) { 1 } else { 2 },
+                ),
+            };
             plan = Plan::Shuffle { input: plan.into(), hash, streams, order: sort.clone() };
             // Hive takes the first rows of each reducer, and sorts those again on one.
             if streams > 1 && !sort.is_empty() && query.limit.is_some() {

@@ -87,12 +87,16 @@ pub fn blank(session: &Session, name: &ObjectName) -> Result<Table> {
     validate::name(session, &name.name, "table")
         .and_then(|()| session.catalog.database(database))
         .map_err(|error| error.at(name.span))?;
+    let has_second_hash = session.settings.version() >= skep_values::HiveVersion::Three;
     Ok(Table {
         database: database.to_owned(),
         name: name.name.clone(),
         owner: current_owner(session),
         created: skep_catalog::now(),
-        properties: [("bucketing_version".to_owned(), "2".to_owned())].into(),
+        properties: has_second_hash
+            .then(|| ("bucketing_version".into(), "2".into()))
+            .into_iter()
+            .collect(),
         ..Table::default()
     })
 }

@@ -2,7 +2,7 @@
 //! checks and the limits on dynamic partitions are off until a script sets them.
 
 use skep_base::{Error, Result};
-use skep_values::Zone;
+use skep_values::{HiveVersion, Zone};
 
 #[derive(Clone, Copy)]
 enum Values {
@@ -11,9 +11,10 @@ enum Values {
     Integer,
     OneOf(&'static [&'static str]),
     TimeZone,
+    Version,
 }
 
-use Values::{Any, Integer, OneOf, TimeZone};
+use Values::{Any, Integer, OneOf, TimeZone, Version};
 
 const SETTINGS: &[(&str, Option<&str>, Values)] = &[
     ("fs.defaultFS", Some("file:///"), Any),
@@ -81,6 +82,17 @@ const SETTINGS: &[(&str, Option<&str>, Values)] = &[
     ("hive.variable.substitute", Some("true"), Any),
     ("hive.variable.substitute.depth", Some("40"), Integer),
     ("mapreduce.job.reduces", Some("-1"), Integer),
+    (HiveVersion::SETTING, Some("4.0"), Version),
+];
+
+/// What stood for a setting before the version that brought it or changed its default.
+const OLDER_DEFAULTS: &[(&str, HiveVersion, &str)] = &[
+    ("hive.avro.timestamp.write.legacy.conversion.enabled", HiveVersion::Three, "true"),
+    ("hive.datetime.formatter", HiveVersion::Four, "SIMPLE"),
+    ("hive.default.nulls.last", HiveVersion::Four, "false"),
+    ("hive.orderby.position.alias", HiveVersion::Two, "false"),
+    ("hive.parquet.timestamp.write.legacy.conversion.enabled", HiveVersion::Three, "true"),
+    ("hive.remove.orderby.in.subquery", HiveVersion::Three, "false"),
 ];
 
 /// Hadoop 1's names, each of which is the same setting as its successor.
@@ -100,8 +112,11 @@ pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
     SETTINGS.iter().filter(|(_, default, _)| default.is_some()).map(|(name, ..)| *name)
 }
 
-pub(super) fn default(name: &str) -> Option<&'static str> {
-    SETTINGS.iter().find(|(known, ..)| *known == name)?.1
+pub(super) fn default(name: &str, version: HiveVersion) -> Option<&'static str> {
+    let older = OLDER_DEFAULTS.iter().find(|(known, since, _)| *known == name && version < *since);
+    older
+        .map(|(.., value)| *value)
+        .or_else(|| SETTINGS.iter().find(|(known, ..)| *known == name)?.1)
 }
 
 /// As against a name that a script made up to hold a value.
@@ -133,6 +148,9 @@ pub(super) fn check(name: &str, value: &str) -> Result<()> {
             refused(&format!("one of {}", choices.join(", ")))
         }
         TimeZone => zone(value).map(drop),
+        Version if HiveVersion::named(value).is_none() => {
+            refused(&format!("one of {}", HiveVersion::ALL.map(HiveVersion::line).join(", ")))
+        }
         _ => Ok(()),
     }
 }

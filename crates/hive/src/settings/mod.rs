@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use skep_base::Result;
 use skep_hiveql::variables::substitute;
-use skep_values::Zone;
+use skep_values::{HiveVersion, Zone};
 
 /// Any name may be set. Those in `known` also have a default, and their values are checked.
 #[derive(Clone, Debug)]
@@ -47,13 +47,21 @@ impl Default for Settings {
 impl Settings {
     pub fn get(&self, name: &str) -> Option<&str> {
         let name = known::current_name(name);
-        let set = self.overrides.get(name).or_else(|| self.initial.get(name));
-        set.map(String::as_str).or_else(|| known::default(name))
+        self.given(name).or_else(|| known::default(name, self.version()))
+    }
+
+    fn given(&self, name: &str) -> Option<&str> {
+        self.overrides.get(name).or_else(|| self.initial.get(name)).map(String::as_str)
+    }
+
+    pub(crate) fn version(&self) -> HiveVersion {
+        self.given(HiveVersion::SETTING).and_then(HiveVersion::named).unwrap_or_default()
     }
 
     /// As in Hadoop, a value that is neither `true` nor `false` leaves the default in force.
     pub(crate) fn flag(&self, name: &str) -> bool {
-        self.is(name, "true") || (!self.is(name, "false") && known::default(name) == Some("true"))
+        self.is(name, "true")
+            || (!self.is(name, "false") && known::default(name, self.version()) == Some("true"))
     }
 
     pub(crate) fn number(&self, name: &str) -> Option<i64> {
@@ -82,7 +90,7 @@ impl Settings {
     }
 
     pub(crate) fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        if self.flag("hive.conf.validation") {
+        if self.flag("hive.conf.validation") || name == HiveVersion::SETTING {
             known::check(name, value)?;
         }
         self.overrides.insert(known::current_name(name).to_owned(), value.to_owned());

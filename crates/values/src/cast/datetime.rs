@@ -42,12 +42,16 @@ pub(super) fn convert(array: &ArrayRef, from: &Type, to: &Type, options: &CastOp
     }
 }
 
-fn as_doubles(nanos: &Decimal128Array) -> ArrayRef {
+pub(super) fn as_doubles(nanos: &Decimal128Array) -> ArrayRef {
     typed(nanos.unary::<_, Float64Type>(calendar::fractional_seconds), &Type::Double)
 }
 
 /// Fractions count seconds; digits past the ninth place are dropped.
-fn from_numbers(array: &ArrayRef, from: &Type, options: &CastOptions) -> Decimal128Array {
+pub(super) fn from_numbers(
+    array: &ArrayRef,
+    from: &Type,
+    options: &CastOptions,
+) -> Decimal128Array {
     let nanos = |digits: i128, scale: u8| {
         let nanos = decimal::truncate(digits, scale, 9)?;
         (nanos.abs() <= MAX_SECONDS * NANOS_PER_SECOND).then_some(nanos)

@@ -2,6 +2,7 @@
 
 mod datetime;
 mod number;
+mod older;
 mod string;
 
 use std::sync::Arc;
@@ -13,18 +14,21 @@ use skep_base::{Error, Result};
 
 pub use number::{double_to_decimal, float_to_decimal};
 
-use crate::{Type, Value, Zone, column};
+pub use older::change;
+
+use crate::{HiveVersion, Type, Value, Zone, column};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CastOptions {
     pub zone: Zone,
     /// `hive.int.timestamp.conversion.in.seconds`; otherwise an integer counts milliseconds.
     pub int_timestamp_in_seconds: bool,
+    pub version: HiveVersion,
 }
 
 impl CastOptions {
     pub fn in_zone(zone: Zone) -> Self {
-        Self { zone, int_timestamp_in_seconds: false }
+        Self { zone, int_timestamp_in_seconds: false, version: HiveVersion::Four }
     }
 }
 
@@ -109,6 +113,9 @@ fn convert(array: &ArrayRef, from: &Type, to: &Type, options: &CastOptions) -> A
         (Type::Union(from), Type::Union(to)) => {
             let tag = || std::iter::once(&Type::TinyInt);
             members(array, tag().chain(from.iter()), tag().chain(to.iter()), options)
+        }
+        _ if let Some(older) = older::converter(from, to, options) => {
+            older(array, from, to, options)
         }
         _ if to.is_text() || *to == Type::Binary => string::to_text(array, from, to, &options.zone),
         _ if from.is_text() => string::from_text(array.as_binary_view(), to, &options.zone),

@@ -31,6 +31,15 @@ pub(super) fn to_text(array: &ArrayRef, from: &Type, to: &Type, zone: &Zone) -> 
         Type::Char(_) if *to != Type::Binary => print::printer(array, &Type::String, zone),
         _ => print::printer(array, from, zone),
     };
+    printed(array, to, &print)
+}
+
+/// What `print` gives for each row that is not NULL, cut to the length of `to`.
+pub(super) fn printed(
+    array: &ArrayRef,
+    to: &Type,
+    print: &dyn Fn(usize, &mut Vec<u8>),
+) -> ArrayRef {
     let mut texts = Texts::with_capacity(array.len());
     let mut printed = Vec::new();
     let nulls = array.nulls();
@@ -77,7 +86,7 @@ pub(super) fn from_text(texts: &BinaryViewArray, to: &Type, zone: &Zone) -> Arra
     }
 }
 
-fn parsed<T: ArrowPrimitiveType>(
+pub(super) fn parsed<T: ArrowPrimitiveType>(
     texts: &BinaryViewArray,
     to: &Type,
     read: impl Fn(&[u8]) -> Option<T::Native>,

@@ -106,17 +106,22 @@ fn field(cursor: &mut Cursor, mark: u8, least: usize) -> Option<u32> {
 }
 
 fn unusual_timestamp(text: &[u8]) -> Option<i128> {
-    let mut cursor = Cursor(text);
     if text.contains(&b'T') {
-        let (year, month, day) = strict_date(&mut cursor)?;
-        cursor.expect(b'T')?;
-        return iso_time(Civil::checked(year, month, day)?.days(), cursor);
+        return iso_timestamp(text);
     }
+    let mut cursor = Cursor(text);
     let days = loose_date(&mut cursor, 10)?;
     let (hour, minute) = (field(&mut cursor, b' ', 1)?, field(&mut cursor, b':', 1)?);
     let second = field(&mut cursor, b':', 1)?;
     let nano = if cursor.eat(b'.') { cursor.nanos()? } else { 0 };
     checked(Clock { days, hour, minute, second, nano }, cursor)
+}
+
+pub(super) fn iso_timestamp(text: &[u8]) -> Option<i128> {
+    let mut cursor = Cursor(text);
+    let (year, month, day) = strict_date(&mut cursor)?;
+    cursor.expect(b'T')?;
+    iso_time(Civil::checked(year, month, day)?.days(), cursor)
 }
 
 /// `uuuu-MM-dd`, where a longer year needs its sign.
@@ -145,7 +150,7 @@ fn time_today(text: &[u8]) -> Option<i128> {
 
 /// The wall-clock time and the zone after it. This reading alone moves 30 February to the month's end,
 /// and takes 24:00:00.
-fn zoned(text: &[u8]) -> Option<(i128, Option<Zone>)> {
+pub(super) fn zoned(text: &[u8]) -> Option<(i128, Option<Zone>)> {
     let mut cursor = Cursor(text);
     let (year, month, day) = strict_date(&mut cursor).filter(|(.., day)| *day <= 31)?;
     let days = Civil::checked(year, month, day.min(days_in_month(year, month)))?.days();
@@ -181,7 +186,7 @@ fn closing_zone(name: &str) -> Option<Zone> {
 }
 
 /// A cast drops what lies between the ninth place after the point and the zone.
-fn nine_places(text: &[u8]) -> Cow<'_, [u8]> {
+pub(super) fn nine_places(text: &[u8]) -> Cow<'_, [u8]> {
     let find = |mark: u8, from: usize| (from..text.len()).find(|at| text[*at] == mark);
     let Some(point) = find(b'.', 0) else { return text.into() };
     let zone = find(b' ', 0).and_then(|time| find(b' ', time + 1).or_else(|| find(b'+', time + 1)));

@@ -6,12 +6,15 @@
 mod datetime;
 mod interval;
 mod number;
+mod older;
 
 pub use datetime::{
     cast_date, cast_timestamp, cast_timestamp_local_tz, date, timestamp, timestamp_local_tz,
 };
 pub use interval::{interval_day_time, interval_year_month};
 pub use number::{cast_integer, decimal, double, exact_decimal, float, integer};
+
+pub use older::OlderDates;
 
 /// `true` or `false`, in any case.
 #[inline]

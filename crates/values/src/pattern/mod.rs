@@ -16,7 +16,7 @@ use skep_base::{Error, Result};
 pub use stored::TimestampFormats;
 
 use crate::Zone;
-use crate::calendar::NANOS_PER_SECOND;
+
 use field::Field;
 use fixed::Fixed;
 
@@ -130,7 +130,7 @@ impl Pattern {
         if let Some(local) = self.fixed.as_ref().and_then(|fixed| fixed.read(text)) {
             return Some(match self.dialect {
                 Dialect::Modern(_) => zone.to_instant(local),
-                _ => local - i128::from(zone.legacy_offset_of(local)) * NANOS_PER_SECOND,
+                _ => zone.legacy_instant(local),
             });
         }
         match self.dialect {
