@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Prints the processor time for each row that the expressions of functions.txt take in skep and in DuckDB.
 
-Both run on one thread. Each time is that of counting the expression's values, less that of counting its columns.
+With --hive, the real Hive is timed too, by what it reports for each query. All run on one thread.
+Each time is that of counting the expression's values, less that of counting its columns.
 """
 
 import argparse
@@ -9,12 +10,15 @@ import importlib
 import os
 import re
 import resource
+import shlex
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+
+from engines import TIME_TAKEN
 
 # Only the benchmarks need it, so the type checker must do without.
 duckdb = importlib.import_module("duckdb")
@@ -37,9 +41,23 @@ COLUMNS = {
 }
 
 
-def skep_seconds(skep: str, folder: Path, query: str) -> float:
+def declaration(folder: Path) -> str:
     columns = ", ".join(f"`{name}` {kind}" for name, (kind, _) in COLUMNS.items())
-    script = f"create temporary external table rows_ ({columns}) location '{folder}/rows'; {query}"
+    return f"create temporary external table rows_ ({columns}) location 'file://{folder}/rows'"
+
+
+def hive_seconds(hive: str, folder: Path, queries: list[str]) -> dict[str, float]:
+    """One session runs them all, after a query that warms it up."""
+    script = folder / "all.hql"
+    script.write_text("".join(f"{statement};\n" for statement in [declaration(folder), queries[0], *queries]))
+    run = subprocess.run(
+        [*shlex.split(hive), "-f", str(script)], cwd=folder, check=True, capture_output=True, text=True
+    )
+    return dict(zip(queries, map(float, TIME_TAKEN.findall(run.stderr)[-len(queries) :]), strict=True))
+
+
+def skep_seconds(skep: str, folder: Path, query: str) -> float:
+    script = f"{declaration(folder)}; {query}"
     settings = {"SKEP_THREADS": "1", "SKEP_HOME": str(folder / "home"), "TZ": "UTC"}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([skep, "hive", "-S", "-e", script], env=os.environ | settings, check=True, capture_output=True)
@@ -53,17 +71,23 @@ def duckdb_seconds(query: str) -> float:
     return time.process_time() - before
 
 
+def queries_of(expression: str) -> list[str]:
+    """One counts the expression's values, and the other those of its columns."""
+    words = re.findall(r"\w+", re.sub(r"'[^']*'", "", expression))
+    lists = [[expression], [name for name in COLUMNS if name in words]]
+    return [f"select {', '.join(f'count({one})' for one in counted)} from rows_" for counted in lists]
+
+
 def timer(seconds: Callable[[str], float], repeat: int) -> Callable[[str], float]:
     """Gives the seconds that an expression adds to the reading of its columns."""
 
     @cache
-    def best(*counted: str) -> float:
-        query = f"select {', '.join(f'count({one})' for one in counted)} from rows_"
+    def best(query: str) -> float:
         return min(seconds(query) for _ in range(repeat))
 
     def added(expression: str) -> float:
-        words = re.findall(r"\w+", re.sub(r"'[^']*'", "", expression))
-        return best(expression) - best(*(name for name in COLUMNS if name in words))
+        with_it, without = map(best, queries_of(expression))
+        return with_it - without
 
     return added
 
@@ -72,6 +96,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="?", default="", help="a regular expression that chooses expressions")
     parser.add_argument("--skep", default=str(HERE.parent / "target/release/skep"))
+    parser.add_argument("--hive", help="the command of Apache Hive")
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
@@ -86,12 +111,17 @@ def main() -> None:
         duckdb.table("rows_").write_csv(f"{folder}/rows/all", sep="\x01", header=False, quotechar="")
         in_skep = timer(lambda query: skep_seconds(options.skep, folder, query), options.repeat)
         in_duckdb = timer(duckdb_seconds, options.repeat)
-        print("| Expression | skep, ns | DuckDB, ns |\n|---|--:|--:|")
-        for line in (HERE / "functions.txt").read_text().splitlines():
-            if not line.startswith("#") and re.search(options.only, line):
-                ours, _, theirs = line.partition("\t")
-                times = [max(0, seconds) * 1e9 / options.rows for seconds in (in_skep(ours), in_duckdb(theirs or ours))]
-                print(f"| `{ours}` | {times[0]:.0f} | {times[1]:.0f} |", flush=True)
+        lines = (HERE / "functions.txt").read_text().splitlines()
+        chosen = [line.split("\t") for line in lines if not line.startswith("#") and re.search(options.only, line)]
+        timers = {"skep": in_skep, "DuckDB": in_duckdb}
+        if options.hive:
+            queries = list(dict.fromkeys(query for texts in chosen for query in queries_of(texts[0])))
+            timers["Hive"] = timer(hive_seconds(options.hive, folder, queries).__getitem__, 1)
+        print(f"| Expression |{''.join(f' {engine}, ns |' for engine in timers)}\n|---|{'--:|' * len(timers)}")
+        for texts in chosen:
+            times = [added(texts[-1 if engine == "DuckDB" else 0]) for engine, added in timers.items()]
+            cells = "".join(f" {max(0, seconds) * 1e9 / options.rows:.0f} |" for seconds in times)
+            print(f"| `{texts[0]}` |{cells}", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 """Gives the functions awkward values in skep and in the real Hive, and lists the differences.
 
 Each line of a file in calls/ is an expression with {kinds} of value in it. It is run on the columns of a seeded
-table, on constants, and with one constant of a wrong kind, a bare NULL or a collection.
+table, on constants, and with one constant of a wrong kind, a bare NULL or a collection. Those of
+aggregates.txt are run on groups of the table's rows.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,7 +88,7 @@ def constant(kind: str, rng: random.Random) -> str:
     return f"'{quoted}'" if type_name == "string" else f"cast('{quoted}' as {type_name})"
 
 
-def on_columns(call: str) -> Query:
+def on_columns(call: str, is_grouped: bool) -> Query:
     columns: list[str] = []
 
     def column(match: re.Match[str]) -> str:
@@ -94,6 +96,8 @@ def on_columns(call: str) -> Query:
         return columns[-1]
 
     expression = PLACEHOLDER.sub(column, call)
+    if is_grouped:
+        return Query(f"select count_3, {expression} from grid group by count_3 order by count_3", 1)
     return Query(f"select {', '.join([*columns, expression])} from grid", len(columns))
 
 
@@ -173,6 +177,17 @@ def differences(query: Query, expected: list[str], found: list[str], rows: int) 
     return notes
 
 
+def kind_of(query: Query, expected: list[str], found: list[str]) -> str:
+    """The gravest way in which the answers differ."""
+    if len(found) < len(expected):
+        return "only skep fails"
+    pairs = [pair for pair in zip(expected, found, strict=False) if pair[0] != pair[1]]
+    if not pairs:
+        return "only Hive fails"
+    same_value = not query.shown and len({row.rpartition("\t")[0] for row in pairs[0]}) == 1
+    return "the type alone differs" if same_value else "a value differs"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hive", help="the command that starts the real Hive")
@@ -187,10 +202,16 @@ def main() -> int:
     options = parser.parse_args()
 
     rng = random.Random(options.seed)
-    lines = [line for path in options.calls for line in path.read_text(encoding="utf-8").splitlines()]
     queries = []
-    for call in (line for line in lines if line and not line.startswith("#") and re.search(options.only, line)):
-        queries += [on_columns(call) if form == "column" else on_constants(call, form, rng) for form in options.forms]
+    for path in options.calls:
+        is_grouped = path.stem == "aggregates"
+        forms = [form for form in options.forms if form == "column" or not is_grouped]
+        for call in path.read_text(encoding="utf-8").splitlines():
+            if call and not call.startswith("#") and re.search(options.only, call):
+                queries += [
+                    on_columns(call, is_grouped) if form == "column" else on_constants(call, form, rng)
+                    for form in forms
+                ]
     with tempfile.TemporaryDirectory() as folder:
         script = write_script(Path(folder), queries, options.rows, rng)
         expected = answers(kept_output(options.hive, script, options.zone, options.keep or Path(folder)))
@@ -198,12 +219,14 @@ def main() -> int:
     if not len(queries) == len(expected) == len(found):
         sys.exit(f"of {len(queries)} queries, Hive began {len(expected)} and skep {len(found)}")
 
-    differing = 0
+    differing: Counter[str] = Counter()
     for query, theirs, ours in zip(queries, expected, found, strict=True):
         if notes := differences(query, theirs, ours, options.rows):
-            differing += 1
+            differing[kind_of(query, theirs, ours)] += 1
             print(query.sql, *notes[:3], sep="\n    ")
-    print(f"{sum(map(len, expected))} values compared; {differing} of {len(queries)} queries differ")
+    print(f"{sum(map(len, expected))} values compared; {differing.total()} of {len(queries)} queries differ")
+    for kind, count in differing.most_common():
+        print(f"{count:6}  {kind}")
     return 1 if differing else 0
 
 

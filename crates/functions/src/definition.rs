@@ -31,8 +31,6 @@ pub(crate) enum Bind {
     Aggregate(fn(&Call) -> Result<Aggregate>),
     Generator(fn(&Call) -> Result<Generator>),
     Special,
-    /// Hive has it, and skep does not.
-    Missing,
 }
 
 type Names = &'static [&'static str];
@@ -74,7 +72,7 @@ impl Function {
         Self::new(names, usage, description, Bind::Special)
     }
 
-    /// For the binder's use, or missing: it has no help, and is in no list.
+    /// For the binder's use: it has no help, and is in no list.
     pub const fn unlisted(names: Names, bind: Bind) -> Self {
         Self::new(names, "", "", bind)
     }

@@ -42,6 +42,12 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         "All the arguments, as `n` equal rows.",
         replicate,
     ),
+    Function::generator(
+        &["get_sql_schema"],
+        "get_sql_schema(query)",
+        "A row for each column of a query that is given as a constant string (`col_name`, `col_type`).",
+        |call| Err(call.refusal("needs the catalog, so the binder must work it out")),
+    ),
 ];
 
 /// Fields named by a prefix and a number from 0.

@@ -6,7 +6,7 @@ use skep_values::{Type, Value};
 
 use crate::Call;
 use crate::check::Group;
-use crate::definition::{Aggregate, Bind, Function, Scalar};
+use crate::definition::{Aggregate, Function, Scalar};
 use crate::session::requirement;
 
 pub(crate) static FUNCTIONS: &[Function] = &[
@@ -63,32 +63,21 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         "NULL. In Hive it fails the named Tez vertex, and skep has none.",
         |call| call.arity(1..).map(|()| Aggregate::folded(call.types(), Type::BigInt, Nothing)),
     ),
-    Function::unlisted(MISSING, Bind::Missing),
-];
-
-/// These work only inside Hive's planner, statistics, transactions and daemons.
-const MISSING: &[&str] = &[
-    "assert_true_oom",
-    "bloom_filter",
-    "compute_bit_vector_fm",
-    "compute_bit_vector_hll",
-    "compute_stats",
-    "get_llap_splits",
-    "get_splits",
-    "get_sql_schema",
-    "in_bloom_filter",
-    "matchpath",
-    "ndv_compute_bit_vector",
-    "noop",
-    "noopstreaming",
-    "noopwithmap",
-    "noopwithmapstreaming",
-    "surrogate_key",
-    "toarray",
-    "tomap",
-    "tostruct",
-    "validate_acid_sort_order",
-    "windowingtablefunction",
+    Function::scalar(
+        &["toarray", "tomap", "tostruct"],
+        "toarray(NULL)",
+        "NULL. Hive's planner writes a cast of NULL to an array, map or struct in this way.",
+        |call| {
+            call.exactly(1)?;
+            call.expect(0, &[Group::Void])?;
+            Ok(Scalar::constant(call, Type::Void, Value::Null))
+        },
+    ),
+    Function::special(
+        &["surrogate_key"],
+        "surrogate_key([write_bits, stream_bits])",
+        "A bigint for each row that is written, made of the numbers of the write, the stream and the row. It is unique in a transactional table.",
+    ),
 ];
 
 fn enforce_constraint(call: &Call) -> Result<Scalar> {

@@ -17,6 +17,7 @@ mod math;
 mod older;
 mod operators;
 mod order;
+mod paths;
 #[cfg(test)]
 mod reference;
 mod registry;
@@ -32,4 +33,5 @@ pub use call::{Arg, BoundAggregate, BoundGenerator, BoundScalar, Call, Environme
 pub use casts::{cast, cast_format};
 pub use collections::access::field;
 pub use older::changes;
+pub use paths::MatchPath;
 pub use registry::{Help, Kind, aggregate, generator, help, kind, names, scalar, window_aggregate};

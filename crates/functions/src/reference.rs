@@ -1,6 +1,5 @@
 //! Keeps `docs/functions.md` the same as the help in the tables. `UPDATE_DOCS=1 cargo test` rewrites the page.
 
-use crate::definition::Bind;
 use crate::registry::{FAMILIES, all};
 
 const INTRODUCTION: &str = "# Hive's functions
@@ -10,6 +9,10 @@ This page is generated from the help that `DESCRIBE FUNCTION` prints. Edit the t
 
 Unless its entry says otherwise, a function of one row gives NULL when an argument is NULL, and an aggregate skips NULLs.
 Patterns, formats and rounding are Java's.
+
+A few more run as Hive's own classes, [in a JVM](user-code.md): `reflect` and its kin, the `ds_` sketches, and the
+planner's helpers `bloom_filter`, `in_bloom_filter`, `compute_bit_vector_fm`, `compute_bit_vector_hll`,
+`ndv_compute_bit_vector`, `validate_acid_sort_order`, `get_splits` and `get_llap_splits`.
 ";
 
 fn page() -> String {
@@ -28,13 +31,7 @@ fn page() -> String {
             page += &format!("| {} |\n", cells.map(|cell| cell.replace('|', "\\|")).join(" | "));
         }
     }
-    let missing = all().filter(|function| matches!(function.bind, Bind::Missing));
-    let missing: Vec<_> =
-        missing.flat_map(|function| function.help.names).map(|name| format!("`{name}`")).collect();
-    page + &format!(
-        "\n## Not supported\n\nA call of one of these fails, and names it: {}.\n",
-        missing.join(", ")
-    )
+    page
 }
 
 #[test]

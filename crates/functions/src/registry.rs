@@ -95,7 +95,7 @@ pub(crate) static FAMILIES: &[(&str, &[&[Function]])] = &[
             spatial::aggregates::FUNCTIONS,
         ],
     ),
-    ("Table functions", &[generators::FUNCTIONS]),
+    ("Table functions", &[generators::FUNCTIONS, crate::paths::FUNCTIONS]),
     ("The session", &[session::FUNCTIONS]),
     ("Hive's own helpers", &[internal::FUNCTIONS]),
 ];
@@ -126,10 +126,10 @@ fn find(name: &str) -> Option<&'static Function> {
     all().find(|function| function.help.names.contains(&name))
 }
 
-/// `name` is in lower case. A function of Hive's that skep lacks has a kind too, and binding it says what is missing.
+/// `name` is in lower case.
 pub fn kind(name: &str) -> Option<Kind> {
     Some(match find(name)?.bind {
-        Bind::Scalar(_) | Bind::Missing => Kind::Scalar,
+        Bind::Scalar(_) => Kind::Scalar,
         Bind::Aggregate(_) => Kind::Aggregate,
         Bind::Generator(_) => Kind::Generator,
         Bind::Special => Kind::Special,
@@ -210,11 +210,9 @@ impl Call {
     }
 
     fn lookup(&self) -> Result<Bind> {
-        match find(&self.name).map(|function| function.bind) {
-            Some(Bind::Missing) => Err(Error::unsupported(format!("the function {}", self.name))),
-            Some(bind) => Ok(bind),
-            None => Err(Error::semantic(format!("Invalid function {}", self.name))),
-        }
+        find(&self.name)
+            .map(|function| function.bind)
+            .ok_or_else(|| Error::semantic(format!("Invalid function {}", self.name)))
     }
 }
 

@@ -66,7 +66,7 @@ pub(crate) static FUNCTIONS: &[Function] = &[
         in_file,
     ),
     Function::scalar(
-        &["assert_true"],
+        &["assert_true", "assert_true_oom"],
         "assert_true(condition)",
         "NULL if the condition is true; else it stops the statement.",
         assert_true,

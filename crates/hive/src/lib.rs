@@ -3,8 +3,10 @@
 mod bind;
 mod commands;
 mod ddl;
+mod fetch;
 mod hcatalog;
 mod lookup;
+mod prepared;
 mod results;
 mod script;
 mod session;

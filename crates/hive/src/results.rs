@@ -22,6 +22,10 @@ pub(crate) fn print_header(
 /// Runs the query, and gives the number of its rows.
 pub(crate) fn print_rows(session: &Session, relation: Relation) -> Result<usize> {
     let relation = bind::as_printed(session, relation)?;
+    if let Some(class) = crate::fetch::serde(session) {
+        print_header(session, relation.columns.iter().map(|output| heading(session, output)))?;
+        return crate::fetch::print_rows(session, class, relation);
+    }
     let columns: Vec<_> = relation.columns.iter().map(|output| output.column.clone()).collect();
     let types: Vec<Type> = columns.iter().map(|column| column.ty.clone()).collect();
     // The header waits for the first rows, so that a query that fails at once prints nothing.
@@ -49,7 +53,7 @@ pub(crate) fn print_rows(session: &Session, relation: Relation) -> Result<usize>
     Ok(rows)
 }
 
-fn heading(session: &Session, output: &Output) -> String {
+pub(crate) fn heading(session: &Session, output: &Output) -> String {
     match &output.qualifier {
         Some(table) if session.settings.flag("hive.resultset.use.unique.column.names") => {
             format!("{table}.{}", output.name)

@@ -28,6 +28,8 @@ pub struct Session {
     /// The temporary ones.
     pub(crate) functions: HashMap<String, skep_catalog::Function>,
     pub(crate) macros: HashMap<String, ast::CreateMacro>,
+    /// The text of each query that `PREPARE` has named.
+    pub(crate) prepared: HashMap<String, String>,
     /// Binding a permanent function adds its jars, and the binder changes nothing else.
     pub(crate) resources: RefCell<Resources>,
     /// Of the running statement, or else of the last.
@@ -64,6 +66,7 @@ impl Session {
             database: "default".to_owned(),
             functions: HashMap::new(),
             macros: HashMap::new(),
+            prepared: HashMap::new(),
             resources: RefCell::default(),
             version_notes: RefCell::default(),
             verbose: false,

@@ -1,19 +1,27 @@
 //! Sends each kind of statement to the code that runs it.
 
 use skep_base::Result;
-use skep_hiveql::ast::{Describe, Load, ObjectName, Statement, StatementKind, TableSource};
+use skep_hiveql::ast::{
+    Describe, Destination, Insert, InsertBranch, Load, ObjectName, Statement, StatementKind,
+    TableSource,
+};
 
-use crate::{Session, bind, ddl, results, write};
+use crate::{Session, bind, ddl, prepared, results, write};
 
 /// Gives the number of rows that a query printed.
 pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize> {
     match &statement.kind {
         StatementKind::Query(query) => {
-            let mut relation = bind::query(session, query)?;
-            bind::rename_for_header(query, &mut relation);
-            return results::print_rows(session, relation);
+            return results::print_rows(session, bind::headed_query(session, query)?);
+        }
+        StatementKind::Prepare { name, query } => prepared::prepare(session, name, query)?,
+        StatementKind::Execute { name, values } => {
+            return results::print_rows(session, prepared::bound(session, name, values)?);
         }
         StatementKind::Explain { statement, .. } => explain(session, statement)?,
+        StatementKind::Insert(insert) if insert.branches.iter().any(is_printed) => {
+            return print_and_insert(session, insert);
+        }
         StatementKind::Insert(insert) => write::insert(session, insert)?,
         StatementKind::Load(load) => write::load(session, load)?,
         StatementKind::Export { source, path } => write::export(session, source, path)?,
@@ -24,6 +32,39 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize>
         _ => ddl::run(session, statement)?,
     }
     Ok(0)
+}
+
+fn is_printed(branch: &InsertBranch) -> bool {
+    branch.destination == Destination::Output
+}
+
+/// The rows that a multi-insert prints, and the statement without its bare SELECTs. Of those, Hive runs only the last.
+fn split_branches(session: &Session, insert: &Insert) -> Result<(Option<bind::Relation>, Insert)> {
+    let (printed, written): (Vec<_>, _) = insert.branches.iter().cloned().partition(is_printed);
+    let with = |branches| Insert {
+        with: insert.with.clone(),
+        shared_from: insert.shared_from.clone(),
+        branches,
+    };
+    let defaults = vec![Vec::new(); printed.len()];
+    let printed = if printed.is_empty() {
+        None
+    } else {
+        bind::insert_sources(session, &with(printed), defaults)?.pop()
+    };
+    Ok((printed, with(written)))
+}
+
+/// The rows are printed first, since they are those of the tables as they were.
+fn print_and_insert(session: &mut Session, insert: &Insert) -> Result<usize> {
+    let (printed, written) = split_branches(session, insert)?;
+    write::insert_queries(session, &written)?;
+    let rows = printed.map_or(Ok(0), |relation| results::print_rows(session, relation))?;
+    if !written.branches.is_empty() {
+        session.storage.end_reads();
+        write::insert(session, &written)?;
+    }
+    Ok(rows)
 }
 
 /// The table without which the statement cannot run.
@@ -44,7 +85,12 @@ fn existing_table(statement: &StatementKind) -> Option<&ObjectName> {
 fn explain(session: &Session, statement: &Statement) -> Result<()> {
     let relations = match &statement.kind {
         StatementKind::Query(query) => vec![bind::query(session, query)?],
-        StatementKind::Insert(insert) => write::insert_queries(session, insert)?,
+        StatementKind::Prepare { query, .. } => vec![bind::query(session, &query.node)?],
+        StatementKind::Execute { name, values } => vec![prepared::bound(session, name, values)?],
+        StatementKind::Insert(insert) => {
+            let (printed, written) = split_branches(session, insert)?;
+            write::insert_queries(session, &written)?.into_iter().chain(printed).collect()
+        }
         StatementKind::CreateView(view) => vec![bind::query(session, &view.query.node)?],
         StatementKind::CreateTable(table) if let TableSource::Query(query) = &table.source => {
             vec![bind::query(session, query)?]

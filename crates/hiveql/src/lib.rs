@@ -26,8 +26,9 @@ pub fn parse_expression(text: &str) -> Result<ast::Expr> {
     Parser::whole(text, Parser::expression)
 }
 
-pub fn parse_type(text: &str) -> Result<ast::DataType> {
-    Parser::whole(text, Parser::data_type)
+/// The query of a `PREPARE`, with `values` in the places of its `?`.
+pub fn parse_prepared(text: &str, values: &[ast::Expr]) -> Result<ast::Query> {
+    Parser::whole(text, |parser| parser.query_with(values))
 }
 
 /// `name` in backticks, so that it reads back as that name whatever it holds.

@@ -1,11 +1,10 @@
 //! What the parser promises whatever it is given. Meaning is tested by scripts, through the binary.
 
-use skep_hiveql::ast::{DataType, ExprKind, Literal, QueryBody};
+use skep_hiveql::ast::{ExprKind, Literal, QueryBody};
 use skep_hiveql::script::{Command, split};
 use skep_hiveql::variables::substitute;
 use skep_hiveql::{
-    MAX_CHAIN, MAX_NESTING, parse_expression, parse_query, parse_statement, parse_type,
-    quote_identifier,
+    MAX_CHAIN, MAX_NESTING, parse_expression, parse_query, parse_statement, quote_identifier,
 };
 
 const STATEMENTS: &[&str] = &[
@@ -107,31 +106,11 @@ fn escaped_strings_and_quoted_names_read_back() {
     }
 }
 
-fn random_type(random: &mut fastrand::Rng, depth: usize) -> DataType {
-    match random.u8(..if depth == 0 { 4 } else { 8 }) {
-        0 => DataType::TimestampLocalTz,
-        1 => DataType::Varchar(random.u32(1..=65535)),
-        2 => DataType::Decimal { precision: 38, scale: random.u8(..=38) },
-        3 => DataType::Double,
-        4 => DataType::Array(Box::new(random_type(random, depth - 1))),
-        5 => DataType::Map(
-            Box::new(random_type(random, 0)),
-            Box::new(random_type(random, depth - 1)),
-        ),
-        6 => DataType::Struct(
-            ["End", "b"].map(|name| (name.to_owned(), random_type(random, depth - 1))).into(),
-        ),
-        _ => DataType::Union(vec![random_type(random, depth - 1), DataType::Int]),
-    }
-}
-
 #[test]
-fn printed_types_read_back() {
-    let mut random = fastrand::Rng::with_seed(4);
-    for _ in 0..500 {
-        let data_type = random_type(&mut random, 4);
-        assert_eq!(parse_type(&data_type.to_string()), Ok(data_type));
-    }
+fn a_type_is_given_without_its_comments_and_spaces() {
+    let cast = "cast(x as MAP < Double Precision, struct<`End` : DECIMAL (9, 2) comment 'c'> >)";
+    let ExprKind::Cast { to, .. } = parse_expression(cast).unwrap().kind else { panic!("{cast}") };
+    assert_eq!(to.text, "map<double precision,struct<End:decimal(9,2)>>");
 }
 
 #[test]

@@ -108,10 +108,43 @@ fn java_hashes(array: &ArrayRef, ty: &Type) -> Vec<i32> {
         }),
         Type::IntervalDayTime => each::<Decimal128Type>(array, interval),
         // Hive starts a STRING from 0; Hadoop starts the other kinds of text from 1.
-        _ => each_text(array, |text| {
-            text.iter().map(|byte| i32::from(*byte as i8)).fold((*ty != Type::String).into(), step)
-        }),
+        _ => {
+            let start = i32::from(*ty != Type::String);
+            each_text(array, |text| text_hash(start, text))
+        }
     }
+}
+
+/// `step` over signed bytes, eight at a time.
+#[inline]
+fn text_hash(start: i32, text: &[u8]) -> i32 {
+    const POWERS: [i32; 9] = {
+        let (mut powers, mut place) = ([1i32; 9], 1);
+        while place < 9 {
+            powers[place] = powers[place - 1].wrapping_mul(31);
+            place += 1;
+        }
+        powers
+    };
+    const fn unsigned(word: u64) -> i32 {
+        const BYTES: u64 = 0x00FF_00FF_00FF_00FF;
+        const PAIRS: u64 = 0x0000_FFFF_0000_FFFF;
+        let pairs = (word & BYTES) * 31 + (word >> 8 & BYTES);
+        let halves = (pairs & PAIRS) * (31 * 31) + (pairs >> 16 & PAIRS);
+        (halves as i32).wrapping_mul(POWERS[4]).wrapping_add((halves >> 32) as i32)
+    }
+    const SIGNS: u64 = 0x8080_8080_8080_8080;
+    let signed = |word: u64| unsigned(word ^ SIGNS).wrapping_sub(const { unsigned(SIGNS) });
+    let Some(first) = text.first_chunk() else {
+        return text.iter().map(|byte| i32::from(*byte as i8)).fold(start, step);
+    };
+    // The odd bytes come first, behind zeros, which add nothing.
+    let (odd, words) = text.as_rchunks();
+    let head = u64::from_le_bytes(*first).unbounded_shl(64 - 8 * odd.len() as u32);
+    let sum = start.wrapping_mul(POWERS[odd.len()]).wrapping_add(signed(head));
+    words.iter().fold(sum, |sum, word| {
+        sum.wrapping_mul(POWERS[8]).wrapping_add(signed(u64::from_le_bytes(*word)))
+    })
 }
 
 fn murmur_hashes(array: &ArrayRef, ty: &Type) -> Vec<i32> {
@@ -212,4 +245,19 @@ pub fn hash_map_slot(key: &str, entries: usize) -> u32 {
     let code = key.encode_utf16().map(i32::from).fold(0, step) as u32;
     let slots = (entries * 4).div_ceil(3).next_power_of_two().max(16);
     (code ^ (code >> 16)) & (slots - 1) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{step, text_hash};
+
+    #[test]
+    fn words_hash_as_their_bytes_do() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for length in 0..200 {
+            let text: Vec<u8> = (0..length % 40).map(|_| random.u8(..)).collect();
+            let expected = text.iter().map(|byte| i32::from(*byte as i8)).fold(1, step);
+            assert_eq!(text_hash(1, &text), expected, "{text:?}");
+        }
+    }
 }

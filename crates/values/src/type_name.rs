@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
             "smallint" => Type::SmallInt,
             "int" | "integer" => Type::Int,
             "bigint" => Type::BigInt,
-            "float" => Type::Float,
+            "float" | "real" => Type::Float,
             "double" | "double precision" => Type::Double,
             "string" => Type::String,
             "binary" => Type::Binary,
@@ -83,14 +83,17 @@ impl<'a> Reader<'a> {
             }
             "interval_year_month" => Type::IntervalYearMonth,
             "interval_day_time" => Type::IntervalDayTime,
-            "decimal" | "numeric" => match self.numbers()?[..] {
+            "datetime" => {
+                return Err(Error::semantic("Hive has no DATETIME type; write TIMESTAMP"));
+            }
+            "decimal" | "dec" | "numeric" => match self.numbers()?[..] {
                 [] => Type::Decimal(10, 0),
                 [precision] => Type::checked_decimal(precision, 0)?,
                 [precision, scale] => Type::checked_decimal(precision, scale)?,
                 _ => return Err(self.refuse()),
             },
-            "char" => Type::checked_char(self.length()?)?,
-            "varchar" => Type::checked_varchar(self.length()?)?,
+            "char" => Type::checked_char(self.length("char")?)?,
+            "varchar" => Type::checked_varchar(self.length("varchar")?)?,
             "array" => match &self.members(|reader| reader.ty(depth + 1))?[..] {
                 [element] => Type::array(element.clone()),
                 _ => return Err(self.refuse()),
@@ -123,8 +126,11 @@ impl<'a> Reader<'a> {
         Ok(members)
     }
 
-    fn length(&mut self) -> Result<u64> {
-        if let [length] = self.numbers()?[..] { Ok(length) } else { Err(self.refuse()) }
+    fn length(&mut self, name: &str) -> Result<u64> {
+        match self.numbers()?[..] {
+            [length] => Ok(length),
+            _ => Err(Error::semantic(format!("a {name} needs a length, as in {name}(10)"))),
+        }
     }
 
     fn numbers(&mut self) -> Result<Vec<u64>> {

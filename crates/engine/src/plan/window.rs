@@ -47,6 +47,8 @@ pub enum FrameUnit {
     Rows,
     /// Offsets count in the one sort key: its units for a number, days for a date, seconds for a timestamp.
     Range,
+    /// As `Range` over a decimal key, with the fraction of each distance cut off, as Hive has it.
+    CutRange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

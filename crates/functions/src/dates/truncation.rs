@@ -62,7 +62,7 @@ fn floor(call: &Call, start: impl Fn(Clock) -> Clock + Send + 'static) -> Result
     call.exactly(1)?;
     call.expect(0, &[Group::Date, Group::Void])?;
     let (ty, zone) = match call.ty(0) {
-        Type::TimestampLocalTz => (Type::TimestampLocalTz, call.zone()?),
+        Type::TimestampLocalTz | Type::Void => (Type::TimestampLocalTz, call.zone()?),
         _ => (Type::Timestamp, Default::default()),
     };
     Ok(Scalar::new(vec![ty.clone()], ty, move |args, rows| {

@@ -125,11 +125,22 @@ fn logarithm(call: &Call) -> Result<Scalar> {
 
 fn power(call: &Call) -> Result<Scalar> {
     Ok(Scalar::new(call.implicit(&[Type::Double, Type::Double])?, Type::Double, |args, rows| {
-        Ok(map::two(args, rows, |x: f64, y: f64| match y {
-            2.0 => x * x,
-            // C gives 1 for these.
-            _ if x.abs() == 1.0 && !y.is_finite() => f64::NAN,
-            _ => libm::pow(x, y),
+        let (bases, exponents) = (args[0].numbers::<f64>(), args[1].numbers::<f64>());
+        if args[1].is_constant() && matches!(exponents.at(0), 2.0 | 0.5 | 1.0 | -1.0) {
+            return Ok(map::two(args, rows, super::power::pow));
+        }
+        let columns = [args[0].column(rows), args[1].column(rows)];
+        let [xs, ys] = columns.each_ref().map(|column| <f64 as skep_kernel::Number>::slice(column));
+        let mut powers = vec![0.0; rows];
+        for ((power, &x), &y) in powers.iter_mut().zip(xs).zip(ys) {
+            *power = super::power::ordinary(x, y);
+        }
+        Ok(map::rows(args, rows, |row| {
+            Some(if powers[row].is_nan() {
+                super::power::pow(bases.at(row), exponents.at(row))
+            } else {
+                powers[row]
+            })
         }))
     }))
 }

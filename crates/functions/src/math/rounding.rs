@@ -118,6 +118,9 @@ fn round(call: &Call, half: Half) -> Result<Scalar> {
     call.arity(1..=2)?;
     call.expect(1, &[Group::Integer, Group::Void])?;
     match call.number(0)? {
+        _ if *call.ty(0) == Type::Void => {
+            Ok(Scalar::constant(call, Type::Void, skep_values::Value::Null))
+        }
         Type::Decimal(precision, scale) => {
             let places = if call.args.len() == 2 { call.constant_int(1)? } else { None };
             let places = places.unwrap_or(0).clamp(-99, 99);
@@ -134,6 +137,10 @@ pub(crate) fn rounded(call: &Call, half: Half, returns: Type) -> Scalar {
     let ty = if matches!(returns, Type::Decimal(..)) { call.ty(0) } else { &returns }.clone();
     let args = [ty.clone(), Type::BigInt][..call.args.len()].to_vec();
     let ((_, from), (precision, to)) = (decimal::shape(&ty), decimal::shape(&returns));
+    let is_constant = call
+        .args
+        .get(1)
+        .is_none_or(|places| matches!(places.constant, Some(skep_values::Value::Int(0..))));
     Scalar::new(args, returns, move |args, rows| {
         let mut args = args.to_vec();
         // To `trunc`, NULL places are none.
@@ -155,6 +162,9 @@ pub(crate) fn rounded(call: &Call, half: Half, returns: Type) -> Scalar {
             Type::Float => {
                 each(args, rows, |x: f32, places| Some(half.round_double(x.into(), places) as f32))
             }
+            Type::Decimal(..=18, _) if half == Half::Up && is_constant && to < from => {
+                short_half_up(&args[0], rows, POWERS[usize::from(from - to)] as u64)
+            }
             Type::Decimal(..) => each(args, rows, |x, places| {
                 decimal::fit(half.round_decimal(x, from, places, to)?, precision)
             }),
@@ -162,6 +172,18 @@ pub(crate) fn rounded(call: &Call, half: Half, returns: Type) -> Scalar {
                 Some(half.round_integer(i128::from(x) as i64, places) as T)
             })),
         })
+    })
+}
+
+/// Divides decimals of at most 18 digits by `unit`, which is 10 or more, through a multiplication.
+fn short_half_up(values: &Operand, rows: usize, unit: u64) -> arrow::array::ArrayRef {
+    let reciprocal = u128::from(u64::MAX / unit);
+    map::one(values, rows, |value: i128| {
+        let size = (value as i64).unsigned_abs() + unit / 2;
+        // It is at most 1 too low.
+        let guess = ((u128::from(size) * reciprocal) >> 64) as u64;
+        let kept = guess + u64::from(size - guess * unit >= unit);
+        i128::from(kept as i64 * (value as i64).signum())
     })
 }
 
@@ -229,6 +251,9 @@ fn absolute(call: &Call) -> Result<Scalar> {
 fn sign(call: &Call) -> Result<Scalar> {
     call.exactly(1)?;
     Ok(match call.number(0)? {
+        _ if *call.ty(0) == Type::Void => {
+            Scalar::constant(call, Type::Int, skep_values::Value::Null)
+        }
         Type::Decimal(..) => Scalar::new(call.types(), Type::Int, |args, rows| {
             Ok(map::one(&args[0], rows, |x: i128| x.signum() as i32))
         }),

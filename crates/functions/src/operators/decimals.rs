@@ -34,6 +34,8 @@ pub(super) fn binary(call: &Call, operator: Operator) -> Scalar {
     let factor = |from: u8| POWERS[usize::from(scale.saturating_sub(from))];
     let sign = if operator == Operator::Subtract { -1 } else { 1 };
     let (left_factor, right_factor) = (factor(left.1), sign * factor(right.1));
+    // What a dividend is shifted by.
+    let places = (scale + right.1).saturating_sub(left.1);
     let kernel = move |args: &[Operand], rows| match operator {
         // The type holds every possible result, so nothing needs checking.
         Operator::Add | Operator::Subtract if is_exact => {
@@ -45,6 +47,15 @@ pub(super) fn binary(call: &Call, operator: Operator) -> Scalar {
         Operator::Add => checked(args, rows, |a, b| operation.add(a, b)),
         Operator::Subtract => checked(args, rows, |a, b| operation.add(a, -b)),
         Operator::Multiply => checked(args, rows, |a, b| operation.multiply(a, b)),
+        Operator::Divide if is_exact && right.0 <= 18 && scale <= 18 && left.0 + places <= 18 => {
+            let factor = POWERS[usize::from(places)] as u64;
+            checked(args, rows, |a, b| {
+                let (a, b) = (a as i64, b as i64);
+                let size = (a.unsigned_abs() * factor + b.unsigned_abs() / 2)
+                    .checked_div(b.unsigned_abs())? as i64;
+                Some(if (a ^ b) < 0 { -size } else { size }.into())
+            })
+        }
         Operator::Divide => checked(args, rows, |a, b| operation.divide(a, b)),
         Operator::Remainder => checked(args, rows, |a, b| operation.remainder(a, b)),
         Operator::Modulus => checked(args, rows, |a, b| match operation.remainder(a, b)? {

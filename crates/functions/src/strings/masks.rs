@@ -133,7 +133,8 @@ fn bind(call: &Call, first: usize, hidden: Hidden) -> Result<Scalar> {
                 .unwrap_or(1);
             let spare_bits = 64 - 8 * ty.arrow().primitive_width().unwrap_or(8);
             Ok(Scalar::by_value(call.types(), returns, move |args| {
-                let masked = args[0].as_int().map(|number| masked_number(number, digit, hidden));
+                let masked =
+                    args[0].as_int().map(|number| masked_number(number, digit, spare_bits, hidden));
                 Ok(masked
                     .map_or(Value::Null, |number| Value::Int(number << spare_bits >> spare_bits)))
             }))
@@ -172,7 +173,14 @@ fn is_decimal_digit(character: char) -> bool {
         || (character.is_numeric() && DIGIT.is_match(character.encode_utf8(&mut [0; 4])))
 }
 
-fn masked_number(number: i64, stand_in: i64, hidden: impl Fn(usize) -> Range<usize>) -> i64 {
+fn masked_number(
+    number: i64,
+    stand_in: i64,
+    spare_bits: usize,
+    hidden: impl Fn(usize) -> Range<usize>,
+) -> i64 {
+    // The least number of its type has no opposite, so Java takes its digits with their sign.
+    let sign = if spare_bits <= 32 && number << spare_bits == i64::MIN { -1 } else { 1 };
     let mut buffer = itoa::Buffer::new();
     let digits = buffer.format(number.unsigned_abs());
     let places = hidden(digits.len());
@@ -180,7 +188,7 @@ fn masked_number(number: i64, stand_in: i64, hidden: impl Fn(usize) -> Range<usi
         masked.wrapping_mul(10).wrapping_add(if places.contains(&place) {
             stand_in
         } else {
-            (digit - b'0').into()
+            sign * i64::from(digit - b'0')
         })
     });
     if number < 0 { masked.wrapping_neg() } else { masked }

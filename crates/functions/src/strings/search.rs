@@ -104,10 +104,13 @@ fn instr(call: &Call) -> Result<Scalar> {
             let (starts, counts) = (optional_int(args.get(2), 1), optional_int(args.get(3), 1));
             let zero_finds_nothing = args.get(2).is_some_and(|start| !start.is_constant());
             let (mut text_units, mut part_units) = (Vec::new(), Vec::new());
-            Ok(map::rows(args, rows, |row| {
+            Ok(map::rows(&args[..args.len().min(3)], rows, |row| {
                 let (text, part, start) = (texts.at(row), parts.at(row), starts(row));
                 if start == 0 && zero_finds_nothing {
                     return Some(0);
+                }
+                if args.get(3).is_some_and(|counts| counts.is_null(row)) {
+                    return None;
                 }
                 let skipped = usize::try_from(counts(row)).ok()?.checked_sub(1)?;
                 let place = if start == 1 && skipped == 0 && text.is_ascii() {

@@ -43,6 +43,9 @@ impl<'s> Binder<'s> {
             return self.grouping_call(&call.args);
         }
         let mut args = self.args(&call.args)?;
+        if name == "surrogate_key" && matches!(callee, Callee::BuiltIn(_)) {
+            return super::surrogate::call(&args);
+        }
         let is_arithmetic = matches!(name, "+" | "-" | "*" | "/" | "%");
         if is_arithmetic && args.iter().any(|arg| matches!(arg.ty(), Type::Decimal(..))) {
             // Beside a decimal, only an integer that is written out counts by its digits: `60 * 60` is any int.
@@ -121,6 +124,8 @@ pub fn within(error: Error, kind: &str, name: &str) -> Error {
 }
 
 fn is_worked_out(expr: &ast::Expr) -> bool {
-    let ast::ExprKind::Call(call) = &expr.kind else { return false };
-    !matches!(call.name.as_str(), "negative" | "positive")
+    match &expr.kind {
+        ast::ExprKind::Call(call) => !matches!(call.name.as_str(), "negative" | "positive"),
+        kind => matches!(kind, ast::ExprKind::Cast { .. }),
+    }
 }

@@ -20,10 +20,7 @@ impl Binder<'_> {
         let (mut conditions, mut results) = (Vec::new(), Vec::new());
         for (when, then) in branches {
             let bound = self.expr(when)?;
-            let condition = match &operand {
-                Some(operand) => self.is_case_of(operand, bound),
-                None => self.strict_condition(bound, "WHEN"),
-            };
+            let condition = self.branch_condition(operand.as_ref(), bound);
             conditions.push(condition.map_err(|error| error.at(when.span))?);
             results.push(self.expr(then)?);
         }
@@ -70,6 +67,45 @@ impl Binder<'_> {
         }
     }
 
+    /// The functions behind `IN`, `BETWEEN` and `CASE`, which a script can call by their names in backticks.
+    fn keyword_call(&self, name: &str, mut args: Vec<Expr>) -> Result<Expr> {
+        if name == "between" {
+            let [is_negated, value, low, high] = exactly(name, args)?;
+            return self.compare(
+                Comparison::NotEqual,
+                self.between([value, low, high])?,
+                is_negated,
+            );
+        }
+        if args.len() < if name == "case" { 3 } else { 2 } {
+            return Err(Error::semantic(format!("{name} needs more arguments")));
+        }
+        let operand = match name {
+            "in" => return self.is_among(args.remove(0), args),
+            "case" => Some(args.remove(0)),
+            _ => None,
+        };
+        let (branches, otherwise) = args.as_chunks::<2>();
+        let condition =
+            |[when, _]: &[Expr; 2]| self.branch_condition(operand.as_ref(), when.clone());
+        let results = branches
+            .iter()
+            .map(|[_, then]| then.clone())
+            .chain([otherwise.first().cloned().unwrap_or(Expr::null(Type::Void))]);
+        self.choose(
+            branches.iter().map(condition).collect::<Result<_>>()?,
+            results.collect(),
+            "the results of CASE",
+        )
+    }
+
+    fn branch_condition(&self, operand: Option<&Expr>, when: Expr) -> Result<Expr> {
+        match operand {
+            Some(operand) => self.is_case_of(operand, when),
+            None => self.strict_condition(when, "WHEN"),
+        }
+    }
+
     /// Any scalar function of Hive's, by name.
     pub(super) fn scalar(&self, name: &str, args: Vec<Expr>) -> Result<Expr> {
         if let Some(operator) = comparison(name) {
@@ -107,6 +143,7 @@ impl Binder<'_> {
                     "the results of if",
                 )
             }
+            "in" | "case" | "when" | "between" => self.keyword_call(name, args),
             "coalesce" | "nvl" if args.is_empty() => {
                 Err(Error::semantic(format!("{name} takes at least one argument")))
             }

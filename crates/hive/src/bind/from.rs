@@ -6,7 +6,6 @@ use skep_engine::plan::{Expr, Plan};
 use skep_hiveql::ast::{self, ObjectName, RelationKind};
 
 use super::call::within;
-use super::order::ascending;
 use super::query::{Order, rename};
 use super::scope::{Name, Role};
 use super::{Binder, Output, Relation, Scope};
@@ -142,24 +141,5 @@ impl Binder<'_> {
             .zip(columns)
             .map(|(column, output)| Output::new(&column.name, output.column));
         Ok(Relation { plan, columns: named.collect() })
-    }
-
-    /// Hive's `noop` family only partitions and sorts its input.
-    fn partitioned_function(&mut self, function: &ast::TableFunction) -> Result<(Plan, Scope)> {
-        match function.name.name.as_str() {
-            "noop" | "noopwithmap" | "noopstreaming" | "noopwithmapstreaming" => {}
-            "matchpath" => return Err(Error::unsupported("matchpath")),
-            other => {
-                return Err(Error::semantic(format!(
-                    "invalid partitioned table function '{other}'"
-                )));
-            }
-        }
-        let (input, scope) = self.relation(&function.input)?;
-        let keys = self.in_row(&scope, "a partitioned table function", |binder| {
-            let partition = binder.args(&function.partition_by)?.into_iter().map(ascending);
-            Ok(partition.chain(binder.sort_keys(&function.order_by)?).collect::<Vec<_>>())
-        })?;
-        Ok((if keys.is_empty() { input } else { Plan::Sort { input: input.into(), keys } }, scope))
     }
 }

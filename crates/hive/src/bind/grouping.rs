@@ -108,6 +108,11 @@ impl Binder<'_> {
                 };
                 self.expr(&item.ok_or_else(|| missing().at(written.span))?.expr)?
             }
+            (_, ast::Projection::Items(items))
+                if let Some(aliased) = self.aliased(written, items) =>
+            {
+                self.expr(aliased)?
+            }
             _ => self.expr(written)?,
         };
         Ok(keys.iter().position(|other| *other == key).unwrap_or_else(|| {
@@ -130,6 +135,16 @@ impl Binder<'_> {
             (Expr::In(id.clone().into(), vec![Value::Int(mask as i64)]), string(&text))
         };
         Some(Expr::Case(masks.into_iter().map(branch).collect(), Expr::null(Type::String).into()))
+    }
+
+    /// The item that a key names by its alias, where no column has that name. Hive refuses this.
+    fn aliased<'a>(&self, key: &ast::Expr, items: &'a [ast::SelectItem]) -> Option<&'a ast::Expr> {
+        let ast::ExprKind::Column(key) = &key.kind else { return None };
+        let is_column =
+            self.blocks.iter().any(|block| block.scope.matches(None, &key.name).next().is_some());
+        let item =
+            items.iter().find(|item| item.aliases.iter().any(|alias| alias.name == key.name))?;
+        (!is_column).then_some(&item.expr)
     }
 
     /// `grouping(a, b)`: a bit for each argument, set where the row's set leaves it out.
@@ -212,23 +227,40 @@ impl Binder<'_> {
         for (column, call) in &block.aggregates {
             total.push(self.result_of_no_rows(column, call)?);
         }
-        or_row(plan, total)
+        Ok(or_row(plan, total))
     }
 }
 
 /// The rows of `plan`, or `row` where it has none: the grand total of an empty input.
-fn or_row(mut plan: Plan, row: Vec<Expr>) -> Result<Plan> {
-    if !super::unnest::free_columns(&mut plan).is_empty() {
-        return Err(Error::unsupported("a grand total of grouping sets in a correlated subquery"));
-    }
+fn or_row(mut plan: Plan, row: Vec<Expr>) -> Plan {
     let columns = plan.columns();
+    // A correlated plan cannot be read twice, so it is joined to one row, which is slower.
+    if !super::unnest::free_columns(&mut plan).is_empty() {
+        let mut made = Vec::new();
+        if let Plan::Aggregate { keys, calls, .. } = &mut plan {
+            for column in keys
+                .iter_mut()
+                .map(|key| &mut key.0)
+                .chain(calls.iter_mut().map(|call| &mut call.0))
+            {
+                *column = Column::new(column.ty.clone());
+                made.push(column.expr());
+            }
+        }
+        let (flag, value) = Expr::boolean(true).into_column();
+        let either = |(own, fallback)| Expr::Case(vec![(flag.expr(), own)], Box::new(fallback));
+        let items = columns.into_iter().zip(made.into_iter().zip(row).map(either)).collect();
+        return Plan::one_row()
+            .join(JoinKind::Left, plan.extend(vec![(flag, value)]), Expr::boolean(true))
+            .project(items);
+    }
     let shared = Shared::new(plan);
     let (rows, any) = (shared.read().0, shared.read().0);
     let any = Plan::Limit { input: any.into(), offset: 0, count: 1 };
     let fallback = Plan::one_row().join(JoinKind::Anti, any, Expr::boolean(true));
     let fallback = fallback.project(row.into_iter().map(Expr::into_column).collect());
     let inputs = [rows, fallback].map(super::set_operation::whole);
-    Ok(Plan::Union { columns, inputs: inputs.into() })
+    Plan::Union { columns, inputs: inputs.into() }
 }
 
 /// Puts its column in the place of each part of `expr` that `made` has already worked out.

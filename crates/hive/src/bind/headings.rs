@@ -3,9 +3,26 @@
 use skep_engine::plan::{Column, Expr, Plan};
 use skep_hiveql::ast::{self, ExprKind, Projection, QueryBody};
 
-use super::Relation;
+use super::{Output, Relation};
+use crate::Session;
 
-pub fn rename_for_header(query: &ast::Query, relation: &mut Relation) {
+/// A query whose rows are to be printed.
+pub fn headed_query(session: &Session, query: &ast::Query) -> skep_base::Result<Relation> {
+    let mut relation = super::query(session, query)?;
+    rename_for_header(query, &mut relation);
+    Ok(relation)
+}
+
+/// `name`, or the first of `name_1`, `name_2` and so on that no earlier column with that qualifier has.
+pub(super) fn unused(name: &str, qualifier: Option<&str>, earlier: &[Output]) -> String {
+    let is_free = |name: &String| {
+        !earlier.iter().any(|other| other.name == *name && other.qualifier.as_deref() == qualifier)
+    };
+    let numbered = (1..).map(|number| format!("{name}_{number}"));
+    std::iter::once(name.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
+}
+
+fn rename_for_header(query: &ast::Query, relation: &mut Relation) {
     let QueryBody::Select(select) = &query.body else { return };
     let Projection::Items(items) = &select.projection else { return };
     name_window_calls(items, relation);
@@ -15,12 +32,7 @@ pub fn rename_for_header(query: &ast::Query, relation: &mut Relation) {
         items.iter().rev().take_while(|item| !matches!(item.expr.kind, ExprKind::Star(_))).count();
     for place in columns.len().saturating_sub(after_stars)..columns.len() {
         let (earlier, [output, ..]) = columns.split_at_mut(place) else { break };
-        let is_free = |name: &String| {
-            !earlier.iter().any(|other| other.name == *name && other.qualifier == output.qualifier)
-        };
-        let numbered = (1..).map(|number| format!("{}_{number}", output.name));
-        output.name =
-            std::iter::once(output.name.clone()).chain(numbered).find(is_free).unwrap_or_default();
+        output.name = unused(&output.name, output.qualifier.as_deref(), earlier);
     }
 }
 

@@ -56,7 +56,7 @@ impl Binder<'_> {
         mut left: Plan,
         kind: JoinKind,
         mut right: Plan,
-        condition: Expr,
+        mut condition: Expr,
         subqueries: Vec<Subquery>,
     ) -> Result<Plan> {
         if kind == JoinKind::Inner && !subqueries.is_empty() {
@@ -68,11 +68,20 @@ impl Binder<'_> {
             match (reads(&left), reads(&right)) {
                 (_, false) => left = self.attach_all(left, vec![subquery])?,
                 (false, true) => right = self.attach_all(right, vec![subquery])?,
-                (true, true) => {
+                (true, true) if kind == JoinKind::Full => {
                     return Err(Error::unsupported(
-                        "a subquery on both sides of an outer join, in its ON clause,",
+                        "a subquery that reads both sides of a FULL JOIN, in its ON clause,",
                     )
                     .at(subquery.span));
+                }
+                (true, true) => {
+                    let link;
+                    if kind == JoinKind::Right {
+                        (left, link) = self.attach_across(&mut right, left, subquery)?;
+                    } else {
+                        (right, link) = self.attach_across(&mut left, right, subquery)?;
+                    }
+                    condition = Expr::all(link.into_iter().chain([condition]));
                 }
             }
         }

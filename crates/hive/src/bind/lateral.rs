@@ -5,7 +5,10 @@ use skep_engine::plan::{Column, Expr, Plan};
 use skep_functions::Kind;
 use skep_hiveql::ast::{self, ExprKind, Ident};
 use skep_kernel::{GeneratorRecipe, Recipe};
+use skep_values::{Field, Type, Value};
 
+use super::call::within;
+use super::conditional::exactly;
 use super::query::rename;
 use super::{Binder, Output, Scope};
 use crate::user::functions::Callee;
@@ -40,6 +43,34 @@ impl Binder<'_> {
         Ok(generator.over(input, view.outer))
     }
 
+    /// For `get_sql_schema`: an array with the name and type of each column of a query.
+    fn schema_of(&self, args: Vec<Expr>) -> Result<Expr> {
+        let [Expr::Literal(Value::Bytes(text), _)] = exactly("get_sql_schema", args)? else {
+            return Err(Error::semantic("get_sql_schema takes a query as a constant string"));
+        };
+        let columns = match skep_hiveql::parse_statement(&String::from_utf8_lossy(&text))
+            .map(|statement| statement.kind)
+        {
+            Ok(ast::StatementKind::Query(query)) => {
+                super::headed_query(self.session, &query).map(|relation| relation.columns)
+            }
+            other => other.map(|_| Vec::new()),
+        };
+        let row = |output: &Output| {
+            Value::Struct(vec![
+                Value::text(crate::results::heading(self.session, output)),
+                Value::text(output.column.ty.to_string()),
+            ])
+        };
+        let rows = columns
+            .map_err(|error| within(error, "the query of", "get_sql_schema"))?
+            .iter()
+            .map(row)
+            .collect();
+        let fields = ["col_name", "col_type"].map(|name| Field::new(name, Type::Binary));
+        Ok(Expr::Literal(Value::Array(rows), Type::array(Type::Struct(fields.into()))))
+    }
+
     pub(super) fn generator(&mut self, expr: &ast::Expr, aliases: &[Ident]) -> Result<Generator> {
         let call = match &expr.kind {
             ExprKind::Call(call) if self.function_kind(call)? == Kind::Generator => call,
@@ -48,8 +79,12 @@ impl Binder<'_> {
                     .at(expr.span));
             }
         };
-        let args = self.args(&call.args)?;
+        let mut args = self.args(&call.args)?;
         let function = match self.callee(call)? {
+            Callee::BuiltIn(name) if name == "get_sql_schema" => {
+                args = vec![self.schema_of(args)?];
+                skep_functions::generator(self.describe_call("inline", &args))
+            }
             Callee::BuiltIn(name) => skep_functions::generator(self.describe_call(&name, &args)),
             Callee::Java(class) => class.generator(self.describe_call(&call.name, &args)),
         };
@@ -63,9 +98,7 @@ impl Binder<'_> {
             );
             return Err(Error::semantic(message).at(aliases[0].span));
         }
-        let output = |field: skep_values::Field| {
-            Output::new(field.name.to_lowercase(), Column::new(field.ty))
-        };
+        let output = |field: Field| Output::new(field.name.to_lowercase(), Column::new(field.ty));
         let mut outputs: Vec<Output> = function.returns.into_iter().map(output).collect();
         rename(outputs.iter_mut(), aliases)?;
         Ok(Generator {

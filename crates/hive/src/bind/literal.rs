@@ -30,7 +30,11 @@ impl Binder<'_> {
             }),
             Literal::String(text) => Ok(string(text)),
             Literal::Date(text) => self.parsed(string(text), &Type::Date),
-            Literal::Timestamp(text) => self.parsed(string(text), &Type::Timestamp),
+            // A cast would drop a time that it cannot read.
+            Literal::Timestamp(text) => match skep_values::parse::timestamp(text.as_bytes()) {
+                Some(nanos) => Ok(Expr::Literal(Value::Wide(nanos), Type::Timestamp)),
+                None => Err(Error::semantic(format!("'{text}' is not a valid timestamp"))),
+            },
             Literal::TimestampLocalTz(text) => self.parsed(string(text), &Type::TimestampLocalTz),
         }
     }

@@ -6,6 +6,7 @@ use skep_functions::Kind;
 use skep_hiveql::ast::{self, ExprKind, Ident};
 use skep_values::regex::JavaRegex;
 
+use super::headings::unused;
 use super::lateral::Generator;
 use super::transform::Transform;
 use super::{Binder, Output};
@@ -107,11 +108,15 @@ impl Binder<'_> {
                 {
                     (None, name)
                 }
-                // A view is stored with its stars spelt out.
-                ([], _) if self.trace.is_some() => {
-                    (None, unused(format!("{prefix}{}", items.len()), &outputs))
+                ([], _) => {
+                    // A view is stored with its stars spelt out.
+                    let name = format!(
+                        "{prefix}{}",
+                        if self.trace.is_some() { items.len() } else { place }
+                    );
+                    give_way(&name, &mut outputs, &written[..place]);
+                    (None, unused(&name, None, &outputs))
                 }
-                ([], _) => (None, unused(format!("{prefix}{place}"), &outputs)),
                 ([_, second, ..], _) => {
                     return Err(Error::semantic("only a table function takes several aliases")
                         .at(second.span));
@@ -198,11 +203,12 @@ impl Binder<'_> {
     }
 }
 
-/// A name that skep made up gives way to one that the script chose.
-fn unused(name: String, earlier: &[Output]) -> String {
-    if earlier.iter().any(|output| output.name == name) {
-        unused(format!("{name}_1"), earlier)
-    } else {
-        name
+/// A column whose alias is the name that Hive makes up for a later item goes back to its own name.
+fn give_way(made_up: &str, outputs: &mut [Output], earlier: &[ast::SelectItem]) {
+    let item = earlier.iter().find(|item| item.aliases.iter().any(|alias| alias.name == made_up));
+    if let Some(ExprKind::Column(own)) = item.map(|item| &item.expr.kind)
+        && let Some(output) = outputs.iter_mut().find(|output| output.name == made_up)
+    {
+        output.name.clone_from(&own.name);
     }
 }

@@ -8,7 +8,7 @@ use skep_values::Type;
 
 use super::query::Order;
 use super::shared::Shared;
-use super::unnest::{free_columns, lift_filters};
+use super::unnest::{free_columns, lift_filters, too_far_out};
 use super::{Binder, Clause};
 
 pub struct Subquery {
@@ -208,12 +208,14 @@ impl Binder<'_> {
                 Ok(outer.join(filter.unwrap_or(JoinKind::Mark(result)), inner, Expr::all(link)))
             }
             Test::Any { value, operator, candidate, nulls } => {
-                let (inner, link) = self.uncorrelate(&mut outer, plan)?;
+                let (mut inner, link) = self.uncorrelate(&mut outer, plan)?;
                 let matches = Expr::all(
                     link.iter().cloned().chain([value.compare(operator, candidate.expr())]),
                 );
                 Ok(match filter {
                     Some(kind) => outer.join(kind, inner, matches),
+                    // What is read twice cannot itself depend on an outer row.
+                    None if !free_columns(&mut inner).is_empty() => return Err(too_far_out()),
                     None => {
                         let (found, unknown) =
                             (Column::new(Type::Boolean), Column::new(Type::Boolean));

@@ -10,6 +10,7 @@ use skep_values::Type;
 use super::Binder;
 use super::convert::integer;
 use super::shared::{Renaming, Shared};
+use super::subquery::Subquery;
 use super::window::number_rows;
 
 /// The columns that `plan` reads and does not make.
@@ -64,6 +65,10 @@ pub fn lift_filters(mut plan: Plan) -> Option<(Plan, Vec<Expr>)> {
     }
 }
 
+pub fn too_far_out() -> Error {
+    Error::unsupported("this reference to a query two levels further out")
+}
+
 /// The distinct values that the outer rows have in the columns that a subquery reads.
 struct Domain {
     outer: Shared,
@@ -71,6 +76,19 @@ struct Domain {
 }
 
 impl Domain {
+    /// `None` where `outer` has none of the columns. Its own correlated terms are left out, which only adds values.
+    fn of(outer: &mut Plan, mut columns: Vec<Column>) -> Result<Option<Domain>> {
+        let given = outer.columns();
+        columns.retain(|column| given.contains(column));
+        if columns.is_empty() {
+            return Ok(None);
+        }
+        let (rows, terms) =
+            lift_filters(std::mem::replace(outer, Plan::one_row())).ok_or_else(too_far_out)?;
+        let domain = Domain { outer: Shared::new(rows), columns };
+        *outer = domain.outer.original().filter(Expr::all(terms));
+        Ok(Some(domain))
+    }
     fn rows(&self) -> Carried {
         let (plan, renaming) = self.outer.read();
         let keys: Vec<_> = self
@@ -113,15 +131,32 @@ fn fresh(columns: &[Column]) -> Vec<Column> {
 impl Binder<'_> {
     /// Gives the subquery for all rows of `outer` at once, and the terms that tie its rows to those.
     pub(super) fn unnest(&self, outer: &mut Plan, mut plan: Plan) -> Result<(Plan, Vec<Expr>)> {
-        let (columns, given) = (free_columns(&mut plan), outer.columns());
-        if !free_columns(outer).is_empty() || columns.iter().any(|column| !given.contains(column)) {
-            return Err(Error::unsupported("this reference to a query two levels further out"));
-        }
-        let domain =
-            Domain { outer: Shared::new(std::mem::replace(outer, Plan::one_row())), columns };
-        *outer = domain.outer.original();
+        // References to queries further out stay, until the subquery around this one is unnested in its turn.
+        let Some(domain) = Domain::of(outer, free_columns(&mut plan))? else {
+            return Ok((plan, Vec::new()));
+        };
         let Carried { plan, keys } = self.carry(plan, &domain)?;
         Ok((plan, same(&domain.columns, &keys)))
+    }
+
+    /// For a subquery in the condition of a join that reads both sides. Repeats `other` for all values that it reads of
+    /// `kept`, and adds its result. Gives the terms that tie those rows to the rows of `kept`.
+    pub(super) fn attach_across(
+        &self,
+        kept: &mut Plan,
+        other: Plan,
+        mut subquery: Subquery,
+    ) -> Result<(Plan, Vec<Expr>)> {
+        let Some(domain) = Domain::of(kept, subquery.outer_columns())? else {
+            return Ok((self.attach_all(other, vec![subquery])?, Vec::new()));
+        };
+        let Carried { plan, keys } = domain.rows();
+        subquery.try_for_each_expr(&mut |expr| {
+            domain.resolve(expr, &keys);
+            Ok(())
+        })?;
+        let repeated = other.join(JoinKind::Inner, plan, Expr::boolean(true));
+        Ok((self.attach_all(repeated, vec![subquery])?, same(&domain.columns, &keys)))
     }
 
     /// Joins each row to its group. Gives, for each aggregate, an expression that is right for rows with no group too.

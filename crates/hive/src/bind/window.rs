@@ -93,7 +93,43 @@ impl Binder<'_> {
             Ok(PendingWindow { partition, order, calls: vec![(Column::new(ty), call)] })
         });
         self.block().enclosing_window = outer;
-        Ok(add(&mut self.block().windows, bound?).expr())
+        let bound = bound?;
+        let for_nulls = self.for_leading_nulls(&bound);
+        let windows = &mut self.block().windows;
+        let result = add(windows, bound).expr();
+        Ok(match for_nulls {
+            Some((is_null, other)) => {
+                Expr::Case(vec![(is_null, add(windows, other).expr())], result.into())
+            }
+            None => result,
+        })
+    }
+
+    /// Hive's `ValueBoundaryScanner` takes NULL keys to come last, so where a `RANGE` ends at an offset, their frames run
+    /// to the end of the partition. This gives the test for such a row, and the call that holds for it.
+    fn for_leading_nulls(&self, window: &PendingWindow) -> Option<(Expr, PendingWindow)> {
+        let ([key], [(column, call)]) = (&window.order[..], &window.calls[..]) else { return None };
+        let ends_at_offset = call.frame.unit != FrameUnit::Rows
+            && matches!(call.frame.end, FrameBound::Offset(offset) if offset != 0);
+        if !(ends_at_offset
+            && key.nulls_first
+            && (key.descending || self.session.settings.flag("hive.default.nulls.last")))
+        {
+            return None;
+        }
+        let call = WindowCall {
+            frame: Frame { end: FrameBound::Unbounded, ..call.frame },
+            ..call.clone()
+        };
+        let calls = vec![(Column::new(column.ty.clone()), call)];
+        Some((
+            key.expr.clone().null_test(),
+            PendingWindow {
+                partition: window.partition.clone(),
+                order: window.order.clone(),
+                calls,
+            },
+        ))
     }
 
     /// Fills in what a window takes from the named one that it extends.
@@ -168,7 +204,7 @@ impl Binder<'_> {
             return Ok((args[0].ty(), function, args));
         }
         if call.ignore_nulls == Some(true) {
-            return Err(Error::unsupported(format!("{name} with IGNORE NULLS")));
+            return Err(Error::semantic(format!("{name} does not take IGNORE NULLS")));
         }
         if framed
             && !matches!(
@@ -297,6 +333,9 @@ fn frame(window: &ast::Window, order: &[SortKey]) -> Result<Frame> {
         }
         [] | [_, _, ..] if has_offset => {
             Err(Error::semantic("RANGE with PRECEDING or FOLLOWING needs exactly one ORDER BY key"))
+        }
+        [key] if matches!(key.expr.ty(), Type::Decimal(..)) => {
+            Ok(Frame { unit: FrameUnit::CutRange, start, end })
         }
         _ => Ok(Frame { unit: FrameUnit::Range, start, end }),
     }

@@ -8,6 +8,12 @@ use crate::{Session, Settings};
 
 pub(super) fn set(session: &mut Session, arguments: &str) -> Result<()> {
     let settings = &mut session.settings;
+    if let [time, zone, name @ ..] = &arguments.split_whitespace().collect::<Vec<_>>()[..]
+        && time.eq_ignore_ascii_case("time")
+        && zone.eq_ignore_ascii_case("zone")
+    {
+        return assign(settings, "hive.local.time.zone", name.join(" ").trim_matches('\''));
+    }
     let lines = match arguments.split_once('=') {
         Some((name, value)) => return assign(settings, name.trim(), value.trim()),
         None if arguments.is_empty() || arguments == "-v" => listing(settings, arguments == "-v"),

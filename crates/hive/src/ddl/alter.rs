@@ -114,7 +114,14 @@ fn maintain(
 fn change_table(session: &Session, old: &Table, action: &AlterAction) -> Result<()> {
     // Checks may read other tables, so they come before the catalog is locked. The claim keeps `old` current.
     let mut new = old.clone();
+    require!(
+        old.is_partitioned() || !cascades(action),
+        "Alter table with non-partitioned table does not support cascade"
+    );
     apply(session, old, &mut new, action)?;
+    if let AlterAction::SetProperties(properties) = action {
+        constraints::check_external(old, properties)?;
+    }
     if old.flag(property::TRANSACTIONAL) {
         require!(
             new.flag(property::TRANSACTIONAL),
@@ -159,6 +166,11 @@ fn change_partitions(
     action: &AlterAction,
 ) -> Result<()> {
     require!(!cascades(action), "A change to single partitions does not support CASCADE");
+    require!(
+        spec.iter().all(|key| key.value.is_some())
+            || session.settings.flag("hive.exec.dynamic.partition"),
+        "Dynamic partition is disabled. Set hive.exec.dynamic.partition=true, or give the partition's values"
+    );
     let partitions = match action {
         AlterAction::SetLocation(_) => vec![select::one(session, table, spec)?],
         _ => select::existing(session, table, spec)?,

@@ -89,6 +89,20 @@ fn check(session: &Session, table: &Table, written: &ast::Constraint) -> Result<
     })
 }
 
+/// Others write the files of an external table, so skep could not keep its constraints.
+pub fn check_external(table: &Table, properties: &ast::Properties) -> Result<()> {
+    let is_external = |(key, value): &(String, String)| {
+        key.eq_ignore_ascii_case("external") && value.eq_ignore_ascii_case("true")
+    };
+    require!(
+        !(properties.iter().any(is_external)
+            && table.constraints.iter().any(|constraint| constraint.enable)),
+        "Cannot convert {} to an external table while it has enabled constraints",
+        table.full_name()
+    );
+    Ok(())
+}
+
 fn named_columns(table: &Table, names: &[String]) -> Result<Vec<Column>> {
     let all: Vec<Column> = table.all_columns().cloned().collect();
     names.iter().map(|name| Ok(all[validate::position(&all, name)?].clone())).collect()

@@ -153,7 +153,7 @@ pub fn compared(
             let text = node(ExprKind::Literal(Literal::String(spec_text(session, key, value)?)));
             node(ExprKind::Cast {
                 value: text.into(),
-                to: skep_hiveql::parse_type(&key.ty.to_string())?,
+                to: skep_hiveql::ast::DataType { text: key.ty.to_string(), span: value.span },
                 format: None,
             })
         };

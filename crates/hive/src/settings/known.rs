@@ -135,9 +135,12 @@ pub(super) fn zone(value: &str) -> Result<Zone> {
     }
 }
 
+pub(super) fn refusal(name: &str, wanted: &str, value: &str) -> Error {
+    Error::semantic(format!("{name} must be {wanted}, not '{value}'"))
+}
+
 pub(super) fn check(name: &str, value: &str) -> Result<()> {
-    let refused =
-        |wanted: &str| Err(Error::semantic(format!("{name} must be {wanted}, not '{value}'")));
+    let refused = |wanted: &str| Err(refusal(name, wanted, value));
     match SETTINGS
         .iter()
         .find(|(known, ..)| *known == current_name(name))

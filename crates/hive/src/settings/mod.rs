@@ -1,5 +1,6 @@
 //! Settings and variables, in Hive's four namespaces: `hiveconf`, `hivevar`, `system` and `env`.
 
+pub(crate) mod catalogue;
 mod known;
 mod site;
 
@@ -92,6 +93,9 @@ impl Settings {
     pub(crate) fn set(&mut self, name: &str, value: &str) -> Result<()> {
         if self.flag("hive.conf.validation") || name == HiveVersion::SETTING {
             known::check(name, value)?;
+            if let Some(wanted) = catalogue::entry(name).and_then(|entry| entry.wanted(value)) {
+                return Err(known::refusal(name, wanted, value));
+            }
         }
         self.overrides.insert(known::current_name(name).to_owned(), value.to_owned());
         Ok(())
@@ -131,7 +135,7 @@ impl Settings {
 
     /// Hadoop replaces `${name}` in a setting's value when it is read, with a system property or another setting.
     pub(crate) fn expanded(&self, name: &str) -> Option<String> {
-        let value = self.get(name)?;
+        let value = self.get(name).or_else(|| catalogue::entry(name)?.default)?;
         let lookup = |name: &str| {
             self.system.get(name).cloned().or_else(|| self.get(name).map(str::to_owned))
         };

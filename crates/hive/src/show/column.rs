@@ -122,7 +122,8 @@ fn figures(session: &Session, column: &Column, statistics: ColumnStatistics) -> 
         statistics.average_length.map_or(Value::Null, Value::Double),
         &Type::Double,
     )?;
-    let mut report = Report::new(&["column_property", "value"]);
+    let mut report = Report::new(&["column_property", "value"])
+        .or_json(session, || super::json::column_figures(column, &statistics));
     for (name, value) in [
         ("col_name", Some(column.name.clone())),
         ("data_type", Some(column.ty.to_string())),

@@ -57,16 +57,19 @@ pub fn table(session: &Session, target: &TableOrPartition, detail: Detail) -> Re
     } else if detail == Detail::Formatted {
         columns(&mut report, &table.partition_keys);
     }
-    match (detail, values) {
+    match (detail, &values) {
         (Detail::Plain, _) => {}
         (Detail::Extended, None) => extended::table(&mut report, &table),
-        (Detail::Extended, Some(values)) => extended::partition(&mut report, &table, &values),
+        (Detail::Extended, Some(values)) => extended::partition(&mut report, &table, values),
         (Detail::Formatted, None) => formatted::table(&mut report, session, &table),
         (Detail::Formatted, Some(values)) => {
-            formatted::partition(&mut report, session, &table, &values)
+            formatted::partition(&mut report, session, &table, values)
         }
     }
-    Ok(report.or_json(session, || json::columns(table.all_columns())))
+    Ok(report.or_json(session, || match detail {
+        Detail::Plain => json::columns(table.all_columns()),
+        _ => json::details(&table, values.as_deref()),
+    }))
 }
 
 pub fn columns<'a>(report: &mut Report, columns: impl IntoIterator<Item = &'a Column>) {

@@ -92,7 +92,12 @@ impl Tables<'_> {
             );
         }
         let report = if self.kind == TableKind::MaterializedView {
-            materialized_views(&tables)
+            let report = materialized_views(&tables);
+            return Ok(if tables.is_empty() {
+                report
+            } else {
+                report.or_json(session, || super::json::materialized_views(&tables))
+            });
         } else if self.extended {
             let mut report = Report::new(&["tab_name", "table_type"]);
             if !tables.is_empty() {
@@ -118,15 +123,14 @@ fn materialized_views(tables: &[Table]) -> Report {
         report.row(&["# MV Name", "Rewriting Enabled", "Mode", "Incremental rebuild"]);
     }
     for table in tables {
-        let enabled = table.view.as_ref().is_some_and(|view| view.rewrite_enabled);
-        report.row(&[
-            &table.name,
-            if enabled { "Yes" } else { "No" },
-            "Manual refresh",
-            "Not available",
-        ]);
+        report.row(&materialized_view(table));
     }
     report
+}
+
+pub fn materialized_view(table: &Table) -> [&str; 4] {
+    let enabled = table.view.as_ref().is_some_and(|view| view.rewrite_enabled);
+    [&table.name, if enabled { "Yes" } else { "No" }, "Manual refresh", "Not available"]
 }
 
 /// Unlike the others, this pattern is a regular expression in which `*` stands for anything.
@@ -174,6 +178,16 @@ pub fn partitions(
         names.map(|name| if decodes { skep_storage::partition::unescape(&name) } else { name });
     Ok(Report::of(&["partition"], names)
         .or_json(session, || super::json::partitions(&table, &kept)))
+}
+
+/// `SHOW CONF`, without Hive's description of the setting.
+pub fn setting(name: &str) -> Result<Report> {
+    let entry = crate::settings::catalogue::entry(name)
+        .ok_or_else(|| Error::semantic(format!("invalid configuration name {name}")))?;
+    Ok(Report::of(
+        &["default", "type", "desc"],
+        [format!("{}\t{}\t", entry.default.unwrap_or_default(), entry.ty)],
+    ))
 }
 
 pub fn properties(session: &Session, name: &ObjectName, key: Option<&str>) -> Result<Report> {

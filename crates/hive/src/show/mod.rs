@@ -13,21 +13,15 @@ mod report;
 mod shown;
 mod status;
 
-use skep_base::{Error, Result};
-use skep_hiveql::ast::{Describe, Detail, Show, TableKind};
+use skep_base::Result;
+use skep_hiveql::ast::{Describe, Show};
 
 pub(crate) use report::quoted;
-use report::wants_json;
 
 use crate::Session;
 
 pub(crate) fn show(session: &Session, what: &Show) -> Result<()> {
     let report = match what {
-        Show::TableExtended { .. } | Show::Tables { kind: TableKind::MaterializedView, .. }
-            if wants_json(session) =>
-        {
-            return Err(Error::unsupported("hive.ddl.output.format=json for this SHOW"));
-        }
         Show::Databases { pattern } => lists::databases(session, pattern.as_deref())?,
         Show::Tables { kind, extended, database, pattern, table_type } => {
             let listing = lists::Tables {
@@ -53,20 +47,13 @@ pub(crate) fn show(session: &Session, what: &Show) -> Result<()> {
         ),
         Show::CreateDatabase(name) => create::database(&shown::database(session, name)?),
         Show::Properties { table, key } => lists::properties(session, table, key.as_deref())?,
-        Show::Setting(_) => return Err(Error::unsupported("SHOW CONF")),
+        Show::Setting(name) => lists::setting(name)?,
     };
     report.print(session)
 }
 
 pub(crate) fn describe(session: &Session, what: &Describe) -> Result<()> {
     let report = match what {
-        Describe::Table { detail: Detail::Extended | Detail::Formatted, .. }
-            if wants_json(session) =>
-        {
-            return Err(Error::unsupported(
-                "hive.ddl.output.format=json with EXTENDED or FORMATTED",
-            ));
-        }
         Describe::Database { name, extended } => {
             describe::database(session, &shown::database(session, name)?, *extended)
         }

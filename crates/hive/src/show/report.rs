@@ -17,7 +17,7 @@ pub struct Report {
     json: Option<Json>,
 }
 
-pub fn wants_json(session: &Session) -> bool {
+fn wants_json(session: &Session) -> bool {
     session.settings.is("hive.ddl.output.format", "json")
 }
 

@@ -27,7 +27,7 @@ pub fn report(
         spec.is_empty() || names.iter().any(|name| name.eq_ignore_ascii_case(pattern)),
         "Table not found {pattern}"
     );
-    let mut report = Report::new(&["tab_name"]);
+    let (mut report, mut entries) = (Report::new(&["tab_name"]), Vec::new());
     for name in names.iter().filter(|name| spec.is_empty() || name.eq_ignore_ascii_case(pattern)) {
         let Some(mut table) = session.catalog.find_table(&database, name)? else { continue };
         let mut locations = vec![table.location.clone()];
@@ -44,15 +44,18 @@ pub fn report(
                 .collect();
         }
         definition(&mut report, &table);
-        if table.kind != TableKind::View && !locations.is_empty() {
-            files(
-                &mut report,
-                locations.iter().map(|location| resolve(location)).collect::<Result<_>>()?,
-            )?;
-        }
+        let figures = match table.kind != TableKind::View && !locations.is_empty() {
+            true => {
+                files(locations.iter().map(|location| resolve(location)).collect::<Result<_>>()?)?
+                    .to_vec()
+            }
+            false => Vec::new(),
+        };
+        figures.iter().for_each(|(name, figure)| report.line(format!("{name}:{figure}")));
         report.line("");
+        entries.push(super::json::status(&table, &figures));
     }
-    Ok(report)
+    Ok(report.or_json(session, || serde_json::json!({"tables": entries})))
 }
 
 fn definition(report: &mut Report, table: &Table) {
@@ -71,21 +74,23 @@ fn definition(report: &mut Report, table: &Table) {
     report.line(format!("partitionColumns:{keys}"));
 }
 
-fn files(report: &mut Report, mut paths: Vec<PathBuf>) -> Result<()> {
+fn files(mut paths: Vec<PathBuf>) -> Result<[(&'static str, i64); 6]> {
     let files = paths.iter().map(|folder| data_files(folder)).collect::<Result<Vec<_>>>()?.concat();
-    let sizes = || files.iter().map(|file| file.length);
-    report.line(format!("totalNumberFiles:{}", files.len()));
-    report.line(format!("totalFileSize:{}", sizes().sum::<u64>()));
-    report.line(format!("maxFileSize:{}", sizes().max().unwrap_or(0)));
-    report.line(format!("minFileSize:{}", sizes().min().unwrap_or(0)));
+    let sizes: Vec<i64> = files.iter().map(|file| file.length as i64).collect();
     paths.extend(files.into_iter().map(|file| file.path));
     let (mut accessed, mut updated) = (0, 0);
     for status in paths.iter().filter_map(|path| path.metadata().ok()) {
         accessed = accessed.max(status.atime() * 1000 + status.atime_nsec() / 1_000_000);
         updated = updated.max(status.mtime() * 1000 + status.mtime_nsec() / 1_000_000);
     }
-    report.line(format!("lastAccessTime:{accessed}\nlastUpdateTime:{updated}"));
-    Ok(())
+    Ok([
+        ("totalNumberFiles", sizes.len() as i64),
+        ("totalFileSize", sizes.iter().sum()),
+        ("maxFileSize", sizes.iter().copied().max().unwrap_or(0)),
+        ("minFileSize", sizes.iter().copied().min().unwrap_or(0)),
+        ("lastAccessTime", accessed),
+        ("lastUpdateTime", updated),
+    ])
 }
 
 fn thrift_struct(name: &str, columns: &[Column]) -> String {

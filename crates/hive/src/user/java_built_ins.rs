@@ -1,11 +1,19 @@
-//! Hive's built-ins that run in the JVM: those whose purpose is to call Java, and Apache DataSketches' functions, whose
-//! sketches other programs must be able to read.
+//! Hive's built-ins that run in the JVM: those whose purpose is to call Java, the helpers of its planner and daemons, and
+//! Apache DataSketches' functions, whose sketches other programs must be able to read.
 
 const GENERIC_PACKAGE: &str = "org.apache.hadoop.hive.ql.udf.generic";
 /// Hive's jar holds the library under a name of its own.
 const SKETCH_PACKAGE: &str = "org.apache.hive.org.apache.datasketches.hive";
 
-const REFLECTING: &[(&str, &str)] = &[
+const GENERIC: &[(&str, &str)] = &[
+    ("bloom_filter", "GenericUDAFBloomFilter"),
+    ("in_bloom_filter", "GenericUDFInBloomFilter"),
+    ("compute_bit_vector_fm", "GenericUDAFComputeBitVectorFMSketch"),
+    ("compute_bit_vector_hll", "GenericUDAFComputeBitVectorHLL"),
+    ("ndv_compute_bit_vector", "GenericUDFNDVComputeBitVector"),
+    ("validate_acid_sort_order", "GenericUDFValidateAcidSortOrder"),
+    ("get_splits", "GenericUDTFGetSplits"),
+    ("get_llap_splits", "GenericUDTFGetSplits2"),
     ("reflect", "GenericUDFReflect"),
     ("java_method", "GenericUDFReflect"),
     ("reflect2", "GenericUDFReflect2"),
@@ -81,7 +89,7 @@ const SKETCHES: &[(&str, &str)] = &[
 ];
 
 pub fn class_of(name: &str) -> Option<String> {
-    [(GENERIC_PACKAGE, REFLECTING), (SKETCH_PACKAGE, SKETCHES)].iter().find_map(
+    [(GENERIC_PACKAGE, GENERIC), (SKETCH_PACKAGE, SKETCHES)].iter().find_map(
         |(package, functions)| {
             let (_, class) = functions.iter().find(|(other, _)| *other == name)?;
             Some(format!("{package}.{class}"))
@@ -90,5 +98,5 @@ pub fn class_of(name: &str) -> Option<String> {
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    REFLECTING.iter().chain(SKETCHES).map(|(name, _)| *name)
+    GENERIC.iter().chain(SKETCHES).map(|(name, _)| *name)
 }

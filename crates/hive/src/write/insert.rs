@@ -150,7 +150,7 @@ impl<'a> Destination<'a> {
                 Ok(Self::Directory { folder, storage: storage.into() })
             }
             ast::Destination::Output => {
-                Err(Error::unsupported("a SELECT with no INSERT among the branches of a FROM"))
+                Err(Error::internal("a branch that prints was taken for one that writes"))
             }
         }
     }

@@ -42,7 +42,7 @@ enum Sink {
 impl Job {
     pub fn into_table(
         session: &Session,
-        target: Target,
+        mut target: Target,
         listed: &[Ident],
         source: Relation,
     ) -> Result<Self> {
@@ -69,7 +69,9 @@ impl Job {
                 column: column.clone(),
             })
             .collect();
-        let plan = constraints::enforce(session, table, source.plan.project(projection), &row)?;
+        let mut plan = source.plan.project(projection);
+        bind::number_surrogate_keys(&mut plan, &mut || target.fix_write(session))?;
+        let plan = constraints::enforce(session, table, plan, &row)?;
 
         let (stored, keys) = row.split_at(table.columns.len());
         let keys = key_texts(session, &keys[target.fixed.len()..])?;

@@ -9,7 +9,7 @@ use skep_storage::{Disposal, Turn};
 
 use crate::Session;
 use crate::lookup::partition_name;
-use crate::tables::partition;
+use crate::tables::{partition, snapshot};
 
 #[derive(Clone)]
 pub(super) struct Target {
@@ -65,6 +65,21 @@ impl Target {
 
     pub fn dynamic_keys(&self) -> &[Column] {
         &self.table.partition_keys[self.fixed.len()..]
+    }
+
+    /// Settles the number of this write now, above those of all partitions. It is 0 where writes have no numbers.
+    pub fn fix_write(&mut self, session: &Session) -> Result<i64> {
+        if self.write.is_none() && self.table.flag(property::TRANSACTIONAL) {
+            let mut write = snapshot::next_write(&self.folder)?;
+            for partition in
+                if self.is_new { Vec::new() } else { session.catalog.partitions(&self.table)? }
+            {
+                write =
+                    write.max(snapshot::next_write(&skep_storage::resolve(&partition.location)?)?);
+            }
+            self.write = Some(write);
+        }
+        Ok(self.write.unwrap_or(0))
     }
 
     pub fn is_one_partition(&self) -> bool {

@@ -5,7 +5,7 @@ use skep_base::Span;
 use super::{
     AlterDatabase, AlterTable, CreateDatabase, CreateFunction, CreateMacro, CreateTable,
     CreateView, Describe, Expr, Ident, Import, Insert, Load, Merge, ObjectName, Query, Show,
-    TableKind, TableOrPartition, Update,
+    TableKind, TableOrPartition, Update, Written,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +36,15 @@ pub enum StatementKind {
         statement: Box<Statement>,
     },
 
+    /// In the query's tree, each `?` is NULL.
+    Prepare {
+        name: Ident,
+        query: Box<Written<Query>>,
+    },
+    Execute {
+        name: Ident,
+        values: Vec<Expr>,
+    },
     Use(Ident),
     CreateDatabase(CreateDatabase),
     AlterDatabase {

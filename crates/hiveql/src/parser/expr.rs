@@ -236,6 +236,11 @@ impl Parser<'_> {
         if token.is("(") {
             return self.group();
         }
+        if token.is("?")
+            && let Some(value) = self.parameters.pop()
+        {
+            return Ok(Expr { span: self.advance().span, ..value });
+        }
         if token.is("interval") && self.interval_follows() {
             self.advance();
             let value =

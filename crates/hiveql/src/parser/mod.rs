@@ -20,7 +20,7 @@ mod types;
 
 use skep_base::{Error, Result, Span, did_you_mean};
 
-use crate::ast::Written;
+use crate::ast::{Expr, Written};
 use crate::lexer::{Kind, Token, tokenize};
 
 /// How deep parentheses, calls, `CASE`, subqueries and types may nest.
@@ -43,11 +43,13 @@ pub struct Parser<'a> {
     nesting: usize,
     /// The longest chain in what the current rule has read so far.
     chain: usize,
+    /// What stands for each `?` that is still to come, the next one last.
+    parameters: Vec<Expr>,
 }
 
 impl<'a> Parser<'a> {
     /// Reads all of `text` as one `rule`.
-    pub fn whole<T>(text: &'a str, rule: fn(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn whole<T>(text: &'a str, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let tokens = tokenize(text)?;
         let closers = closers(&tokens);
         let mut parser = Self {
@@ -60,6 +62,7 @@ impl<'a> Parser<'a> {
             bare_alias: None,
             nesting: 0,
             chain: 0,
+            parameters: Vec::new(),
         };
         let node = rule(&mut parser)?;
         if parser.at_end() { Ok(node) } else { Err(parser.expected("the end of the statement")) }

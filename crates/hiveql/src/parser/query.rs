@@ -254,7 +254,11 @@ impl Parser<'_> {
         let name = self.identifier()?;
         let has_type = self.at("map <")
             || (self.at_bare_alias() && !self.peek().is_any(&["row", "recordreader"]));
-        let data_type = if has_type { self.data_type()? } else { DataType::String };
+        let data_type = if has_type {
+            self.data_type()?
+        } else {
+            DataType { text: "string".to_owned(), span: name.span }
+        };
         Ok(ColumnDef { name, data_type, comment: self.after("comment", Self::string)? })
     }
 

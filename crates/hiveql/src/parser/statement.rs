@@ -1,10 +1,10 @@
 //! Tells statements apart, and reads the short ones.
 
-use skep_base::Result;
+use skep_base::{Error, Result};
 
 use super::Parser;
 use super::alter::TABLE_KINDS;
-use crate::ast::{Statement, StatementKind};
+use crate::ast::{Expr, ExprKind, Literal, Query, Statement, StatementKind};
 
 /// Statements that change no result if they do nothing. Indexes left Hive in version 3, and locks and
 /// transactions span one statement in skep.
@@ -44,8 +44,6 @@ const NOT_HARMLESS: &[&str] = &[
     "show principals",
     "rollback",
     "repl",
-    "prepare",
-    "execute",
     "create scheduled query",
     "alter scheduled query",
     "drop scheduled query",
@@ -95,7 +93,8 @@ const EXPLAIN_OPTIONS: &[&str] = &[
 
 const VERBS: &[&str] = &[
     "create", "drop", "alter", "use", "load", "show", "describe", "desc", "explain", "truncate",
-    "msck", "analyze", "update", "delete", "merge", "export", "import", "reload",
+    "msck", "analyze", "update", "delete", "merge", "export", "import", "reload", "prepare",
+    "execute",
 ];
 
 impl Parser<'_> {
@@ -130,6 +129,13 @@ impl Parser<'_> {
             Some("merge") => Ok(StatementKind::Merge(Box::new(self.merge()?))),
             Some("export") => self.export(),
             Some("import") => self.import().map(StatementKind::Import),
+            Some("prepare") => self.prepare(),
+            Some("execute") => Ok(StatementKind::Execute {
+                name: self.identifier()?,
+                values: self
+                    .after("using", |parser| parser.list(Self::constant))?
+                    .unwrap_or_default(),
+            }),
             Some("reload") => {
                 self.eat_any(&["function", "functions"]);
                 Ok(StatementKind::ReloadFunctions)
@@ -187,6 +193,34 @@ impl Parser<'_> {
             options.push(option.to_owned());
         }
         Ok(StatementKind::Explain { options, statement: Box::new(self.nested(Self::statement)?) })
+    }
+
+    fn prepare(&mut self) -> Result<StatementKind> {
+        let name = self.identifier()?;
+        self.expect("from")?;
+        let nulls =
+            vec![Expr { kind: ExprKind::Literal(Literal::Null), span: name.span }; self.markers()];
+        Ok(StatementKind::Prepare {
+            name,
+            query: Box::new(self.written(|parser| parser.query_with(&nulls))?),
+        })
+    }
+
+    fn markers(&self) -> usize {
+        self.tokens.iter().filter(|token| token.is("?")).count()
+    }
+
+    /// A query in which each `?` stands for the next of `values`.
+    pub(crate) fn query_with(&mut self, values: &[Expr]) -> Result<Query> {
+        if values.len() != self.markers() {
+            return Err(Error::semantic(format!(
+                "there are {} values for {} ?",
+                values.len(),
+                self.markers()
+            )));
+        }
+        self.parameters = values.iter().rev().cloned().collect();
+        self.query()
     }
 
     fn truncate(&mut self) -> Result<StatementKind> {

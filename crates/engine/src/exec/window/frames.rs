@@ -98,8 +98,16 @@ fn edges(
     };
     if let &[key] = view.order()
         && offset != 0
-        && let Some(targets) = measures(view.rows(), &key, offset)?
+        && let Some(mut targets) = measures(view.rows(), &key, offset)?
     {
+        if let (FrameUnit::CutRange, &DataType::Decimal128(_, scale)) =
+            (unit, view.rows().columns[key.position].data_type())
+        {
+            let fraction = (10_i128.pow(scale as u32) - 1) * i128::from(offset.signum());
+            targets.iter_mut().for_each(|target| {
+                *target = target.saturating_add(fraction).clamp(-i128::MAX, i128::MAX - 1)
+            });
+        }
         let reached = view.reach(&targets, edge)?;
         let column = &view.rows().columns[key.position];
         (0..edges.len())

@@ -1,0 +1,70 @@
+//! Prints a query's rows through the SerDe that `hive.fetch.output.serde` names.
+
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use skep_base::Result;
+use skep_formats::{Format, Properties, TextFormat, TextOptions};
+use skep_values::Field;
+
+use crate::Session;
+use crate::bind::Relation;
+use crate::tables::format::last_name;
+use crate::tables::serdes;
+
+/// The class, unless it is the usual one.
+pub(crate) fn serde(session: &Session) -> Option<&str> {
+    session
+        .settings
+        .get("hive.fetch.output.serde")
+        .filter(|class| last_name(class) != "DelimitedJSONSerDe")
+}
+
+/// What the SerDe has written and the console has not yet had.
+#[derive(Clone, Default)]
+struct Pending(Arc<Mutex<Vec<u8>>>);
+
+impl Write for Pending {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Gives the number of rows.
+pub(crate) fn print_rows(session: &Session, class: &str, relation: Relation) -> Result<usize> {
+    let table = [("serialization.format", "9"), ("serialization.null.format", "NULL")];
+    let properties = Properties {
+        table: &table.map(|(key, value)| (key.to_owned(), value.to_owned())).into(),
+        settings: &|name| session.settings.get(name).map(str::to_owned),
+        time_zone: session.zone().name(),
+    };
+    let format = TextFormat {
+        rows: serdes::rows(class, &properties, false)?,
+        options: TextOptions::default(),
+    };
+    let columns: Vec<_> = relation.columns.into_iter().map(|output| output.column).collect();
+    let fields: Vec<_> = (0..)
+        .zip(&columns)
+        .map(|(place, column)| Field::new(format!("_col{place}"), column.ty.clone()))
+        .collect();
+    let pending = Pending::default();
+    let print = || {
+        session
+            .context
+            .console
+            .print(&std::mem::take(&mut *pending.0.lock().unwrap_or_else(PoisonError::into_inner)))
+    };
+    let (mut writer, mut rows) =
+        (format.write(&fields, Box::new(pending.clone()), &session.context)?, 0);
+    session.engine.query(relation.plan, &columns, &mut |batch| {
+        rows += batch.num_rows();
+        writer.write(batch.columns())?;
+        print()
+    })?;
+    writer.finish()?;
+    print().map(|()| rows)
+}
