@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
+use std::time::Instant;
 
 use arrow::array::RecordBatch;
 use futures::StreamExt;
@@ -15,6 +16,7 @@ use crate::exec::{Node, Pipe};
 use crate::explain::explain;
 use crate::lower::{Flow, bucket_number, lower};
 use crate::plan::{Column, Plan, SortKey, Write};
+use crate::progress::Progress;
 use crate::resources::{Limits, Resources};
 use crate::rewrite::{Root, rewrite};
 use crate::write::{Writer, Written};
@@ -113,6 +115,19 @@ impl Engine {
         on_large_stack(|| Ok(explain(rewrite(roots, &self.context)?)))
     }
 
+    /// Runs the query, drops its rows, and tells how many each operator gave and how long it worked.
+    pub fn analyze(&self, plan: Plan, columns: &[Column]) -> Result<String> {
+        let (progress, started) = (self.context.service::<Progress>(), Instant::now());
+        progress.is_metered.store(true, Ordering::Relaxed);
+        let report = self.run(vec![Root { plan, columns: columns.to_vec() }], |flows, runtime| {
+            let all = flows[0].clone().whole().node;
+            batches(&all, 0, runtime).try_for_each(|batch| batch.map(drop))?;
+            Ok(flows[0].node.meter.iter().map(|meter| meter.report(started.elapsed())).collect())
+        });
+        progress.is_metered.store(false, Ordering::Relaxed);
+        report
+    }
+
     fn run<T>(
         &self,
         mut roots: Vec<Root>,
@@ -124,7 +139,9 @@ impl Engine {
             if std::env::var_os("SKEP_ROUND_TRIP_PLANS").is_some_and(|value| value == "1") {
                 roots.iter_mut().try_for_each(|root| round_trip(&mut root.plan))?;
             }
-            consume(lower(rewrite(roots, &self.context)?, resources)?, runtime)
+            self.context.service::<Progress>().during(|| {
+                consume(lower(rewrite(roots, &self.context)?, resources)?, runtime)
+            })
         });
         self.context.service::<Summary>().report(&*self.context.console);
         // Cancelling kills scripts, whose own errors then mislead.

@@ -2,6 +2,7 @@
 
 mod bind;
 mod commands;
+mod completion;
 mod ddl;
 mod fetch;
 mod hcatalog;

@@ -2,7 +2,7 @@
 
 use arrow::array::RecordBatch;
 use skep_base::Result;
-use skep_values::{Type, Zone, print};
+use skep_values::{Field, Type, Zone, print};
 
 use crate::Session;
 use crate::bind::{self, Output, Relation};
@@ -28,6 +28,12 @@ pub(crate) fn print_rows(session: &Session, relation: Relation) -> Result<usize>
     }
     let columns: Vec<_> = relation.columns.iter().map(|output| output.column.clone()).collect();
     let types: Vec<Type> = columns.iter().map(|column| column.ty.clone()).collect();
+    if let Some(sink) = &session.sink {
+        let field = |output: &Output| Field::new(&output.name, output.column.ty.clone());
+        let fields: Vec<Field> = relation.columns.iter().map(field).collect();
+        let query = (relation.plan, &columns[..]);
+        return session.engine.present(query, |batch| batch, &fields, session.zone(), &**sink);
+    }
     // The header waits for the first rows, so that a query that fails at once prints nothing.
     let mut header = Some(relation.columns.iter().map(|output| heading(session, output)));
     let mut print_header_once =

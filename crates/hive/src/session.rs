@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use skep_base::{Console, Context, Result};
 use skep_catalog::Catalog;
-use skep_engine::Engine;
+use skep_engine::{Engine, Progress, RowSink};
 use skep_functions::Environment;
 use skep_hiveql::ast;
 use skep_storage::Storage;
@@ -36,6 +36,8 @@ pub struct Session {
     pub(crate) version_notes: RefCell<Vec<VersionNote>>,
     /// Whether each statement is printed before it runs.
     pub verbose: bool,
+    /// What takes the rows of queries, if they are not to be printed as Hive prints them.
+    pub sink: Option<Arc<dyn RowSink>>,
     /// How many `SOURCE` commands are running, one inside the other.
     pub(crate) source_depth: usize,
     zone: Zone,
@@ -70,6 +72,7 @@ impl Session {
             resources: RefCell::default(),
             version_notes: RefCell::default(),
             verbose: false,
+            sink: None,
             source_depth: 0,
             started: 0,
         })
@@ -96,7 +99,11 @@ impl Session {
         notes
     }
 
-    pub(crate) fn zone(&self) -> &Zone {
+    pub fn progress(&self) -> Arc<Progress> {
+        self.context.service()
+    }
+
+    pub fn zone(&self) -> &Zone {
         &self.zone
     }
 

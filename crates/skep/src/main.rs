@@ -3,7 +3,11 @@
 mod classpath;
 mod files;
 mod hive;
+mod manual;
 mod pig;
+mod presentation;
+mod progress;
+mod shell;
 mod terminal;
 mod termination;
 
@@ -31,6 +35,14 @@ enum Command {
     Fs(Borrowed),
     /// Print the jars that Java functions are compiled against
     Classpath(classpath::Arguments),
+    /// Print the script with which a shell completes skep's commands and options
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Write skep's man pages into a folder
+    Man {
+        folder: PathBuf,
+    },
 }
 
 const LINKS: &str =
@@ -64,7 +76,7 @@ fn main() -> ExitCode {
         std::thread::Builder::new().name("script".to_owned()).stack_size(STACK_BYTES).spawn(run)
     });
     let outcome = worker.map(|worker| worker.join());
-    termination::end_if_signalled();
+    progress::without_bar(termination::end_if_signalled);
     match outcome {
         Ok(Ok(Ok(status))) => status,
         Ok(Ok(Err(UsageError(problem)))) => {
@@ -102,6 +114,8 @@ fn run() -> Result<ExitCode, UsageError> {
         Command::Pig(line) => pig::run(line.words.into_iter()),
         Command::Fs(line) => files::run(line.words.into_iter()),
         Command::Classpath(arguments) => status_of(classpath::run(arguments)),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { folder } => status_of(manual::pages(&folder)),
     })
 }
 

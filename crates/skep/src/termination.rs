@@ -25,9 +25,13 @@ pub fn cancel_on_signal() -> std::io::Result<()> {
     std::thread::Builder::new().name("signals".to_owned()).spawn(wait).map(drop)
 }
 
+pub fn is_signalled() -> bool {
+    IS_TERMINATED.load(Ordering::SeqCst)
+}
+
 /// Ends the process as the signal would have, so that its parent sees why.
 pub fn end_if_signalled() {
-    if IS_TERMINATED.load(Ordering::SeqCst) {
+    if is_signalled() {
         _ = emulate_default_handler(SIGTERM);
     }
 }

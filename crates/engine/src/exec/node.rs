@@ -16,6 +16,8 @@ use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt, future};
 
 use crate::fault::{Fault, Outcome};
+use crate::meter::Meter;
+use crate::progress::Progress;
 use crate::resources::Resources;
 use crate::rows::Rows;
 
@@ -35,6 +37,8 @@ where
 pub struct Node {
     plan: Arc<dyn ExecutionPlan>,
     pub resources: Arc<Resources>,
+    /// Only under `EXPLAIN ANALYZE`.
+    pub meter: Option<Arc<Meter>>,
 }
 
 impl Node {
@@ -53,10 +57,15 @@ impl Node {
             EmissionType::Incremental,
             Boundedness::Bounded,
         );
+        let meter = resources.context.service::<Progress>().is_metered().then(|| {
+            Meter::new(name, inputs.iter().filter_map(|input| input.meter.clone()).collect())
+        });
+        let own = meter.clone();
+        let open = move |piece| own.iter().fold(open(piece), |pipe, own| own.clone().measure(pipe));
         let inputs = inputs.iter().map(|input| input.plan.clone()).collect();
         let operator =
             Operator { name, inputs, properties: properties.into(), open: Box::new(open) };
-        Node { plan: Arc::new(operator), resources: resources.clone() }
+        Node { plan: Arc::new(operator), resources: resources.clone(), meter }
     }
 
     /// An operator over this one with pieces of its own.
@@ -84,7 +93,7 @@ impl Node {
     /// Some rows of a node with one piece. It is read no further than needed.
     pub fn limit(&self, offset: usize, count: usize) -> Node {
         let plan = Arc::new(GlobalLimitExec::new(self.plan.clone(), offset, Some(count)));
-        Node { plan, resources: self.resources.clone() }
+        Node { plan, ..self.clone() }
     }
 
     pub fn schema(&self) -> SchemaRef {

@@ -13,6 +13,7 @@ use tokio::task::JoinSet;
 
 use super::{Node, Pipe, generate};
 use crate::fault::Outcome;
+use crate::meter::on_my_account;
 
 /// Batches that a pipe may make ahead of its turn: enough for a whole split.
 const BATCHES_AHEAD: usize = 64;
@@ -50,7 +51,7 @@ pub async fn run_all<T: Send + 'static>(mut jobs: Vec<Job<T>>, lanes: usize) -> 
         while running.len() <= lanes
             && let Some((number, job)) = waiting.next()
         {
-            running.spawn(job.map(move |result| result.map(|value| (number, value))));
+            running.spawn(on_my_account(job).map(move |result| result.map(|value| (number, value))));
         }
         let Some(finished) = running.join_next().await else { break };
         results.push(finished??);

@@ -7,24 +7,29 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{Node, generate};
 use crate::eval::Program;
+use crate::progress::Progress;
 use crate::resources::Resources;
 use crate::rows::Rows;
 use crate::scan::Splits;
 
 /// A piece for each split, or else one that is empty.
 pub fn scan(splits: Splits, schema: SchemaRef, resources: &Arc<Resources>) -> Node {
-    let splits = Arc::new(splits);
+    let (splits, progress) = (Arc::new(splits), resources.context.service::<Progress>());
+    progress.count(|reading| reading.total_bytes += splits.sizes().iter().sum::<u64>());
     Node::new("Scan", resources, &[], schema, splits.sizes().len().max(1), move |split| {
-        let splits = splits.clone();
+        let (splits, progress) = (splits.clone(), progress.clone());
         generate(move |mut out| async move {
             if splits.sizes().is_empty() {
                 return Ok(());
             }
             for batch in splits.read(split)? {
-                out.emit(batch?.into()).await;
+                let batch = batch?;
+                progress.count(|reading| reading.rows += batch.num_rows() as u64);
+                out.emit(batch.into()).await;
                 // Reading never waits, so without this a task that is no longer wanted would not stop.
                 tokio::task::coop::consume_budget().await;
             }
+            progress.count(|reading| reading.read_bytes += splits.sizes()[split]);
             Ok(())
         })
     })

@@ -9,7 +9,7 @@ mod summary;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use skep_base::Error;
+use skep_base::{Error, mask_text};
 use skep_kernel::Purity;
 use skep_values::{Value, column};
 
@@ -211,8 +211,10 @@ impl Lowering<'_> {
             .collect();
         let sizes = if splits.sizes().is_empty() { &[0] } else { splits.sizes() };
         let pieces = sizes.iter().map(|&bytes| Piece { bytes, start: Start::BySize }).collect();
+        let node = simple::scan(splits, schema(&columns), self.resources);
+        node.meter.iter().for_each(|meter| _ = meter.subject.set(mask_text(&scan.name)));
         Ok(Flow {
-            node: simple::scan(splits, schema(&columns), self.resources),
+            node,
             columns,
             pieces,
             size,

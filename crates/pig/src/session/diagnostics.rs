@@ -1,10 +1,14 @@
 //! DUMP, DESCRIBE, EXPLAIN and ILLUSTRATE.
 
-use arrow::array::RecordBatch;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BinaryViewArray, RecordBatch};
 use skep_base::{Error, Result};
+use skep_engine::{Engine, RowSink};
 use skep_engine::plan::{Column, Plan};
 use skep_pig_functions::data::{self, write_column};
 use skep_piglatin::{Type, describe};
+use skep_values::{Field, Type as Physical, Zone, column};
 
 use super::Session;
 use crate::bind::{Binder, Typed, invalid};
@@ -49,7 +53,39 @@ impl Session {
         outcome
     }
 
+    /// Numbers, booleans and text keep their types. All else becomes the text that DUMP prints for it.
+    fn present(&self, number: usize, sink: &dyn RowSink) -> Result<()> {
+        let (plan, columns, row) = self.shown(number, false)?;
+        let is_plain = |ty: &Type| {
+            matches!(ty, Type::Boolean | Type::Int | Type::Long | Type::Float | Type::Double | Type::Chararray)
+        };
+        let field = |(index, (value, column)): (usize, (Typed, &Column))| {
+            let name = value.name.filter(|_| !row.is_open()).unwrap_or_else(|| format!("${index}"));
+            Field::new(name, if is_plain(&value.ty) { column.ty.clone() } else { Physical::String })
+        };
+        let fields: Vec<Field> = row.whole().into_iter().zip(&columns).enumerate().map(field).collect();
+        let types = types_of(&row);
+        let convert = move |batch: RecordBatch| {
+            let converted = |(array, ty): (&ArrayRef, &Type)| {
+                if is_plain(ty) {
+                    return array.clone();
+                }
+                let values = data::Column::new(array, ty);
+                let text = |row| Some(values.get(row)).filter(|value| !value.is_null()).map(|value| value.to_text().into_owned());
+                Arc::new((0..array.len()).map(text).collect::<BinaryViewArray>()) as ArrayRef
+            };
+            column::batch(batch.columns().iter().zip(&types).map(converted).collect(), batch.num_rows())
+        };
+        self.engine.present((plan, &columns), convert, &fields, &Zone::utc(), sink).map(drop)
+    }
+
     fn print_rows(&self, number: usize, has_printed: &mut bool) -> Result<()> {
+        if let Some(sink) = &self.sink {
+            let before = sink.results_begun();
+            let outcome = self.present(number, &**sink);
+            *has_printed |= sink.results_begun() > before;
+            return outcome;
+        }
         let (plan, columns, row) = self.shown(number, true)?;
         let types = types_of(&row);
         // A row with no schema is one tuple, which brings its own parentheses.
@@ -103,8 +139,11 @@ impl Session {
     }
 
     pub(super) fn explain(&self, words: &[String]) -> Result<()> {
-        let (plan, columns, _) = self.shown(self.subject(words)?, true)?;
-        self.print(self.engine.explain(plan, &columns)?.trim_end())
+        let (analyzes, words): (Vec<String>, Vec<String>) =
+            words.iter().cloned().partition(|word| word == "-analyze");
+        let (plan, columns, _) = self.shown(self.subject(&words)?, true)?;
+        let describe = if analyzes.is_empty() { Engine::explain } else { Engine::analyze };
+        self.print(describe(&self.engine, plan, &columns)?.trim_end())
     }
 
     pub(super) fn list_aliases(&self) -> Result<()> {

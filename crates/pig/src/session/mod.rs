@@ -1,6 +1,7 @@
 //! A session: its settings and definitions, and the loop that runs a script's commands.
 
 mod commands;
+mod completion;
 mod diagnostics;
 mod machine;
 mod statements;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skep_base::{Console, Context, Error, ErrorKind, Result, mask_text};
-use skep_engine::Engine;
+use skep_engine::{Engine, Progress, RowSink};
 use skep_engine::plan::{Column, Expr, Plan};
 use skep_formats::Summary;
 use skep_pig_functions::builtins::BUILTIN;
@@ -61,6 +62,8 @@ pub struct Session {
     pub only_checks: bool,
     pub has_quit: bool,
     pub tables: Option<Box<dyn Tables>>,
+    /// What takes the rows of DUMP, if they are not to be printed as Pig prints them.
+    pub sink: Option<Arc<dyn RowSink>>,
     pub(crate) context: Context,
     pub(crate) engine: Engine,
     pub(crate) script: Script,
@@ -94,6 +97,7 @@ impl Session {
             only_checks: false,
             has_quit: false,
             tables: None,
+            sink: None,
             engine: Engine::new(context.clone()),
             context,
             script: Script::default(),
@@ -118,6 +122,10 @@ impl Session {
                 .elapsed()
                 .map_or(0, |elapsed| elapsed.as_millis() as i64),
         })
+    }
+
+    pub fn progress(&self) -> Arc<Progress> {
+        self.context.service()
     }
 
     /// Reads a file in the form of Java's properties.

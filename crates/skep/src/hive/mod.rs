@@ -2,22 +2,27 @@
 
 mod options;
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use skep_base::{Error, Result};
+use skep_base::Result;
 use skep_hive::{Ending, Session, Settings};
 
+use crate::presentation::{self, Presenter};
 use crate::terminal::{self, Terminal};
-use crate::{Job, UsageError, folder_in};
+use crate::{Job, UsageError, folder_in, progress, shell};
 use options::Options;
+
+pub fn help() -> String {
+    [options::HELP, presentation::HELP].concat()
+}
 
 pub fn run(arguments: impl Iterator<Item = String>) -> Result<ExitCode, UsageError> {
     let options = Options::parse(arguments)?;
     let outcome = match options.job {
-        Job::Help => return Ok(terminal::show(options::HELP)),
+        Job::Help => return Ok(terminal::show(&help())),
         Job::Version => return Ok(terminal::show(&crate::version())),
         _ => run_session(&options),
     };
@@ -35,6 +40,8 @@ fn run_session(options: &Options) -> Result<Ending> {
     let config_folder = options.config_folder.clone().or_else(default_config_folder);
     let terminal = Arc::new(Terminal::default());
     let mut session = Session::new(settings(options, config_folder.as_deref())?, terminal.clone())?;
+    let presenter = Presenter::new(&options.presentation, &options.job, &terminal);
+    session.sink = presenter.clone().map(|presenter| presenter as _);
     if let Some(database) = &options.database {
         session.use_database(database)?;
     }
@@ -47,12 +54,16 @@ fn run_session(options: &Options) -> Result<Ending> {
     }
     terminal.set_silent(options.silent);
     session.verbose = options.verbose;
-    match &options.job {
-        Job::Text(text) => Ok(session.run_script("-e", text)),
-        Job::File(file) => session.run_file(file),
-        _ => run_input(&mut session)
-            .map_err(|error| Error::execution(format!("cannot read standard input: {error}"))),
+    if !options.silent {
+        progress::watch(session.progress());
     }
+    let ending = match &options.job {
+        Job::Text(text) => session.run_script("-e", text),
+        Job::File(file) => session.run_file(file)?,
+        _ => run_input(&mut session)?,
+    };
+    presenter.filter(|_| ending != Ending::Failed).map_or(Ok(()), |presenter| presenter.close())?;
+    Ok(ending)
 }
 
 fn default_config_folder() -> Option<PathBuf> {
@@ -92,32 +103,9 @@ fn init_files(options: &Options, config_folder: Option<PathBuf>) -> Vec<String> 
     files.map(|file| file.to_string_lossy().into_owned()).collect()
 }
 
-fn run_input(session: &mut Session) -> io::Result<Ending> {
+fn run_input(session: &mut Session) -> Result<Ending> {
     if io::stdin().is_terminal() {
-        return converse(session);
+        return shell::converse(session).map(|()| Ending::Quit);
     }
-    let mut script = Vec::new();
-    io::stdin().read_to_end(&mut script)?;
-    Ok(session.run_bytes("stdin", &script))
-}
-
-/// Runs each statement as it is typed, and goes on after one that fails.
-fn converse(session: &mut Session) -> io::Result<Ending> {
-    let mut typed = String::new();
-    loop {
-        let prompt = session.prompt();
-        write!(
-            io::stderr(),
-            "{:>1$}> ",
-            if typed.is_empty() { &prompt } else { "" },
-            prompt.len()
-        )?;
-        let has_ended = io::stdin().read_line(&mut typed)? == 0;
-        if has_ended || skep_hive::is_complete(&typed) {
-            let ending = session.run_script("stdin", &std::mem::take(&mut typed));
-            if has_ended || ending == Ending::Quit {
-                return Ok(Ending::Quit);
-            }
-        }
-    }
+    Ok(session.run_bytes("stdin", &terminal::input()?))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use skep_base::did_you_mean;
 
-use crate::{Job, UsageError};
+use crate::{Job, UsageError, presentation};
 
 pub const HELP: &str = "\
 usage: skep hive [OPTION...]
@@ -27,7 +27,10 @@ Runs the script given by -e or -f, or else the one on standard input.
 Tables are kept in the folder SKEP_HOME, by default skep in your data folder.
 ";
 
-const LONG_OPTIONS: [&str; 10] = [
+const LONG_OPTIONS: &[&str] = &[
+    "--format",
+    "--geometry",
+    "--tiles",
     "--database",
     "--hivevar",
     "--define",
@@ -43,6 +46,7 @@ const LONG_OPTIONS: [&str; 10] = [
 #[derive(Default)]
 pub struct Options {
     pub job: Job,
+    pub presentation: skep_output::Options,
     pub init_files: Vec<String>,
     pub database: Option<String>,
     pub variables: Vec<(String, String)>,
@@ -87,6 +91,9 @@ impl Options {
                         )));
                     }
                 },
+                _ if presentation::OPTIONS.contains(&name) => {
+                    presentation::set(&mut options.presentation, name, value()?).map_err(UsageError)?
+                }
                 "S" | "silent" => options.silent = true,
                 "v" | "verbose" => options.verbose = true,
                 "H" | "h" | "help" => return Ok(Self { job: Job::Help, ..options }),

@@ -3,7 +3,7 @@
 mod options;
 mod tables;
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -11,9 +11,14 @@ use std::sync::Arc;
 use skep_base::{Error, Result};
 use skep_pig::{Ending, Session, read_text};
 
+use crate::presentation::{self, Presenter};
 use crate::terminal::{self, Terminal};
-use crate::{Job, folder_in};
+use crate::{Job, folder_in, progress, shell};
 use options::{Options, assignment};
+
+pub fn help() -> String {
+    [options::HELP, presentation::HELP].concat()
+}
 
 pub fn run(arguments: impl Iterator<Item = String>) -> ExitCode {
     let options = match Options::parse(arguments) {
@@ -24,7 +29,7 @@ pub fn run(arguments: impl Iterator<Item = String>) -> ExitCode {
         }
     };
     let ending = match options.job {
-        Job::Help => return terminal::show(options::HELP),
+        Job::Help => return terminal::show(&help()),
         Job::Version => return terminal::show(&crate::version()),
         _ => run_session(&options).unwrap_or_else(|error| {
             let lead = if error.message.starts_with("ERROR") { "" } else { "ERROR 2997: " };
@@ -36,7 +41,17 @@ pub fn run(arguments: impl Iterator<Item = String>) -> ExitCode {
 }
 
 fn run_session(options: &Options) -> Result<Ending> {
-    let mut session = start(options)?;
+    let terminal = Arc::new(Terminal::default());
+    let presenter = Presenter::new(&options.presentation, &options.job, &terminal);
+    let mut session = start(options, terminal)?;
+    session.sink = presenter.clone().map(|presenter| presenter as _);
+    progress::watch(session.progress());
+    let ending = run_job(options, &mut session)?;
+    presenter.filter(|_| ending == Ending::Finished).map_or(Ok(()), |presenter| presenter.close())?;
+    Ok(ending)
+}
+
+fn run_job(options: &Options, session: &mut Session) -> Result<Ending> {
     let script = match &options.job {
         Job::File(file) => Some((file.as_str(), read_script(file)?)),
         Job::Text(text) => Some(("-e", text.clone())),
@@ -51,11 +66,10 @@ fn run_session(options: &Options) -> Result<Ending> {
         }
     }
     let Some((name, text)) = script else {
-        return run_input(&mut session)
-            .map_err(|error| Error::execution(format!("cannot read standard input: {error}")));
+        return run_input(session);
     };
     if options.only_substitutes {
-        return substitute(&mut session, name, &text);
+        return substitute(session, name, &text);
     }
     let ending = session.run_script(name, &text);
     if options.only_checks && ending == Ending::Finished {
@@ -64,8 +78,8 @@ fn run_session(options: &Options) -> Result<Ending> {
     Ok(ending)
 }
 
-fn start(options: &Options) -> Result<Session> {
-    let mut session = Session::new(Arc::new(Terminal::default()))?;
+fn start(options: &Options, terminal: Arc<Terminal>) -> Result<Session> {
+    let mut session = Session::new(terminal)?;
     session.only_checks = options.only_checks || options.only_substitutes;
     session.tables = Some(Box::new(tables::HiveTables::new()));
     session.stops_on_failure = options.stops_on_failure;
@@ -117,25 +131,9 @@ fn substitute(session: &mut Session, name: &str, script: &str) -> Result<Ending>
     Ok(Ending::Finished)
 }
 
-fn run_input(session: &mut Session) -> io::Result<Ending> {
+fn run_input(session: &mut Session) -> Result<Ending> {
     if io::stdin().is_terminal() {
-        return converse(session);
+        return shell::converse(session).map(|()| Ending::Finished);
     }
-    let mut script = Vec::new();
-    io::stdin().read_to_end(&mut script)?;
-    Ok(session.run_script("stdin", &skep_pig::decode(&script)))
-}
-
-/// Runs each statement as it is typed, and goes on after one that fails.
-fn converse(session: &mut Session) -> io::Result<Ending> {
-    let mut typed = String::new();
-    while !session.has_quit {
-        io::stderr().write_all(if typed.is_empty() { b"grunt> " } else { b">> " })?;
-        let has_ended = io::stdin().read_line(&mut typed)? == 0;
-        if has_ended || skep_pig::is_complete(&typed) {
-            session.run_script("stdin", &std::mem::take(&mut typed));
-        }
-        session.has_quit |= has_ended;
-    }
-    Ok(Ending::Finished)
+    Ok(session.run_script("stdin", &skep_pig::decode(&terminal::input()?)))
 }

@@ -3,7 +3,7 @@
 
 use skep_base::did_you_mean;
 
-use crate::Job;
+use crate::{Job, presentation};
 
 pub const HELP: &str = "\
 usage: skep pig [OPTION...] [-f] FILE
@@ -56,6 +56,7 @@ const MODES: [&str; 7] =
 #[derive(Default)]
 pub struct Options {
     pub job: Job,
+    pub presentation: skep_output::Options,
     pub parameters: Vec<String>,
     pub parameter_files: Vec<String>,
     pub properties: Vec<(String, String)>,
@@ -95,6 +96,9 @@ impl Options {
                 "D" => options.properties.push(assignment(&value()?)),
                 _ if name.starts_with('D') => options.properties.push(assignment(&name[1..])),
                 "x" => check_mode(&value()?)?,
+                _ if presentation::OPTIONS.contains(&name) => {
+                    presentation::set(&mut options.presentation, name, value()?)?
+                }
                 "c" => options.only_checks = true,
                 "r" => options.only_substitutes = true,
                 "F" => options.stops_on_failure = true,
