@@ -7,7 +7,7 @@ use regex::Regex;
 const MASK: &str = "******";
 
 /// The names of settings, properties and URI parameters that hold a secret.
-const SECRET_NAME: &str = r"(?:(?:password|passwd|pwd|secret|token|credentials?|(?:secret|access|api|private)[._-]?key)|account\.key[\w.-]*)";
+const SECRET_NAME: &str = r"(?:(?:password|passwd|pwd|secret|token|credentials?|(?:secret|access|api|private|token|encryption)[._-]?key)|(?:account\.key|fixed\.token|client\.secret)[\w.-]*)";
 
 fn pattern(expression: &str) -> Regex {
     Regex::new(expression).expect("the patterns of this module are valid")
@@ -73,6 +73,9 @@ mod tests {
             "javax.jdo.option.ConnectionPassword",
             "fs.s3a.secret.key",
             "api_token",
+            "fs.bos.session.token.key",
+            "fs.s3a.encryption.key",
+            "fs.azure.sas.fixed.token.account.dfs.core.windows.net",
         ] {
             assert_eq!(mask_setting(name, "x"), MASK, "{name}");
         }

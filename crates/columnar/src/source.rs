@@ -1,12 +1,12 @@
 //! A file that is read at any offset, and the errors that name it.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use arrow::array::RecordBatch;
 use skep_base::{Error, Result};
+use skep_files::File;
 use skep_formats::Batches;
 use skep_values::Type;
 
@@ -18,7 +18,7 @@ pub struct Source {
 impl Source {
     pub fn open(path: &Path) -> Result<Source> {
         let file = File::open(path).map_err(Error::execution)?;
-        let length = file.metadata().map_err(Error::execution)?.len();
+        let length = file.length().map_err(Error::execution)?;
         Ok(Source { file, length })
     }
 

@@ -1,6 +1,5 @@
 //! ESRI's input formats, whose records are JSON objects that may span lines.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -36,7 +35,7 @@ impl Format for FeatureFiles {
     fn read(&self, split: &Split, request: ReadRequest, context: &Context) -> Result<Batches> {
         let (name, codec) = (split.path.to_string_lossy(), Codec::of_file(&split.path)?);
         let open = || {
-            let file = File::open(&split.path)?;
+            let file = split.open()?;
             let input = match codec {
                 Some(codec) => codec.decompress(file)?,
                 None => Box::new(file),

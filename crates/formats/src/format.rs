@@ -21,6 +21,11 @@ pub struct Split {
 }
 
 impl Split {
+    /// Opens the file at its start, for reading in order up to about the end of the range.
+    pub fn open(&self) -> std::io::Result<skep_files::File> {
+        skep_files::File::open_until(&self.path, self.range.end, self.file_length)
+    }
+
     pub fn whole(path: PathBuf, file_length: u64) -> Self {
         Self { path, file_length, range: 0..file_length }
     }

@@ -3,6 +3,7 @@
 use skep_base::{Error, Result, Span};
 use skep_catalog::{Table, TableKind};
 use skep_engine::plan::{Column, Expr, Plan};
+use skep_files::Stores;
 use skep_hiveql::ast::ObjectName;
 
 use crate::bind::{Output, Relation};
@@ -19,6 +20,10 @@ impl Session {
 
     /// Adds rows to a table. There is a value for each column that [`Session::read_table`] gives.
     pub fn append_to_table(&self, name: &str, rows: Plan, values: Vec<Expr>) -> Result<()> {
+        // The caller's settings say how to reach the stores, those of its inputs too.
+        let config = Stores::current().config()?;
+        let settings = config.iter().map(|(name, value)| (&**name, &**value));
+        self.context.service::<Stores>().configure(settings);
         let entries: Vec<_> = values.into_iter().map(Expr::into_column).collect();
         let columns = entries.iter().map(|(column, _)| Output::new("", column.clone())).collect();
         write::append(

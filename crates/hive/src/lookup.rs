@@ -49,11 +49,11 @@ impl Session {
     }
 
     pub(crate) fn warehouse(&self) -> Result<PathBuf> {
+        let own = skep_storage::home()?.join("warehouse");
         let setting = self.settings.expanded(WAREHOUSE);
-        match setting.filter(|location| !location.is_empty()) {
-            Some(location) => skep_storage::resolve(&location),
-            None => Ok(skep_storage::home()?.join("warehouse")),
-        }
+        // skep's own stays on this machine, whatever the default file system is.
+        let is_other = |location: &String| !location.is_empty() && own != **location;
+        skep_storage::resolve(&setting.filter(is_other).unwrap_or(skep_storage::uri(&own)))
     }
 }
 

@@ -7,8 +7,6 @@ use std::time::Instant;
 use skep_base::{Error, ErrorKind, Result, Source, Span, mask_script, mask_text};
 use skep_hiveql::script::{Command, Piece, double_quotes_as_names, split};
 
-use skep_storage::Attempt;
-
 use crate::{Session, commands, statement};
 
 /// Why a script stopped.
@@ -29,8 +27,9 @@ pub fn is_complete(text: &str) -> bool {
 impl Session {
     /// An error means that the file could not be read. Those of its statements are reported as they happen.
     pub fn run_file(&mut self, path: &str) -> Result<Ending> {
-        let file = skep_storage::resolve(path)?;
-        Ok(self.run_bytes(path, &std::fs::read(&file).attempt("read", &file)?))
+        self.enter_stores();
+        let bytes = skep_files::read(&skep_storage::resolve_local(path)?)?;
+        Ok(self.run_bytes(path, &bytes))
     }
 
     /// The script is UTF-8, unless it starts with a byte order mark that says otherwise.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use skep_base::{Console, Context, Result};
 use skep_catalog::Catalog;
 use skep_engine::{Engine, Progress, RowSink};
+use skep_files::{DEFAULT_FS, Stores};
 use skep_functions::Environment;
 use skep_hiveql::ast;
 use skep_storage::Storage;
@@ -52,9 +53,13 @@ impl Session {
             return Err(skep_base::Error::unsupported("hive.metastore.uris"));
         }
         let home = skep_storage::home()?;
+        settings.adopt_default_file_system()?;
         // So that a script can say `${hiveconf:hive.metastore.warehouse.dir}`.
         if settings.get(WAREHOUSE).is_none() {
-            settings.configure(WAREHOUSE, &home.join("warehouse").to_string_lossy())?;
+            let is_local = settings.get(DEFAULT_FS).is_none_or(|uri| uri.starts_with("file:"));
+            let scheme = if is_local { "" } else { "file:" };
+            settings
+                .configure(WAREHOUSE, &format!("{scheme}{}", home.join("warehouse").display()))?;
         }
         let context = Context::new(console.clone());
         Ok(Self {
@@ -83,7 +88,8 @@ impl Session {
         self.context.console.cancellation().check()?;
         self.zone = self.settings.zone()?;
         self.version_notes.get_mut().clear();
-        // One that is not on this machine needs no protection, and is reported where it is used.
+        self.enter_stores();
+        // A mistake in its address is reported where it is used.
         if let Ok(warehouse) = self.warehouse() {
             self.storage.protect_warehouse(&warehouse);
         }
@@ -101,6 +107,16 @@ impl Session {
 
     pub fn progress(&self) -> Arc<Progress> {
         self.context.service()
+    }
+
+    /// Makes this session's settings those by which this thread resolves paths and reaches stores.
+    pub(crate) fn enter_stores(&self) {
+        let names = self.settings.names(false).filter(|name| Stores::is_concerned_with(name));
+        let settings: Vec<_> =
+            names.filter_map(|name| Some((name, self.settings.expanded(name)?))).collect();
+        let stores = self.context.service::<Stores>();
+        stores.configure(settings.iter().map(|(name, value)| (*name, value.as_str())));
+        stores.enter();
     }
 
     pub fn zone(&self) -> &Zone {

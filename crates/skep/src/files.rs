@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use skep_base::{Error, ErrorKind};
 use skep_hive::{Session, Settings};
+use skep_storage::shell::Answer;
 
 use crate::terminal::{Terminal, complain};
 
@@ -26,12 +27,10 @@ pub fn run(arguments: impl Iterator<Item = String>) -> ExitCode {
     let words: Vec<String> = arguments.collect();
     let session = Session::new(Settings::default(), Arc::new(Terminal::default()));
     let error = match session.and_then(|session| session.run_file_command(&words)) {
+        Ok(Answer::No(_)) => return ExitCode::FAILURE,
         Err(error) if error.kind != ErrorKind::ClosedPipe => error,
         _ => return ExitCode::SUCCESS,
     };
-    // The answer of `-test` is its status.
-    if error.kind != ErrorKind::Execution || !error.message.starts_with("test: `") {
-        complain(&error.message);
-    }
+    complain(&skep_base::mask_text(&error.message));
     if error.kind == ErrorKind::Execution { ExitCode::FAILURE } else { ExitCode::from(MISUSE) }
 }

@@ -1,6 +1,6 @@
 //! Moving staged files into place: all of them, or none.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -8,8 +8,12 @@ use std::path::{Path, PathBuf};
 
 use skep_base::{Error, Result};
 
-use crate::files::{exchange, status};
+use skep_files::{exists, has_folders, is_folder, is_remote, root};
+
+use crate::files::{exchange, own_status, sync};
 use crate::journal::{self, Step};
+use crate::moves::Moves;
+use crate::path::with_usual_root;
 use crate::staging::{PREFIX, can_move, nearest_folder};
 use crate::{Disposal, Lock, Staging, Storage, children, is_hidden, real_path};
 
@@ -19,7 +23,16 @@ pub struct Commit<'a> {
     /// That of its first staging folder, which keeps the journal, then a slash and a part of its own.
     name: String,
     stagings: Vec<Staging>,
+    /// The tables or folders that it changes.
+    folders: Vec<PathBuf>,
+    /// Those on this machine, and the staged folders that they bring.
     steps: Vec<Step>,
+    unsynced: Vec<PathBuf>,
+    remote: Moves,
+    /// By the folder that each serves.
+    outposts: HashMap<PathBuf, PathBuf>,
+    /// How many names in outposts and staging folders have been given out.
+    names: usize,
     /// The names that planned steps will take.
     taken: HashSet<PathBuf>,
     replaced: Vec<Replaced>,
@@ -38,20 +51,36 @@ impl Storage {
     /// Starts a commit to these tables or folders, once their readers are done. Dropping it changes nothing.
     pub fn commit(&self, folders: &[&Path], stagings: Vec<Staging>) -> Result<Commit<'_>> {
         let lock = self.exclude_readers(folders)?;
+        let mut remote = Moves::default();
+        remote.originals.extend(stagings.iter().flat_map(|staging| staging.originals.clone()));
         Ok(Commit {
             storage: self,
             name: format!("{}/{:x}", stagings.first().map_or("", Staging::name), fastrand::u64(..)),
             stagings,
+            folders: folders.iter().map(|folder| with_usual_root(folder)).collect(),
             steps: Vec::new(),
+            unsynced: Vec::new(),
+            remote,
+            outposts: HashMap::new(),
+            names: 0,
             taken: HashSet::new(),
             replaced: Vec::new(),
             lock,
         })
     }
 
-    /// Makes the staged folder the new folder `target`, which must not exist.
-    pub fn publish(&self, staging: Staging, target: &Path) -> Result<()> {
-        Step::new(&staging.folder(), target)?.make()
+    /// Makes the staged folder `new` the folder `target`, which must not exist.
+    pub fn publish(&self, staging: Staging, new: &Path, target: &Path) -> Result<()> {
+        if !is_remote(target) {
+            sync(&[new.to_owned()])?;
+            return Step::new(new, target)?.make();
+        }
+        let mut commit = self.commit(&[target], vec![staging])?;
+        if exists(target)? {
+            return Err(Error::execution(format!("{} already exists", target.display())));
+        }
+        commit.append(new, target)?;
+        commit.finish()
     }
 }
 
@@ -60,14 +89,14 @@ impl Commit<'_> {
     pub fn append(&mut self, new: &Path, target: &Path) -> Result<()> {
         let target = real_path(target);
         let new = self.bring_near(new, &target)?;
-        let is_new = self.is_free(&target);
+        let is_new = self.is_free(&target)?;
         self.taken.insert(target.clone());
         if is_new {
             self.take_names(&new, &target)?;
             return self.plan_move(&new, &target);
         }
         for file in children(&new)? {
-            self.plan_move(&file, &free_name(&target, &file, |name| self.is_free(name)))?;
+            self.plan_move(&file, &free_name(&target, &file, |name| self.is_free(name))?)?;
         }
         Ok(())
     }
@@ -90,22 +119,33 @@ impl Commit<'_> {
         }
         let new = self.bring_near(new, &target)?;
         self.take_names(&new, &target)?;
-        let Some(old) = status(&target) else { return self.plan_move(&new, &target) };
-        let root = self.staging_of(&new)?.root.clone();
-        let entries = if old.is_dir() { children(&target)? } else { Vec::new() };
+        let Some(old) = skep_files::status(&target)? else { return self.plan_move(&new, &target) };
+        let entries = if old.is_folder() { children(&target)? } else { Vec::new() };
         let (kept, dropped): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|entry| is_staging(entry) || keep_hidden && stays(entry));
-        let aside = root.join(format!("old-{}", self.replaced.len()));
-        let now_at = if !old.is_dir() {
-            self.steps.push(Step::new(&target, &aside)?);
+        let scratch = match is_remote(&target) {
+            true => self.outpost(&target)?,
+            false => self.staging_of(&new)?.root.clone(),
+        };
+        let aside = self.new_name(&scratch);
+        let now_at = if !old.is_folder() {
+            self.set_aside(&target, &aside)?;
             self.plan_move(&new, &target)?;
             aside
-        } else if kept.is_empty() && inherit(&new, &old) && can_exchange(&root) {
+        } else if kept.is_empty()
+            && !is_remote(&target)
+            && inherit(&new, &target)
+            && can_exchange(&scratch)
+        {
             self.steps.push(Step { swaps: true, ..Step::new(&new, &target)? });
             new
         } else {
+            // The folder itself stays, and so do its group, mode and access list.
             for entry in dropped {
-                self.steps.push(Step::new(&entry, &aside.join(copy_name(&entry, 0)))?);
+                self.set_aside(&entry, &aside.join(copy_name(&entry, 0)))?;
+            }
+            if !has_folders(&target)? {
+                self.remote.kept_folders.push(target.clone());
             }
             for file in children(&new)? {
                 self.plan_move(&file, &target.join(copy_name(&file, 0)))?;
@@ -120,26 +160,32 @@ impl Commit<'_> {
     /// Plans to move a folder that is in use to a path that is free.
     pub fn relocate(&mut self, from: &Path, to: &Path) -> Result<()> {
         self.storage.check_removable(from)?;
-        if !self.is_free(to) {
+        if !self.is_free(to)? {
             let to = crate::uri(to);
             return Err(Error::execution(format!("The new location already exists: {to}")));
         }
+        let (from, to) = (&with_usual_root(from), &with_usual_root(to));
         let is_near = |staging| [from, to].iter().all(|end| can_move(staging, nearest_folder(end)));
-        if self.stagings.iter().any(is_near) {
+        if root(from) == root(to) && (is_remote(to) || self.stagings.iter().any(is_near)) {
             return self.plan_move(from, to);
         }
         let (leaving, arriving) = (self.storage.stage(from)?, self.storage.stage(to)?);
-        crate::copy(from, &arriving.folder())?;
-        self.plan_move(from, &leaving.root.join("old"))?;
-        self.plan_move(&arriving.folder(), to)?;
+        let scratch = match skep_files::parent(from).filter(|_| is_remote(from)) {
+            Some(parent) => leaving.outpost(parent)?,
+            None => leaving.root.clone(),
+        };
+        let copy = arriving.folder();
         self.stagings.extend([leaving, arriving]);
-        Ok(())
+        crate::copy(from, &copy)?;
+        self.set_aside(from, &scratch.join("old"))?;
+        let copy = self.bring_near(&copy, to)?;
+        self.plan_move(&copy, to)
     }
 
     /// Makes the moves. If one fails, the files move back.
     pub fn finish(self) -> Result<()> {
         // One rename happens whole or not at all.
-        let needs_journal = self.steps.len() > 1;
+        let needs_journal = self.steps.len() > 1 || !self.remote.is_empty();
         self.make(needs_journal, || Ok(()))
     }
 
@@ -152,12 +198,20 @@ impl Commit<'_> {
 
     fn make(self, needs_journal: bool, record: impl FnOnce() -> Result<()>) -> Result<()> {
         let Some(keeper) = self.stagings.first() else { return record() };
+        sync(&self.unsynced)?;
+        self.remote.upload()?;
         if needs_journal {
             self.open_journal(keeper)?;
         }
-        let outcome = self.steps.iter().try_for_each(Step::make).and_then(|()| record());
-        if outcome.is_err() {
-            self.steps.iter().rev().try_for_each(Step::take_back)?;
+        let outcome = (self.steps.iter().try_for_each(Step::make))
+            .and_then(|()| self.remote.make(&keeper.root))
+            .and_then(|()| record());
+        if let Err(cause) = &outcome {
+            journal::settle(&keeper.root, &|_| Ok(false)).map_err(|error| {
+                Error::execution(format!(
+                    "{cause}. The next run will put the old files back, since this one {error}"
+                ))
+            })?;
         }
         if needs_journal {
             journal::close(&keeper.root)?;
@@ -165,12 +219,11 @@ impl Commit<'_> {
         }
         outcome?;
         drop(self.lock);
-        for old in self
-            .replaced
-            .iter()
-            .filter(|old| old.disposal == Disposal::Trash && holds_anything(&old.now_at))
-        {
-            if let Err(error) = self.storage.move_to_trash(&old.now_at, &old.was_at) {
+        for old in self.replaced.iter().filter(|old| old.disposal == Disposal::Trash) {
+            let kept = holds_anything(&old.now_at).and_then(|holds| {
+                holds.then(|| self.storage.move_to_trash(&old.now_at, &old.was_at)).transpose()
+            });
+            if let Err(error) = kept {
                 self.storage
                     .console
                     .warn(&format!("Warning: the old files are not in the trash: {error}"));
@@ -187,21 +240,56 @@ impl Commit<'_> {
         journal::open(&keeper.root, &self.name, &self.steps)
     }
 
-    fn is_free(&self, path: &Path) -> bool {
-        !self.taken.contains(path) && status(path).is_none()
+    fn is_free(&self, path: &Path) -> Result<bool> {
+        Ok(!self.taken.contains(path) && !exists(path)?)
+    }
+
+    fn new_name(&mut self, scratch: &Path) -> PathBuf {
+        self.names += 1;
+        scratch.join(format!("passing-{}", self.names))
+    }
+
+    /// The hidden folder through which files pass on their way to and from a remote `target`.
+    fn outpost(&mut self, target: &Path) -> Result<PathBuf> {
+        let table = self.folders.iter().find(|folder| target.starts_with(folder));
+        let place = table.map_or(target, PathBuf::as_path);
+        if !self.outposts.contains_key(place) {
+            let keeper =
+                self.stagings.first().ok_or_else(|| Error::internal("nothing was staged"))?;
+            self.outposts.insert(place.to_owned(), keeper.outpost(place)?);
+        }
+        Ok(self.outposts[place].clone())
     }
 
     /// Keeps a later append of this commit off the names that `new` will bring to `target`.
     fn take_names(&mut self, new: &Path, target: &Path) -> Result<()> {
-        if new.is_dir() {
+        if is_folder(new)? {
             self.taken.extend(children(new)?.iter().map(|file| target.join(copy_name(file, 0))));
         }
         Ok(())
     }
 
     fn plan_move(&mut self, from: &Path, to: &Path) -> Result<()> {
-        self.steps.push(Step::new(from, to)?);
         self.taken.insert(to.to_owned());
+        if !is_remote(to) {
+            self.steps.push(Step::new(from, to)?);
+            return Ok(());
+        }
+        if root(from) == root(to) {
+            return self.remote.bring(from, to);
+        }
+        // The outpost of a partition that is elsewhere serves all its files.
+        let is_file = !is_folder(from)?;
+        let outpost = self.outpost(skep_files::parent(to).filter(|_| is_file).unwrap_or(to))?;
+        let landing = self.new_name(&outpost);
+        self.remote.bring_by_way_of(from, &landing, to)
+    }
+
+    fn set_aside(&mut self, from: &Path, to: &Path) -> Result<()> {
+        if is_remote(from) {
+            return self.remote.set_aside(from, to);
+        }
+        self.steps.push(Step::new(from, to)?);
         Ok(())
     }
 
@@ -212,30 +300,38 @@ impl Commit<'_> {
 
     /// A partition may lie on another file system than its table. Its files are then staged again, there.
     fn bring_near(&mut self, new: &Path, target: &Path) -> Result<PathBuf> {
-        if can_move(self.staging_of(new)?, nearest_folder(target)) {
-            return Ok(new.to_owned());
+        let mut near = new.to_owned();
+        if is_remote(target) {
+            return Ok(near);
         }
-        let staging = self.storage.stage(target)?;
-        let near = staging.folder();
-        crate::copy(new, &near)?;
-        self.stagings.push(staging);
+        if !can_move(self.staging_of(new)?, nearest_folder(target)) {
+            let staging = self.storage.stage(target)?;
+            near = staging.folder();
+            crate::copy(new, &near)?;
+            self.stagings.push(staging);
+        }
+        self.unsynced.push(near.clone());
         Ok(near)
     }
 }
 
 /// The next of `a.txt`, `a_copy_1.txt` and so on in `folder`, as Hive's `Hive.mvFile` names them.
-pub fn free_name(folder: &Path, file: &Path, is_free: impl Fn(&Path) -> bool) -> PathBuf {
+pub fn free_name(
+    folder: &Path,
+    file: &Path,
+    is_free: impl Fn(&Path) -> Result<bool>,
+) -> Result<PathBuf> {
     let name = |copy| folder.join(copy_name(file, copy));
     // By doubling and then halving, since each of a thousand INSERTs would otherwise try all the names before it.
     let (mut taken, mut free) = (0, 0);
-    while !is_free(&name(free)) {
+    while !is_free(&name(free))? {
         (taken, free) = (free, 2 * free + 1);
     }
     while free > taken + 1 {
         let middle = taken.midpoint(free);
-        if is_free(&name(middle)) { free = middle } else { taken = middle }
+        if is_free(&name(middle))? { free = middle } else { taken = middle }
     }
-    name(free)
+    Ok(name(free))
 }
 
 fn copy_name(file: &Path, copy: usize) -> OsString {
@@ -251,7 +347,7 @@ fn copy_name(file: &Path, copy: usize) -> OsString {
     name
 }
 
-fn is_staging(path: &Path) -> bool {
+pub(crate) fn is_staging(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
 }
 
@@ -260,12 +356,14 @@ fn stays(path: &Path) -> bool {
     is_hidden(path) && !crate::list::is_checksum(path)
 }
 
-fn holds_anything(path: &Path) -> bool {
-    path.is_file() || fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some())
+fn holds_anything(path: &Path) -> Result<bool> {
+    let Some(status) = skep_files::status(path)? else { return Ok(false) };
+    Ok(!status.is_folder() || !children(path)?.is_empty())
 }
 
 /// Gives the new folder the owner and mode of the old, if this user may.
-fn inherit(new: &Path, old: &fs::Metadata) -> bool {
+fn inherit(new: &Path, old: &Path) -> bool {
+    let Some(old) = own_status(old) else { return false };
     std::os::unix::fs::chown(new, Some(old.uid()), Some(old.gid())).is_ok()
         && old.mode() & 0o200 != 0
         && fs::set_permissions(new, old.permissions()).is_ok()
@@ -317,11 +415,11 @@ mod tests {
             let before = scratch.tree("data");
             // It has done its tidying, so only the mark on the lock can warn it.
             let reader = scratch.storage();
-            reader.tidy();
+            reader.tidy(Path::new("/"));
             let has_more = die_after(&scratch, steps);
             reader.begin_read(&scratch.path("data/two")).unwrap();
             assert_eq!(scratch.tree("data/two")["0"], "data/two/0", "after {steps} steps");
-            scratch.storage().tidy();
+            scratch.storage().tidy(Path::new("/"));
             assert_eq!(scratch.tree("data"), before, "after {steps} steps");
             assert_eq!(children(&scratch.path("data")).unwrap().len(), 2);
             if !has_more {
@@ -346,7 +444,7 @@ mod tests {
         let [live, dead] = [(); 2].map(|()| scratch.storage().stage(&scratch.path("t")).unwrap());
         let folder = dead.folder();
         dead.abandon();
-        scratch.storage().tidy();
+        scratch.storage().tidy(Path::new("/"));
         assert!(live.folder().exists() && !folder.exists());
     }
 }

@@ -1,60 +1,25 @@
-//! Plain operations on files, with errors that name the file.
+//! Moving, copying and syncing whole folders.
 
-use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
-use rustix::io::Errno;
 use skep_base::{Error, Result};
+use skep_files::{
+    Kind, TRANSFERS, copy_tree, erase, exists, has_folders, in_parallel, make_parent, root, walk,
+};
 
-use crate::{children, real_path};
+use crate::path::with_usual_root;
+use crate::{Attempt, real_path};
 
-/// Turns a failure of the system into `cannot VERB PATH: cause`.
-pub trait Attempt<T> {
-    fn attempt(self, verb: &str, path: &Path) -> Result<T>;
-}
-
-impl<T, E: Into<io::Error>> Attempt<T> for std::result::Result<T, E> {
-    fn attempt(self, verb: &str, path: &Path) -> Result<T> {
-        self.map_err(|error| {
-            Error::execution(format!("cannot {verb} {}: {}", path.display(), error.into()))
-        })
-    }
-}
-
-/// Makes the folder and those above it, unless they exist.
-pub fn make_folder(path: &Path) -> Result<()> {
-    fs::create_dir_all(path).attempt("make the folder", path)
-}
-
-pub(crate) fn make_parent(path: &Path) -> Result<()> {
-    path.parent().map_or(Ok(()), make_folder)
-}
-
-/// What is at the path itself, be it a link.
-pub(crate) fn status(path: &Path) -> Option<Metadata> {
-    fs::symlink_metadata(path).ok()
-}
-
-/// Deletes a file, a link or a whole folder for good. It may be gone already.
-pub(crate) fn erase(path: &Path) -> Result<()> {
-    let is_folder = status(path).is_some_and(|status| status.is_dir());
-    match if is_folder { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        result => result.attempt("delete", path),
-    }
+/// What is at a path of this machine, be it a link.
+pub(crate) fn own_status(path: &Path) -> Option<std::fs::Metadata> {
+    std::fs::symlink_metadata(path).ok()
 }
 
 /// Renames within one file system, and never over something else.
 pub(crate) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
-    match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
-        Err(errno) if lacks_rename_flags(errno) && status(to).is_some() => {
-            Err(ErrorKind::AlreadyExists.into())
-        }
-        Err(errno) if lacks_rename_flags(errno) => fs::rename(from, to),
-        result => Ok(result?),
-    }
+    skep_files::store(from)?.rename(from, to)
 }
 
 /// Swaps two names at one instant.
@@ -62,24 +27,28 @@ pub(crate) fn exchange(one: &Path, other: &Path) -> rustix::io::Result<()> {
     renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)
 }
 
-/// NFS and many FUSE file systems know only the plain rename.
-fn lacks_rename_flags(errno: Errno) -> bool {
-    [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP].contains(&errno)
-}
-
-/// Moves a file or folder to a path that is free, on any file system, making the folders above it.
+/// Moves a file or folder to a path that is free, on any store, making the folders above it.
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
+    let (from, to) = (&with_usual_root(from), &with_usual_root(to));
+    let verb = format!("move {} to", from.display());
     make_parent(to)?;
-    match rename_new(from, to) {
-        Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-            let draft = hidden_sibling(to);
-            let moved =
-                copy(from, &draft).and_then(|()| rename_new(&draft, to).attempt("make", to));
-            erase(if moved.is_ok() { from } else { &draft })?;
-            moved
+    let renames = has_folders(to)?;
+    if renames && root(from) == root(to) {
+        match rename_new(from, to) {
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => {}
+            outcome => return outcome.attempt(&verb, to),
         }
-        result => result.attempt(&format!("move {} to", from.display()), to),
     }
+    if exists(to)? {
+        return Err(ErrorKind::AlreadyExists).attempt(&verb, to);
+    }
+    let draft = if renames { hidden_sibling(to) } else { to.clone() };
+    let mut moved = copy(from, &draft);
+    if renames {
+        moved = moved.and_then(|()| rename_new(&draft, to).attempt("make", to));
+    }
+    let erased = erase(if moved.is_ok() { from } else { &draft });
+    moved.and(erased)
 }
 
 /// Copies a file, or a folder with all that is in it. Links are followed.
@@ -87,18 +56,29 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     if real_path(to).starts_with(real_path(from)) {
         return Err(Error::execution(format!("cannot copy {} into itself", from.display())));
     }
-    if !from.is_dir() {
-        // Not `fs::copy`, which would carry a read-only mode over and refuse a pipe.
-        let mut source = fs::File::open(from).attempt("read", from)?;
-        let mut target = fs::File::create(to).attempt("write", to)?;
-        return io::copy(&mut source, &mut target)
-            .map(drop)
-            .attempt(&format!("copy {} to", from.display()), to);
+    copy_tree(&with_usual_root(from), &with_usual_root(to))
+}
+
+/// Waits until the disk has the files in these folders of this machine. Otherwise a power cut could keep the
+/// rename that follows, and lose the rows.
+pub(crate) fn sync(folders: &[PathBuf]) -> Result<()> {
+    let mut files = Vec::new();
+    for folder in folders {
+        files.extend(walk(folder, &|_| true)?);
     }
-    make_folder(to)?;
-    children(from)?
-        .iter()
-        .try_for_each(|child| copy(child, &to.join(child.file_name().unwrap_or_default())))
+    files.retain(|file| file.status.kind == Kind::File && file.status.length > 0);
+    in_parallel(&files, TRANSFERS, |file| {
+        std::fs::File::open(&file.path).and_then(|it| it.sync_data()).attempt("write", &file.path)
+    })?;
+    Ok(())
+}
+
+/// An object store forgets a folder when its last file leaves, so this marks the one that held `path`.
+pub(crate) fn keep_parent(path: &Path) -> Result<()> {
+    match skep_files::parent(path) {
+        Some(parent) if !has_folders(path)? && !exists(parent)? => skep_files::make_folder(parent),
+        _ => Ok(()),
+    }
 }
 
 /// A name that no other run has.

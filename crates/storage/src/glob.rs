@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 use skep_base::{Error, Result};
+use skep_files::{TRANSFERS, children, exists, in_parallel, is_folder, is_remote};
 
-use crate::children;
-use crate::files::status;
-use crate::path::{local_part, normalize};
+use crate::path::{Anchored, Side, anchor, normalize};
 
 /// Braces multiply, so a short pattern can stand for any number of paths.
 const MOST_ALTERNATIVES: usize = 100_000;
@@ -15,21 +14,37 @@ const MOST_ALTERNATIVES: usize = 100_000;
 /// The existing paths that a path or URI with wildcards matches, sorted. A relative one starts from `base`.
 /// Hidden names match like any other.
 pub fn glob(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+    glob_on(Some(base), pattern, Side::Default)
+}
+
+/// As [`glob`], where a pattern with no scheme is for this machine.
+pub fn glob_local(pattern: &str) -> Result<Vec<PathBuf>> {
+    glob_on(None, pattern, Side::Local)
+}
+
+pub(crate) fn glob_on(base: Option<&Path>, pattern: &str, side: Side) -> Result<Vec<PathBuf>> {
     let illegal =
         |cause: String| Error::semantic(format!("Illegal file pattern: {cause} in {pattern}"));
     let mut matches = Vec::new();
-    for alternative in expand_braces(&local_part(pattern)?).map_err(illegal)? {
-        let mut paths =
-            vec![if alternative.starts_with('/') { PathBuf::from("/") } else { base.to_owned() }];
-        for name in alternative.split('/').filter(|name| !name.is_empty()) {
-            paths = match parse_name(name).map_err(illegal)? {
+    for alternative in expand_braces(pattern).map_err(illegal)? {
+        // An empty choice in braces names the folder that the pattern starts from.
+        let written =
+            if alternative.is_empty() && !pattern.is_empty() { "." } else { &alternative };
+        let Anchored { start, rest, .. } = anchor(base, written, side)?;
+        let threads = if is_remote(&start) { TRANSFERS } else { 1 };
+        let (mut paths, mut are_listed) = (vec![start], false);
+        for name in rest.split('/').filter(|name| !name.is_empty()) {
+            let name = parse_name(name).map_err(illegal)?;
+            are_listed = matches!(name, Name::Pattern(_));
+            paths = match name {
                 Name::Plain(name) => {
                     paths.iter().map(|path| normalize(&path.join(&name))).collect()
                 }
-                Name::Pattern(regex) => matching_children(&paths, &regex)?,
+                Name::Pattern(regex) => matching_children(&paths, &regex, threads)?,
             };
         }
-        matches.extend(paths.into_iter().filter(|path| status(path).is_some()));
+        let found = in_parallel(&paths, threads, |path| Ok(are_listed || exists(path)?))?;
+        matches.extend(paths.into_iter().zip(found).filter_map(|(path, is)| is.then_some(path)));
     }
     matches.sort();
     matches.dedup();
@@ -133,12 +148,10 @@ fn parse_name(name: &str) -> Result<Name, String> {
         .map_err(|_| "Illegal character class".to_owned())
 }
 
-fn matching_children(folders: &[PathBuf], regex: &Regex) -> Result<Vec<PathBuf>> {
+fn matching_children(folders: &[PathBuf], regex: &Regex, threads: usize) -> Result<Vec<PathBuf>> {
     let matches =
         |path: &PathBuf| regex.is_match(&path.file_name().unwrap_or_default().to_string_lossy());
-    let mut found = Vec::new();
-    for folder in folders.iter().filter(|folder| folder.is_dir()) {
-        found.extend(children(folder)?.into_iter().filter(matches));
-    }
-    Ok(found)
+    let list =
+        |folder: &PathBuf| if is_folder(folder)? { children(folder) } else { Ok(Vec::new()) };
+    Ok(in_parallel(folders, threads, list)?.into_iter().flatten().filter(matches).collect())
 }

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 
 use skep_base::{Error, Result};
+use skep_files::{inside, is_remote, root};
 
 use crate::path::real_parent;
 use crate::{Storage, real_path};
 
 /// Each folder directly in one of these is someone's home.
-const HOMES: [&str; 2] = ["/home", "/Users"];
+const HOMES: [&str; 2] = ["home", "Users"];
+const REMOTE_HOMES: [&str; 1] = ["user"];
 
 const SYSTEM: [&str; 8] = ["/bin", "/boot", "/dev", "/etc", "/lib", "/opt", "/sbin", "/usr"];
 
@@ -52,6 +54,10 @@ impl Storage {
         }
         protected.add(&self.home.join("warehouse"), "the warehouse");
         protected.add(&self.home.join("catalog.db"), "skep's catalog");
+        if is_remote(path) {
+            protected.add(&Path::new(root(path)).join("tmp"), "the temporary folder");
+            protected.add(&Path::new(root(path)).join("user/hive/warehouse"), "Hive's warehouse");
+        }
         match objection(&real_parent(path), &protected.0) {
             Some(reason) => Err(Error::execution(format!(
                 "refusing to delete or overwrite {}: it {reason}",
@@ -63,8 +69,9 @@ impl Storage {
 }
 
 fn objection(path: &Path, protected: &[(PathBuf, &str)]) -> Option<String> {
-    let Some(parent) = path.parent() else { return Some("is the root folder".to_owned()) };
-    if HOMES.iter().any(|homes| Path::new(homes) == parent || Path::new(homes) == path) {
+    let Some(parent) = inside(path).parent() else { return Some("is the root folder".to_owned()) };
+    let homes: &[&str] = if is_remote(path) { &REMOTE_HOMES } else { &HOMES };
+    if homes.iter().any(|homes| [parent, inside(path)].contains(&Path::new(homes))) {
         return Some("is or holds a home folder".to_owned());
     }
     if let Some((_, role)) = protected.iter().find(|(folder, _)| folder == path) {

@@ -5,11 +5,14 @@ use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
+use skep_files::{TRANSFERS, erase, in_parallel, make_parent};
 
 use crate::Attempt;
-use crate::files::{erase, exchange, make_parent, rename_new, status};
+use crate::files::{exchange, own_status, rename_new};
+use crate::moves::{Move, WAVES};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Step {
@@ -32,8 +35,8 @@ impl Step {
     }
 
     pub fn take_back(&self) -> Result<()> {
-        let was_made = status(&self.to).is_some_and(|status| status.ino() == self.inode)
-            && (self.swaps || status(&self.from).is_none());
+        let was_made = own_status(&self.to).is_some_and(|status| status.ino() == self.inode)
+            && (self.swaps || own_status(&self.from).is_none());
         if was_made { self.rename(&self.to, &self.from) } else { Ok(()) }
     }
 
@@ -52,12 +55,46 @@ fn path(staging: &Path) -> PathBuf {
 
 /// From here until [`close`], a failure of any kind means that the steps are taken back.
 pub(crate) fn open(staging: &Path, commit: &str, steps: &[Step]) -> Result<()> {
-    let bytes = postcard::to_stdvec(&(commit, steps))
+    save(&path(staging), &(commit, steps))
+}
+
+fn wave_path(staging: &Path, number: usize) -> PathBuf {
+    staging.join(format!("wave-{number}"))
+}
+
+/// Adds moves on remote stores to an open journal.
+pub(crate) fn begin_wave(staging: &Path, number: usize, moves: &[Move]) -> Result<()> {
+    save(&wave_path(staging, number), &moves)
+}
+
+fn wave(staging: &Path, number: usize) -> Result<Vec<Move>> {
+    load(&wave_path(staging, number)).map(Option::unwrap_or_default)
+}
+
+/// Where the remote moves of the journal go to.
+pub(crate) fn remote_paths(staging: &Path) -> Result<Vec<PathBuf>> {
+    let waves = (0..WAVES).map(|number| wave(staging, number)).collect::<Result<Vec<_>>>()?;
+    Ok(waves.into_iter().flatten().map(|step| step.to).collect())
+}
+
+/// Writes a record whole or not at all.
+pub(crate) fn save(path: &Path, record: &impl Serialize) -> Result<()> {
+    let bytes = postcard::to_stdvec(record)
         .map_err(|error| Error::execution(format!("cannot commit: {error}")))?;
-    let draft = staging.join("journal.draft");
-    fs::write(&draft, bytes)
-        .and_then(|()| fs::rename(&draft, path(staging)))
-        .attempt("write", &draft)
+    let draft = path.with_extension("draft");
+    fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path)).attempt("write", &draft)
+}
+
+pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let bytes = match fs::read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        bytes => bytes.attempt("read", path)?,
+    };
+    postcard::from_bytes(&bytes).map(Some).map_err(|error| {
+        Error::execution(format!("the journal {} is damaged: {error}", path.display()))
+    })
 }
 
 /// Notes that the journal in `keeper` also moves files in and out of `staging`.
@@ -77,17 +114,13 @@ pub(crate) fn close(staging: &Path) -> Result<()> {
 /// Takes back the steps of an open journal, if there is one, unless its commit `stands`. It can itself be cut short
 /// and run again.
 pub(crate) fn settle(staging: &Path, stands: &dyn Fn(&str) -> Result<bool>) -> Result<()> {
-    let path = path(staging);
-    let bytes = match fs::read(&path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(());
-        }
-        bytes => bytes.attempt("read", &path)?,
-    };
-    let (commit, steps): (String, Vec<Step>) = postcard::from_bytes(&bytes).map_err(|error| {
-        Error::execution(format!("the journal {} is damaged: {error}", path.display()))
-    })?;
+    let Some((commit, steps)) = load::<(String, Vec<Step>)>(&path(staging))? else { return Ok(()) };
     if !stands(&commit)? {
+        for number in (0..WAVES).rev() {
+            in_parallel(&wave(staging, number)?, TRANSFERS, Move::take_back)?;
+            // The next wave puts old files back under names that this one lists.
+            erase(&wave_path(staging, number))?;
+        }
         steps.iter().rev().try_for_each(Step::take_back)?;
     }
     close(staging)

@@ -8,6 +8,7 @@ mod journal;
 mod list;
 mod lock;
 mod mapping;
+mod moves;
 pub mod partition;
 mod path;
 pub mod shell;
@@ -16,18 +17,23 @@ mod staging;
 mod tests;
 mod trash;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use skep_base::{Console, Error, Result};
 
 pub use commit::{Commit, free_name};
-pub use files::{Attempt, copy, make_folder, rename};
-pub use glob::{glob, split_commas};
-pub use list::{DataFile, children, data_files, is_hidden};
+pub use files::{copy, rename};
+pub use glob::{glob, glob_local, split_commas};
+pub use list::{DataFile, data_files, is_checksum, is_hidden};
 pub use lock::{Lock, Turn};
-pub use path::{real_path, resolve, resolve_from, uri, working_folder};
+pub use mapping::HINT as MAP_HINT;
+pub use path::{
+    hint_for_missing, real_path, resolve, resolve_from, resolve_local, start_folder, uri,
+    working_folder,
+};
+pub use skep_files::{Attempt, children, make_folder};
 pub use staging::Staging;
 pub use trash::Disposal;
 
@@ -38,7 +44,8 @@ pub struct Storage {
     protected: Mutex<guard::Protected>,
     spares: staging::Spares,
     reads: Mutex<HashMap<PathBuf, Lock>>,
-    tidied: Once,
+    /// The roots of the stores that this session has tidied.
+    tidied: Mutex<HashSet<String>>,
     witness: Witness,
 }
 
@@ -54,7 +61,7 @@ impl Storage {
             protected: Mutex::default(),
             spares: Arc::default(),
             reads: Mutex::default(),
-            tidied: Once::new(),
+            tidied: Mutex::default(),
             witness: Box::new(|_| Ok(false)),
         }
     }
@@ -66,16 +73,24 @@ impl Storage {
         Self { witness: Box::new(witness), ..self }
     }
 
-    /// Clears what dead runs staged, and the trash that is past its day. Once for each session is enough.
-    fn tidy(&self) {
-        self.tidied.call_once(|| {
-            for error in [self.clear_dead_staging(), self.empty_old_trash()]
-                .into_iter()
-                .filter_map(Result::err)
-            {
-                self.console.warn(&format!("Warning: {error}"));
+    /// Undoes what dead runs left half done on a remote store. Call it before looking at a path without a lock.
+    pub fn approach(&self, path: &Path) {
+        if skep_files::is_remote(path) {
+            self.tidy(path);
+        }
+    }
+
+    /// Clears what dead runs staged, and the trash that is past its day, here and on the store of `path`. Once for
+    /// each session is enough. Other stores wait for a run that uses them, which has their keys and can reach them.
+    fn tidy(&self, path: &Path) {
+        for root in ["", skep_files::root(&path::with_usual_root(path))] {
+            if self.tidied.lock().unwrap_or_else(PoisonError::into_inner).insert(root.to_owned()) {
+                let outcomes = [self.clear_dead_staging(root), self.empty_old_trash(root)];
+                for error in outcomes.into_iter().filter_map(Result::err) {
+                    self.console.warn(&format!("Warning: {error}"));
+                }
             }
-        });
+        }
     }
 }
 

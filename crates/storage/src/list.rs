@@ -1,13 +1,9 @@
 //! Listing folders as Hadoop's input formats do.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use skep_base::Result;
-use walkdir::WalkDir;
-
-use crate::Attempt;
+use skep_files::{Attempt, Kind, walk};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DataFile {
@@ -22,41 +18,27 @@ pub fn is_hidden(path: &Path) -> bool {
 }
 
 /// Whether it is one of the `.NAME.crc` files that Hadoop keeps beside local files.
-pub(crate) fn is_checksum(path: &Path) -> bool {
+pub fn is_checksum(path: &Path) -> bool {
     is_hidden(path) && path.extension().is_some_and(|extension| extension == "crc")
-}
-
-/// All that is directly in a folder, hidden or not, by name. A missing folder has nothing.
-pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.attempt("list", folder)?,
-    };
-    let mut paths = entries
-        .map(|entry| Ok(entry.attempt("list", folder)?.path()))
-        .collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
 }
 
 /// The file itself, or the files at any depth under a folder that are not hidden, by name.
 /// Links are followed. A missing path has no files.
 pub fn data_files(path: &Path) -> Result<Vec<DataFile>> {
-    if !path.try_exists().attempt("list", path)? {
-        return Ok(Vec::new());
-    }
-    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
-        let entry = match entry {
-            // Editors leave hidden links that lead nowhere.
-            Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => continue,
-            entry => entry.attempt("list", path)?,
-        };
-        if !entry.file_type().is_dir() {
-            let length = entry.metadata().attempt("read", entry.path())?.len();
-            files.push(DataFile { path: entry.into_path(), length });
+    for entry in walk(path, &|entry| !is_hidden(&entry.path) && !is_folder_mark(&entry.path))? {
+        if entry.status.kind == Kind::Other && entry.status.is_link {
+            // A link that leads nowhere stands for rows that cannot be read.
+            std::fs::metadata(&entry.path).attempt("read", &entry.path)?;
+        }
+        if !entry.status.is_folder() {
+            files.push(DataFile { path: entry.path, length: entry.status.length });
         }
     }
     Ok(files)
+}
+
+/// The empty object by which `s3n:` and Amazon EMR mark a folder.
+fn is_folder_mark(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(b"_$folder$")
 }

@@ -13,8 +13,8 @@ use std::sync::PoisonError;
 
 use sha1::{Digest, Sha1};
 use skep_base::Result;
+use skep_files::make_parent;
 
-use crate::files::make_parent;
 use crate::{Attempt, Storage, real_path};
 
 /// Locks that are held until this is dropped.
@@ -80,7 +80,7 @@ impl Storage {
     }
 
     fn lock_data(&self, folders: &[&Path], mode: Mode) -> Result<Lock> {
-        self.tidy();
+        folders.iter().for_each(|folder| self.tidy(folder));
         let lock = self
             .take_all(folders.iter().map(|folder| self.request(folder, "data", mode)).collect())?;
         for held in &lock.0 {

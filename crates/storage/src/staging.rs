@@ -4,6 +4,7 @@
 //! the home to their target, the folder is in the home too and serves the session's next statement again: deleting a
 //! folder takes milliseconds on a disk that is told of each freed block, which is more than a small statement takes.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{Read, Write};
@@ -13,18 +14,25 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use skep_base::{Error, Result};
+use skep_files::{erase, has_folders, is_remote, root};
 
-use crate::files::{erase, rename_new, status, unique_name};
+use crate::files::{own_status, rename_new, unique_name};
 use crate::lock::{LockFile, Mode};
 use crate::{Attempt, Storage, children, journal, make_folder, real_path};
 
 pub(crate) const PREFIX: &str = ".skep-staging-";
 
+/// The file in a staging folder that lists its folders on remote stores.
+const OUTPOSTS: &str = "outposts";
+
 pub(crate) type Spares = Arc<Mutex<Vec<Area>>>;
 
-/// A folder on the file system of its target. Dropping it deletes what was not committed.
+/// A folder of this machine, on the file system of its target if that is here. Dropping it deletes what was not
+/// committed.
 pub struct Staging {
     pub(crate) root: PathBuf,
+    /// See [`Self::stand_in`].
+    pub(crate) originals: HashMap<PathBuf, PathBuf>,
     /// `None` only while it is dropped.
     area: Option<Area>,
     /// Where it goes after use, if it is in the home.
@@ -44,6 +52,40 @@ impl Staging {
     /// Where to write. It exists, and starts empty.
     pub fn folder(&self) -> PathBuf {
         self.root.join("new")
+    }
+
+    fn of(area: Area, spares: Weak<Mutex<Vec<Area>>>) -> Self {
+        Self { root: area.root.clone(), originals: HashMap::new(), area: Some(area), spares }
+    }
+
+    /// Puts a placeholder at `staged` for a file on the target's remote store. The commit then moves that file,
+    /// whose bytes never come to this machine. The placeholder has its length, and must keep its name.
+    pub fn stand_in(&mut self, staged: &Path, original: &Path) -> Result<()> {
+        let length = skep_files::status(original)?.map_or(0, |status| status.length);
+        fs::File::create(staged).and_then(|file| file.set_len(length)).attempt("write", staged)?;
+        self.originals.insert(staged.to_owned(), real_path(original));
+        Ok(())
+    }
+
+    /// A new hidden folder on a remote store, which goes when this does. It is in `place` or as near as can be, so
+    /// that its files get the group and the access list that they would get there.
+    pub(crate) fn outpost(&self, place: &Path) -> Result<PathBuf> {
+        let mut parent = place;
+        for folder in skep_files::ancestors(place) {
+            parent = folder;
+            let status = skep_files::status(folder)?;
+            if status.map_or(!has_folders(place)?, |status| status.is_folder()) {
+                break;
+            }
+        }
+        let mut known = outposts(&self.root)?;
+        let outpost = parent.join(format!("{PREFIX}{}", unique_name()));
+        known.push(outpost.clone());
+        journal::save(&self.root.join(OUTPOSTS), &known)?;
+        if has_folders(place)? {
+            make_folder(&outpost)?;
+        }
+        Ok(outpost)
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -83,7 +125,7 @@ impl Area {
     }
 
     fn empty(&self) -> Result<()> {
-        journal::settle(&self.root, &|_| Ok(false))?;
+        settle(&self.root, &|_| Ok(false))?;
         let new = self.root.join("new");
         for entry in children(&self.root)? {
             // After a swap, `new` is the folder that was replaced.
@@ -105,20 +147,17 @@ impl Drop for Area {
 impl Storage {
     /// A place for files that will go to the folder `target`, or under it. `target` need not exist.
     pub fn stage(&self, target: &Path) -> Result<Staging> {
-        self.tidy();
+        self.tidy(target);
+        if is_remote(target) {
+            return self.stage_in_home();
+        }
         let target = real_path(target);
         let nearest = nearest_folder(&target);
         // Only from outside a folder can it be swapped whole, which fails at the top of a mount.
         let is_mount = nearest == target && target.parent().and_then(device) != device(&target);
         let is_near_home = device(nearest_folder(&self.home)) == device(nearest);
         if !is_mount && is_near_home && is_writable(nearest) && !hands_down_access(nearest) {
-            let spare = self.spares.lock().unwrap_or_else(PoisonError::into_inner).pop();
-            let area = spare.map_or_else(|| Area::new(&self.records(), &self.home), Ok)?;
-            let staging = Staging {
-                root: area.root.clone(),
-                area: Some(area),
-                spares: Arc::downgrade(&self.spares),
-            };
+            let staging = self.stage_in_home()?;
             if can_move(&staging, nearest)
                 && (nearest != target || target.parent().is_some_and(is_writable))
             {
@@ -136,20 +175,29 @@ impl Storage {
     }
 
     fn stage_in(&self, parent: &Path) -> Result<Staging> {
-        let area = Area::new(&self.records(), parent)?;
-        Ok(Staging { root: area.root.clone(), area: Some(area), spares: Weak::new() })
+        Ok(Staging::of(Area::new(&self.records(), parent)?, Weak::new()))
+    }
+
+    fn stage_in_home(&self) -> Result<Staging> {
+        let spare = self.spares.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let area = spare.map_or_else(|| Area::new(&self.records(), &self.home), Ok)?;
+        Ok(Staging::of(area, Arc::downgrade(&self.spares)))
     }
 
     fn records(&self) -> PathBuf {
         self.home.join("staging")
     }
 
-    pub(crate) fn clear_dead_staging(&self) -> Result<()> {
+    /// Clears those that have files on the store with that root or, for the empty root, on no remote store.
+    pub(crate) fn clear_dead_staging(&self, store: &str) -> Result<()> {
         let records = children(&self.records())?;
         // Twice, since a folder may have had to wait for the journal of a later one.
         for path in records.iter().chain(&records).filter(|path| path.exists()) {
-            if let Some(record) = LockFile::try_take(path, Mode::Alone)? {
-                self.clear_recorded(&record)?;
+            let Some(record) = LockFile::try_take(path, Mode::Alone)? else { continue };
+            let Some(folder) = recorded_folder(&record)? else { continue };
+            let remote = [outposts(&folder)?, journal::remote_paths(&folder)?].concat();
+            if remote.is_empty() || remote.iter().any(|path| root(path) == store) {
+                clear(&record, &folder, &self.witness)?;
             }
         }
         Ok(())
@@ -157,7 +205,8 @@ impl Storage {
 
     /// Settles the commit of a run that is known to be dead, or waits for whoever is doing so.
     pub(crate) fn recover(&self, name: &str) -> Result<()> {
-        self.clear_recorded(&LockFile::take(&self.records().join(name), Mode::Alone)?)
+        let record = LockFile::take(&self.records().join(name), Mode::Alone)?;
+        recorded_folder(&record)?.map_or(Ok(()), |folder| clear(&record, &folder, &self.witness))
     }
 
     /// Whether the witness may yet be asked about the commit named `earlier`, now that `current` is being made.
@@ -166,28 +215,36 @@ impl Storage {
             [earlier, current].map(|commit| commit.split('/').next().unwrap_or_default());
         !earlier.is_empty() && earlier != current && self.records().join(earlier).exists()
     }
+}
 
-    fn clear_recorded(&self, record: &LockFile) -> Result<()> {
-        let mut root = Vec::new();
-        (&record.file).read_to_end(&mut root).attempt("read", &record.path)?;
-        let root = Path::new(OsStr::from_bytes(&root));
-        match root.file_name() {
-            None => Ok(()),
-            Some(name) if name.as_bytes().starts_with(PREFIX.as_bytes()) => {
-                clear(record, root, &self.witness)
-            }
-            Some(_) => {
-                Err(Error::execution(format!("{} names no staging folder", record.path.display())))
-            }
+fn recorded_folder(record: &LockFile) -> Result<Option<PathBuf>> {
+    let mut root = Vec::new();
+    (&record.file).read_to_end(&mut root).attempt("read", &record.path)?;
+    let root = Path::new(OsStr::from_bytes(&root));
+    match root.file_name() {
+        None => Ok(None),
+        Some(name) if name.as_bytes().starts_with(PREFIX.as_bytes()) => Ok(Some(root.to_owned())),
+        Some(_) => {
+            Err(Error::execution(format!("{} names no staging folder", record.path.display())))
         }
     }
+}
+
+fn outposts(root: &Path) -> Result<Vec<PathBuf>> {
+    journal::load(&root.join(OUTPOSTS)).map(Option::unwrap_or_default)
+}
+
+/// Leaves nothing to be done outside the folder.
+fn settle(root: &Path, stands: &dyn Fn(&str) -> Result<bool>) -> Result<()> {
+    journal::settle(root, stands)?;
+    outposts(root)?.iter().try_for_each(|outpost| erase(outpost))
 }
 
 fn clear(record: &LockFile, root: &Path, stands: &dyn Fn(&str) -> Result<bool>) -> Result<()> {
     if journal::is_involved(root) {
         return Ok(());
     }
-    journal::settle(root, stands)?;
+    settle(root, stands)?;
     erase(root)?;
     record.file.set_len(0).attempt("write", &record.path)
 }
@@ -202,7 +259,7 @@ fn device(path: &Path) -> Option<u64> {
 }
 
 fn access(path: &Path) -> Option<[u32; 3]> {
-    status(path).map(|status| [status.uid(), status.gid(), status.mode()])
+    own_status(path).map(|status| [status.uid(), status.gid(), status.mode()])
 }
 
 fn is_writable(folder: &Path) -> bool {

@@ -1,5 +1,6 @@
 //! The jars, files and archives that a session has added, and the folder in which its code finds them.
 
+use std::collections::HashMap;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -22,6 +23,8 @@ pub enum ResourceKind {
 pub struct Resources {
     /// Each with its name in the folder.
     added: Vec<(ResourceKind, PathBuf, String)>,
+    /// Where the JVM finds each jar that was added.
+    jars: HashMap<PathBuf, PathBuf>,
     folder: Option<TempDir>,
 }
 
@@ -36,10 +39,17 @@ impl Resources {
         self.remove(|other_kind, other, other_name| {
             other_kind == kind && other == path && other_name == name
         })?;
-        if kind != ResourceKind::Jar {
+        if kind == ResourceKind::Jar {
+            self.jars.insert(path.to_owned(), skep_files::Stores::current().fetch(path)?);
+        } else {
+            let (local, _copy) = skep_files::local_copy(path)?;
             let target = self.folder()?.join(&name);
             let placed = erase(&target).and_then(|()| {
-                if kind == ResourceKind::File { copy(path, &target) } else { unpack(path, &target) }
+                if kind == ResourceKind::File {
+                    copy(&local, &target)
+                } else {
+                    unpack(&local, &target)
+                }
             });
             placed.map_err(failed_to(format!("add {}", path.display())))?;
         }
@@ -65,6 +75,11 @@ impl Resources {
             .iter()
             .filter(move |(kind, ..)| *kind == wanted)
             .map(|(_, path, _)| path.as_path())
+    }
+
+    /// The added jars, as files of this machine.
+    pub fn class_path(&self) -> impl Iterator<Item = PathBuf> {
+        self.of_kind(ResourceKind::Jar).filter_map(|path| self.jars.get(path).cloned())
     }
 
     /// Where code runs: among the added files or, with none, where skep was started.

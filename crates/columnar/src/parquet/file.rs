@@ -1,7 +1,6 @@
 //! The footer of a file, and the arrays of one column in one row group, as they are stored.
 
 use std::cell::Cell;
-use std::fs::File;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::{Arc, Once};
@@ -23,6 +22,7 @@ use skep_values::Zone;
 
 use super::Parquet;
 use super::lzo::LzoPages;
+use super::ranges::Ranges;
 use crate::clock::Clock;
 use crate::source::{Origin, Source, cut_short, damaged};
 
@@ -36,7 +36,7 @@ pub struct ParquetFile {
     pub clock: Clock,
     /// For INT64 times that are marked as UTC.
     pub session_zone: Zone,
-    file: Arc<File>,
+    file: Ranges,
 }
 
 impl ParquetFile {
@@ -56,11 +56,12 @@ impl ParquetFile {
         if source.length < 12 || source.read(source.length - 4, 4)? != MAGIC {
             return Err(Source::no_footer());
         }
-        let metadata =
-            ParquetMetaDataReader::new().parse_and_finish(&source.file).map_err(damaged)?;
+        let length = source.length;
+        let file = Ranges::new(source);
+        let metadata = ParquetMetaDataReader::new().parse_and_finish(&file).map_err(damaged)?;
         for chunk in metadata.row_groups().iter().flat_map(RowGroupMetaData::columns) {
-            let (start, length) = chunk.byte_range();
-            if start.saturating_add(length) > source.length {
+            let (start, size) = chunk.byte_range();
+            if start.saturating_add(size) > length {
                 return Err(damaged("a column lies outside the file"));
             }
         }
@@ -78,7 +79,7 @@ impl ParquetFile {
             clock.zone = Zone::utc();
         }
         let session_zone = options.clocks.assumed.zone.clone();
-        Ok(ParquetFile { origin, metadata, clock, session_zone, file: Arc::new(source.file) })
+        Ok(ParquetFile { origin, metadata, clock, session_zone, file })
     }
 
     pub fn root(&self) -> &Node {
@@ -178,8 +179,9 @@ impl RowGroups for Chunks<'_> {
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
         let chunk = self.group.column(self.first + leaf);
+        let file = Arc::new(self.file.file.with_fetched(chunk.byte_range())?);
         let open = |chunk: &ColumnChunkMetaData| {
-            SerializedPageReader::new(self.file.file.clone(), chunk, self.num_rows(), None)
+            SerializedPageReader::new(file.clone(), chunk, self.num_rows(), None)
         };
         let pages: Box<dyn PageReader> = if chunk.compression() == Compression::LZO {
             let plain =

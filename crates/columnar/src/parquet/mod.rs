@@ -5,6 +5,7 @@ mod file;
 mod leaf;
 mod levels;
 mod lzo;
+mod ranges;
 mod read;
 mod shape;
 mod write;

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use skep_base::{Context, Error, Result};
+use skep_files::{TRANSFERS, exists, in_parallel, is_remote};
 use skep_formats::{Codec, Listing, Split};
-use skep_storage::{Attempt, DataFile, data_files, glob, working_folder};
+use skep_storage::{DataFile, MAP_HINT, data_files, glob, start_folder};
 use skep_values::{Value, column};
 
 use crate::eval::Program;
@@ -69,10 +70,11 @@ pub fn surviving_parts(scan: &Scan, filters: &[&Expr], context: &Context) -> Res
 pub fn pieces(scan: &Scan, parts: &[usize]) -> Result<(Vec<Piece>, Option<String>)> {
     let mut pieces = Vec::new();
     let mut missing = Vec::new();
-    for &part in parts {
+    let folders: Vec<_> = parts.iter().map(|&part| &scan.parts[part].path).collect();
+    let threads = if folders.iter().any(|folder| is_remote(folder)) { TRANSFERS } else { 1 };
+    for (&part, files) in parts.iter().zip(in_parallel(&folders, threads, |it| data_files(it))?) {
         let (folder, format) = (&scan.parts[part].path, &scan.parts[part].format);
-        let files = data_files(folder)?;
-        if files.is_empty() && !folder.exists() {
+        if files.is_empty() && !exists(folder)? {
             missing.push(folder);
         }
         for DataFile { path, length } in files_with_rows(files, format.listing())? {
@@ -93,7 +95,7 @@ pub fn pieces(scan: &Scan, parts: &[usize]) -> Result<(Vec<Piece>, Option<String
             count => format!(" (likewise {count} more)"),
         };
         format!(
-            "Warning: the folder {} of {} does not exist, and reads as empty{others}",
+            "Warning: the folder {} of {} does not exist, and reads as empty{others}. {MAP_HINT}",
             first.display(),
             scan.name
         )
@@ -115,12 +117,12 @@ fn files_with_rows(mut files: Vec<DataFile>, listing: Listing) -> Result<Vec<Dat
 }
 
 fn linked_files(links: &Path) -> Result<Vec<DataFile>> {
-    let text = std::fs::read_to_string(links).attempt("read the paths in", links)?;
+    let text = skep_files::read_text(links)?;
     let mut files = Vec::new();
     for pattern in
         text.trim_start_matches('\u{feff}').split(['\n', '\r']).filter(|line| !line.is_empty())
     {
-        let paths = glob(&working_folder()?, pattern)?;
+        let paths = glob(&start_folder()?, pattern)?;
         if paths.is_empty() {
             let links = links.display();
             return Err(Error::execution(format!(

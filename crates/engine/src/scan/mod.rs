@@ -40,6 +40,7 @@ impl Splits {
         let (on_keys, on_rows): (Vec<&Expr>, Vec<&Expr>) =
             scan.filters.iter().partition(|filter| filter.columns().iter().all(is_key));
         let parts = listing::surviving_parts(scan, &on_keys, context)?;
+        context.service::<skep_files::Stores>().enter();
         let (pieces, warning) = listing::pieces(scan, &parts)?;
         let plain_bytes: u64 = pieces
             .iter()

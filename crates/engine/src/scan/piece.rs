@@ -108,6 +108,7 @@ impl PieceReader {
             filters,
             offsets: read.contains(&Source::Offset),
         };
+        self.context.service::<skep_files::Stores>().enter();
         let batches = self.parts[piece.part].format.read(&piece.split, request, &self.context)?;
         Ok(Box::new(batches.map(move |batch| {
             let batch = late_filters.iter_mut().try_fold(batch?, apply)?;

@@ -1,6 +1,5 @@
 //! The header and the sync markers of sequence files and RCFiles.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 
 use memchr::memmem;
@@ -26,7 +25,7 @@ pub struct Header {
 
 /// Reads the records of a split: from the first marker in its range up to the first one past it.
 pub struct ContainerReader {
-    input: BufReader<File>,
+    input: BufReader<skep_files::File>,
     position: u64,
     end: u64,
     file_length: u64,
@@ -45,8 +44,11 @@ impl Read for ContainerReader {
 impl ContainerReader {
     /// `kind` is what the table says the file is, for the message if it is not.
     pub fn open(split: &Split, kind: &str) -> io::Result<Self> {
+        // A later split reads only the header at the start.
+        let file =
+            if split.range.start > 0 { skep_files::File::open(&split.path) } else { split.open() }?;
         let mut reader = Self {
-            input: BufReader::with_capacity(BUFFER_SIZE, File::open(&split.path)?),
+            input: BufReader::with_capacity(BUFFER_SIZE, file),
             position: 0,
             end: split.range.end,
             file_length: split.file_length,

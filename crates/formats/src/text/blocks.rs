@@ -1,9 +1,10 @@
 //! Reads a file, a range of one, or a stream as blocks of whole lines, through one buffer that stays in the
 //! processor's cache.
 
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
+
+use skep_files::File;
 
 use super::TextOptions;
 use super::terminator::Terminator;
@@ -75,7 +76,7 @@ impl Blocks {
         options: &TextOptions,
         block_size: usize,
     ) -> io::Result<Self> {
-        let mut file = File::open(&split.path)?;
+        let mut file = split.open()?;
         if let Some(codec) = codec.filter(|_| split.file_length > 0) {
             let mut input = codec.decompress(file)?;
             if split.file_length >= WORTH_A_THREAD {
@@ -184,9 +185,11 @@ fn header_length(path: &Path, options: &TextOptions) -> io::Result<u64> {
     if options.header_lines == 0 {
         return Ok(0);
     }
-    let mut blocks = Blocks::of_stream(Box::new(File::open(path)?), options, OVERHANG);
+    let file = File::open(path)?;
+    let length = file.length()?;
+    let mut blocks = Blocks::of_stream(Box::new(file), options, OVERHANG);
     let first_row = blocks.next()?.map(|block| block.offset);
-    Ok(first_row.unwrap_or(u64::MAX >> 1).min(path.metadata()?.len()))
+    Ok(first_row.unwrap_or(u64::MAX >> 1).min(length))
 }
 
 /// The number of lines that start before `offset` in a file that is not compressed.

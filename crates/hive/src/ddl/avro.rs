@@ -1,9 +1,8 @@
 //! The columns of an Avro table, which come from its schema where it has one.
 
-use skep_base::Result;
+use skep_base::{Error, Result};
 use skep_catalog::{FileFormat, Storage, Table};
 use skep_columnar::Avro;
-use skep_storage::Attempt;
 use skep_values::{Field, Type};
 
 use super::like_file;
@@ -43,7 +42,9 @@ pub(crate) fn schema(table: &Table) -> Result<Option<String>> {
     match (setting(table, SCHEMA_LITERAL), setting(table, SCHEMA_URL)) {
         (None, Some(url)) => {
             let path = skep_storage::resolve(url)?;
-            std::fs::read_to_string(&path).attempt("read the Avro schema", &path).map(Some)
+            let in_schema =
+                |error: Error| Error { message: format!("avro.schema.url: {error}"), ..error };
+            skep_files::read_text(&path).map(Some).map_err(in_schema)
         }
         (text, _) => Ok(text.map(str::to_owned)),
     }

@@ -93,7 +93,13 @@ pub fn relocate(
     moves: &[(PathBuf, PathBuf)],
     record: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let moves: Vec<_> = moves.iter().filter(|(from, to)| from != to && from.exists()).collect();
+    let mut needed = Vec::new();
+    for (from, to) in moves {
+        if from != to && skep_files::exists(from)? {
+            needed.push((from, to));
+        }
+    }
+    let moves = needed;
     let staging = moves.first().map(|(_, to)| session.storage.stage(to)).transpose()?;
     let folders = folders_of(tables)?;
     let folders: Vec<_> = folders.iter().map(PathBuf::as_path).collect();
@@ -129,7 +135,7 @@ pub fn check_removable(session: &Session, folders: &[PathBuf]) -> Result<()> {
 pub fn remove_empty_parents(table: &Table, partition: &std::path::Path) -> Result<()> {
     let root = resolve(&table.location)?;
     for parent in partition.ancestors().skip(1) {
-        if parent == root || !parent.starts_with(&root) || std::fs::remove_dir(parent).is_err() {
+        if parent == root || !parent.starts_with(&root) || !skep_files::remove_if_empty(parent) {
             break;
         }
     }

@@ -18,7 +18,7 @@ pub fn create(session: &mut Session, create: &CreateFunction) -> Result<()> {
             ast::ResourceKind::Archive => ResourceKind::Archive,
         };
         // A later session may start in another folder.
-        let uri = skep_storage::resolve(uri)
+        let uri = skep_storage::resolve_local(uri)
             .map_or_else(|_| uri.clone(), |path| skep_storage::uri(&path));
         Resource { kind, uri }
     };

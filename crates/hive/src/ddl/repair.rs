@@ -39,11 +39,13 @@ pub fn run(session: &Session, target: &TableOrPartition, add: bool, drop: bool) 
         }
     }
     new.sort_by_cached_key(|partition| partition_name(&table, &partition.values));
-    known.retain(|partition| {
-        select::fits(&wanted, &partition.values)
-            && resolve(&partition.location).is_ok_and(|folder| !folder.exists())
-    });
-    let missing = known;
+    known.retain(|partition| select::fits(&wanted, &partition.values));
+    let mut missing = Vec::new();
+    for partition in known {
+        if !resolve(&partition.location).map_or(Ok(true), |folder| skep_files::exists(&folder))? {
+            missing.push(partition);
+        }
+    }
 
     let mut lines = Vec::new();
     for (heading, partitions) in
@@ -109,7 +111,7 @@ impl Search<'_> {
                 pair.filter(|(name, _)| name.to_lowercase() == key.name).map(|(_, text)| text);
             match text {
                 _ if self.places.contains(&child) => {}
-                Some(text) if child.is_dir() => {
+                Some(text) if skep_files::is_folder(&child)? => {
                     match select::canonical(self.session, &text, &key.ty)? {
                         Some(value) => {
                             values.push(value);

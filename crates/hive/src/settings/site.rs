@@ -3,34 +3,27 @@
 use std::path::Path;
 
 use skep_base::{Error, Result};
-use skep_storage::Attempt;
+use skep_files::DEFAULT_FS;
 
 use super::{Settings, known};
 
 impl Settings {
+    /// Takes `fs.defaultFS` from Hadoop's site files, unless it is set, so that a script can refer to it.
+    pub(crate) fn adopt_default_file_system(&mut self) -> Result<()> {
+        if let Some(uri) = skep_files::site::of_hadoop()?.get(DEFAULT_FS) {
+            self.initial.entry(DEFAULT_FS.to_owned()).or_insert_with(|| uri.clone());
+        }
+        Ok(())
+    }
+
     pub fn read_site_file(&mut self, path: &Path) -> Result<()> {
         let in_file = |problem: &dyn std::fmt::Display| {
             Error::execution(format!("{}: {problem}", path.display()))
         };
-        let bytes = std::fs::read(path).attempt("read", path)?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-        let document = roxmltree::Document::parse_with_options(&text, options)
-            .map_err(|error| in_file(&error))?;
-        if document.descendants().any(|node| node.has_tag_name("include")) {
-            return Err(in_file(&Error::unsupported("XInclude")));
-        }
-        let mut names = Vec::new();
-        for property in document.descendants().filter(|node| node.has_tag_name("property")) {
-            let text_of = |tag| {
-                let element = property.children().find(|node| node.has_tag_name(tag));
-                element.and_then(|node| node.text()).or(property.attribute(tag))
-            };
-            if let (Some(name), Some(value)) = (text_of("name"), text_of("value")) {
-                let name = known::current_name(name.trim());
-                self.initial.insert(name.to_owned(), value.trim().to_owned());
-                names.push(name);
-            }
+        let pairs = skep_files::site::read(path)?;
+        let names: Vec<_> = pairs.iter().map(|(name, _)| known::current_name(name)).collect();
+        for (name, (_, value)) in names.iter().zip(&pairs) {
+            self.initial.insert((*name).to_owned(), value.clone());
         }
         // One value may refer to another further down.
         for name in names {

@@ -1,6 +1,5 @@
 //! `SHOW TABLE EXTENDED`: a table's place, columns and files.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use skep_base::{Result, mask_text};
@@ -79,9 +78,9 @@ fn files(mut paths: Vec<PathBuf>) -> Result<[(&'static str, i64); 6]> {
     let sizes: Vec<i64> = files.iter().map(|file| file.length as i64).collect();
     paths.extend(files.into_iter().map(|file| file.path));
     let (mut accessed, mut updated) = (0, 0);
-    for status in paths.iter().filter_map(|path| path.metadata().ok()) {
-        accessed = accessed.max(status.atime() * 1000 + status.atime_nsec() / 1_000_000);
-        updated = updated.max(status.mtime() * 1000 + status.mtime_nsec() / 1_000_000);
+    for path in &paths {
+        let Some(status) = skep_files::status(path)? else { continue };
+        (accessed, updated) = (accessed.max(status.accessed), updated.max(status.modified));
     }
     Ok([
         ("totalNumberFiles", sizes.len() as i64),

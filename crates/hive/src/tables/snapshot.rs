@@ -90,14 +90,15 @@ pub(crate) fn next_write(folder: &Path) -> Result<i64> {
 fn snapshot(table: &Table, folder: &Path) -> Result<Vec<(Writes, Vec<PathBuf>)>> {
     let (mut folders, mut originals) = (Vec::new(), Vec::new());
     for path in children(folder)?.into_iter().filter(|path| !is_hidden(path)) {
-        match Writes::of(&path).filter(|_| path.is_dir()) {
-            Some(writes) => folders.push((writes, vec![path])),
-            None => originals.push(path),
+        match Writes::of(&path) {
+            Some(writes) if skep_files::is_folder(&path)? => folders.push((writes, vec![path])),
+            _ => originals.push(path),
         }
     }
-    if let Some((_, paths)) = folders.iter().find(|(_, paths)| !paths[0].join(COMMIT_MARK).exists())
-        && !table.flag(ALL_COMMITTED)
-    {
+    for (_, paths) in folders.iter().filter(|_| !table.flag(ALL_COMMITTED)) {
+        if skep_files::exists(&paths[0].join(COMMIT_MARK))? {
+            continue;
+        }
         return Err(Error::execution(format!(
             "skep did not write {}, and only Hive's metastore knows whether that write was committed. If no write to \
              {name} was aborted or is still open, run ALTER TABLE {name} SET TBLPROPERTIES ('{ALL_COMMITTED}'='true')",
@@ -146,7 +147,7 @@ pub(super) fn parts(table: &Table, whole: &ScanPart, orc: Option<&Orc>) -> Resul
     if table.flag("acid.fetch.deleted.rows") {
         return Err(Error::unsupported("acid.fetch.deleted.rows"));
     }
-    if !whole.path.is_dir() {
+    if !skep_files::is_folder(&whole.path)? {
         return Ok(vec![whole.clone()]);
     }
     let (deletes, inserts): (Vec<_>, Vec<_>) = snapshot(table, &whole.path)?

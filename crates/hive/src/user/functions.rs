@@ -67,7 +67,7 @@ pub fn admit(session: &Session, function: &Function) -> Result<()> {
     add_resources(session, function)?;
     let class = &function.class;
     if built_in_for(class).is_none()
-        && !resources::jars(session).iter().any(|jar| has_class(jar, class))
+        && !resources::jars(session)?.iter().any(|jar| has_class(jar, class))
     {
         describe(session, class)?;
     }
@@ -84,7 +84,7 @@ fn add_resources(session: &Session, function: &Function) -> Result<()> {
         let is_added = |path: std::path::PathBuf| {
             session.resources.borrow().of_kind(kind).any(|added| added == path)
         };
-        if skep_storage::resolve(&resource.uri).is_ok_and(is_added) {
+        if skep_storage::resolve_local(&resource.uri).is_ok_and(is_added) {
             Ok(())
         } else {
             resources::add(session, kind, &resource.uri)
@@ -173,7 +173,7 @@ pub(super) fn launch(session: &Session) -> Result<Launch> {
     let options = session.settings.get(OPTIONS_SETTING).unwrap_or_default();
     Ok(Launch {
         api: Api::Hive,
-        jars: resources::jars(session),
+        jars: resources::jars(session)?,
         folder: session.resources.borrow().working_folder()?,
         time_zone: session.zone().name().to_owned(),
         options: options.split_whitespace().map(str::to_owned).collect(),

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use skep_base::{Error, Result, mask_text};
+use skep_files::Stores;
+use skep_storage::hint_for_missing;
 use skep_usercode::ResourceKind;
 use skep_usercode::jvm::jars_in;
 
@@ -47,16 +49,15 @@ pub fn delete_command(session: &Session, arguments: &str) -> Result<()> {
 pub fn add(session: &Session, kind: ResourceKind, written: &str) -> Result<()> {
     let (pattern, alias) =
         written.split_once('#').map_or((written, None), |(pattern, alias)| (pattern, Some(alias)));
-    let found = skep_storage::resolve(".")
-        .and_then(|here| skep_storage::glob(&here, pattern))
-        .and_then(|paths| {
-            let paths: Vec<PathBuf> = paths.into_iter().filter(|path| path.exists()).collect();
-            if paths.is_empty() {
-                Err(Error::execution(format!("{pattern} does not exist")))
-            } else {
-                Ok(paths)
-            }
-        });
+    let found = skep_storage::glob_local(pattern).and_then(|paths| {
+        if paths.is_empty() {
+            let hint =
+                if pattern.contains(":/") { hint_for_missing(pattern) } else { String::new() };
+            Err(Error::execution(format!("{pattern} does not exist{hint}")))
+        } else {
+            Ok(paths)
+        }
+    });
     match found {
         Ok(paths) => {
             paths.iter().try_for_each(|path| session.resources.borrow_mut().add(kind, path, alias))
@@ -77,28 +78,29 @@ pub fn add(session: &Session, kind: ResourceKind, written: &str) -> Result<()> {
 }
 
 /// Those that every session has, then those that this one added.
-pub fn jars(session: &Session) -> Vec<PathBuf> {
+pub fn jars(session: &Session) -> Result<Vec<PathBuf>> {
     let lists = [
         std::env::var("HIVE_AUX_JARS_PATH").ok(),
         session.settings.get("hive.aux.jars.path").map(str::to_owned),
     ];
     let entries = lists.iter().flatten().flat_map(|list| list.split(',')).flat_map(|entry| {
-        match entry.strip_prefix("file:") {
-            Some(_) => vec![entry],
-            None => entry.split(':').collect(),
-        }
+        let is_uri = entry.split_once(":/").is_some_and(|(scheme, _)| !scheme.contains(['/', '.']));
+        if is_uri { vec![entry] } else { entry.split(':').collect() }
     });
     let named = entries
         .map(str::trim)
         .filter(|entry| !entry.is_empty())
-        .filter_map(|entry| skep_storage::resolve(entry).ok());
+        .filter_map(|entry| skep_storage::resolve_local(entry).ok())
+        .map(|path| session.context.service::<Stores>().fetch(&path))
+        .collect::<Result<Vec<_>>>()?;
     let auxlib = std::env::var_os("HIVE_HOME").map(|home| Path::new(&home).join("auxlib"));
     let mut jars: Vec<PathBuf> = named
+        .into_iter()
         .chain(auxlib)
         .flat_map(|path| if path.is_file() { vec![path] } else { jars_in(&[path]) })
         .collect();
-    jars.extend(session.resources.borrow().of_kind(ResourceKind::Jar).map(Path::to_owned));
-    jars
+    jars.extend(session.resources.borrow().class_path());
+    Ok(jars)
 }
 
 fn parse<'a>(verb: &str, arguments: &'a str) -> Result<(ResourceKind, Vec<&'a str>)> {
@@ -119,5 +121,7 @@ fn usage(verb: &str) -> Error {
 /// With no names, all are meant.
 fn is_among(path: &Path, names: &[&str]) -> bool {
     names.is_empty()
-        || names.iter().any(|name| skep_storage::resolve(name).is_ok_and(|named| named == path))
+        || names
+            .iter()
+            .any(|name| skep_storage::resolve_local(name).is_ok_and(|named| named == path))
 }

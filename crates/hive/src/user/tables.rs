@@ -37,11 +37,12 @@ pub(crate) fn is_foreign(serde: &str) -> bool {
 /// Gives a new table the columns that a user's SerDe reports, which Hive prefers to the declared ones.
 pub(crate) fn take_columns(session: &Session, table: &mut Table) -> Result<()> {
     let serde = &table.storage.serde;
-    let is_added = || resources::jars(session).iter().any(|jar| has_class(jar, serde));
+    let is_added =
+        || Ok::<_, Error>(resources::jars(session)?.iter().any(|jar| has_class(jar, serde)));
     if table.view.is_some()
         || table.property(property::STORAGE_HANDLER).is_some()
         || !is_foreign(serde)
-        || !(table.columns.is_empty() || is_added())
+        || !(table.columns.is_empty() || is_added()?)
     {
         return Ok(());
     }

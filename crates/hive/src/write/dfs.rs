@@ -1,24 +1,28 @@
 //! The `dfs` command.
 
 use skep_base::{Error, Result};
-use skep_storage::shell::Shell;
+use skep_storage::shell::{Answer, Shell};
 
 use crate::Session;
 
 pub fn dfs(session: &mut Session, arguments: &str) -> Result<()> {
-    session.run_file_command(&words(arguments)?)
+    match session.run_file_command(&words(arguments)?)? {
+        Answer::Yes => Ok(()),
+        Answer::No(reason) => Err(reason),
+    }
 }
 
 impl Session {
     /// Runs one command of Hadoop's file system shell, such as `["-ls", "/data"]`.
-    pub fn run_file_command(&self, words: &[String]) -> Result<()> {
+    pub fn run_file_command(&self, words: &[String]) -> Result<Answer> {
+        self.enter_stores();
         let shell = Shell {
             storage: &self.storage,
             console: &*self.context.console,
-            folder: &skep_storage::working_folder()?,
+            folder: &skep_storage::start_folder()?,
             decompress: skep_formats::Codec::open,
         };
-        shell.run(words)
+        shell.ask(words)
     }
 }
 

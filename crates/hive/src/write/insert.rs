@@ -139,8 +139,10 @@ impl<'a> Destination<'a> {
                 }
                 Ok(Self::Table { target: target.into(), columns, if_not_exists: *if_not_exists })
             }
-            ast::Destination::Directory { path, row_format, stored_as, .. } => {
-                let folder = skep_storage::resolve(path)?;
+            ast::Destination::Directory { path, local, row_format, stored_as } => {
+                let resolve =
+                    if *local { skep_storage::resolve_local } else { skep_storage::resolve };
+                let folder = resolve(path)?;
                 session.storage.check_removable(&skep_storage::real_path(&folder))?;
                 let storage = crate::ddl::directory_storage(
                     session,

@@ -1,12 +1,13 @@
 //! `LOAD DATA`, which copies or moves files into a table, or rewrites their rows where the table needs that.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use skep_base::{Error, Result};
 use skep_catalog::{FileFormat, Storage};
+use skep_files::{File, Kind, erase, exists, is_folder, is_remote, root};
 use skep_hiveql::ast;
 use skep_storage::{Attempt, Staging, is_hidden};
 
@@ -25,8 +26,9 @@ pub fn load(session: &mut Session, statement: &ast::Load) -> Result<()> {
             "Load command is not supported for a table that is stored as directories",
         ));
     }
-    let sources = sources(&statement.path).map_err(|error| error.at(statement.path_span))?;
-    if needs_rewrite(session, &target, statement, &sources) {
+    let sources = sources(session, statement).map_err(|error| error.at(statement.path_span))?;
+    let kinds = sources.iter().map(|path| is_folder(path)).collect::<Result<Vec<_>>>()?;
+    if kinds.contains(&true) || needs_rewrite(session, &target, statement, &sources) {
         return rewrite(session, target, statement, &sources);
     }
     let storage = target.storage(session)?;
@@ -36,8 +38,7 @@ pub fn load(session: &mut Session, statement: &ast::Load) -> Result<()> {
             .try_for_each(|file| check_format(file, &storage))
             .map_err(|error| error.at(statement.path_span))?;
     }
-    let staging = session.storage.stage(&target.folder)?;
-    stage(&staging, &sources, statement.local)?;
+
     // A file that is loaded over its own folder has just been replaced by itself.
     let folder = match target.existing_partition(session)? {
         Some(partition) => skep_storage::resolve(&partition.location)?,
@@ -49,6 +50,16 @@ pub fn load(session: &mut Session, statement: &ast::Load) -> Result<()> {
     let leaving: Vec<_> =
         sources.iter().filter(|file| !statement.local && !is_replaced(file)).collect();
 
+    let mut staging = session.storage.stage(&target.folder)?;
+    // A transactional table looks into its new files, and gives them other names.
+    let moves_unread = leaving.len() == sources.len()
+        && is_remote(&folder)
+        && !target.table.flag(skep_catalog::property::TRANSACTIONAL);
+    for source in &sources {
+        let is_beside = moves_unread && root(&skep_storage::real_path(source)) == root(&folder);
+        stage(&mut staging, source, statement.local, is_beside)?;
+    }
+
     let pieces = vec![Piece { values: target.fixed.clone(), staged: staging.folder(), rows: None }];
     commit(
         session,
@@ -56,7 +67,7 @@ pub fn load(session: &mut Session, statement: &ast::Load) -> Result<()> {
         || Ok(()),
     )?;
     for file in leaving {
-        if let Err(error) = fs::remove_file(file).attempt("delete", file) {
+        if let Err(error) = erase(file) {
             session.context.console.warn(&format!(
                 "Warning: the file was loaded, but stays where it was too: {error}"
             ));
@@ -66,21 +77,29 @@ pub fn load(session: &mut Session, statement: &ast::Load) -> Result<()> {
 }
 
 /// What the pattern matches, or what is in the one folder that it matches.
-fn sources(pattern: &str) -> Result<Vec<PathBuf>> {
-    let plain = skep_storage::resolve(pattern)?;
-    let mut paths = match plain.exists() {
-        true => vec![plain.clone()],
-        false => skep_storage::glob(&skep_storage::working_folder()?, pattern)?,
+fn sources(session: &Session, statement: &ast::Load) -> Result<Vec<PathBuf>> {
+    let pattern = &statement.path;
+    let resolve = if statement.local { skep_storage::resolve_local } else { skep_storage::resolve };
+    let plain = resolve(pattern)?;
+    session.storage.approach(&plain);
+    let mut paths = match (exists(&plain)?, statement.local) {
+        (true, _) => vec![plain.clone()],
+        (false, true) => skep_storage::glob_local(pattern)?,
+        (false, false) => skep_storage::glob(&skep_storage::start_folder()?, pattern)?,
     };
     if paths.len() > 1 {
         paths.retain(|path| !is_hidden(path));
     }
     if let [folder] = &paths[..]
-        && folder.is_dir()
+        && is_folder(folder)?
     {
         paths = skep_storage::children(folder)?;
     }
-    let cause = if paths.is_empty() { "" } else { " (names that start with _ or . are hidden)" };
+    let cause = match (paths.is_empty(), statement.local) {
+        (false, _) => " (names that start with _ or . are hidden)".to_owned(),
+        (true, false) => skep_storage::hint_for_missing(pattern),
+        (true, true) => String::new(),
+    };
     paths.retain(|path| !is_hidden(path));
     if paths.is_empty() {
         let uri = skep_storage::uri(&plain);
@@ -109,7 +128,6 @@ fn needs_rewrite(
     misses_buckets
         || !target.dynamic_keys().is_empty()
         || statement.input_format_and_serde.is_some()
-        || sources.iter().any(|path| path.is_dir())
 }
 
 /// Reads the files, in which the dynamic partition keys are the last columns, and inserts their rows. They stay.
@@ -132,12 +150,14 @@ fn rewrite(
 }
 
 /// The sources stay until the commit is done, so a move is a second link at first.
-fn stage(staging: &Staging, sources: &[PathBuf], local: bool) -> Result<()> {
-    for source in sources {
-        let staged = skep_storage::free_name(&staging.folder(), source, |name| !name.exists());
-        if local || source.is_symlink() || fs::hard_link(source, &staged).is_err() {
-            skep_storage::copy(source, &staged)?;
-        }
+fn stage(staging: &mut Staging, source: &Path, local: bool, is_beside_target: bool) -> Result<()> {
+    let staged = skep_storage::free_name(&staging.folder(), source, |name| Ok(!exists(name)?))?;
+    if is_beside_target {
+        return staging.stand_in(&staged, source);
+    }
+    if local || is_remote(source) || source.is_symlink() || fs::hard_link(source, &staged).is_err()
+    {
+        skep_storage::copy(source, &staged)?;
     }
     Ok(())
 }
@@ -161,10 +181,8 @@ fn check_format(path: &Path, storage: &Storage) -> Result<()> {
 
 /// `None` for an empty file, which suits any table, and for a pipe, which can be read only once.
 fn recognize(path: &Path) -> Result<Option<FileFormat>> {
-    let length = fs::metadata(path).attempt("read", path)?.len();
-    if length == 0 || !path.is_file() {
-        return Ok(None);
-    }
+    let file = skep_files::status(path)?.filter(|status| status.kind == Kind::File);
+    let Some(length @ 1..) = file.map(|status| status.length) else { return Ok(None) };
     let file = File::open(path).attempt("read", path)?;
     let (mut head, mut tail) = ([0; 64], [0; 4]);
     file.read_at(&mut head, 0)

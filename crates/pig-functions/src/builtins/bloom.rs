@@ -99,7 +99,7 @@ fn stored_filter(folder: &str) -> skep_base::Result<Vec<u8>> {
     let file = files
         .first()
         .ok_or_else(|| skep_base::Error::execution(format!("{folder} holds no filter")))?;
-    std::fs::read(&file.path).map_err(skep_base::Error::execution)
+    skep_files::read(&file.path)
 }
 
 fn word(bytes: &[u8]) -> u32 {

@@ -84,11 +84,10 @@ impl Binder<'_> {
         function: &Function,
         declared: &[Field],
     ) -> Result<Relation> {
-        let (class, folder) = (self.storage_class(function)?, skep_storage::uri(self.folder));
         let mut loader = Loaded {
-            class,
-            location: location.to_owned(),
-            folder,
+            class: self.storage_class(function)?,
+            location: self.session.input_for_java(self.folder, location)?,
+            folder: self.java_folder()?,
             declared: declared.to_vec(),
             row: Type::ANY_TUPLE,
         };
@@ -107,13 +106,27 @@ impl Binder<'_> {
         Ok(Relation::new(plan, row))
     }
 
-    /// The storer's own committer finishes the output, or clears it away.
+    /// The sidecar knows only this machine's files.
+    fn java_folder(&self) -> Result<String> {
+        Ok(skep_storage::uri(&match skep_files::is_remote(self.folder) {
+            true => skep_storage::working_folder()?,
+            false => self.folder.to_owned(),
+        }))
+    }
+
     pub(super) fn java_store(
         &self,
         relation: Relation,
         location: &str,
         function: &Function,
     ) -> Result<()> {
+        self.session.output_from_java(self.folder, location, |location| {
+            self.run_storer(relation, location, function)
+        })
+    }
+
+    /// The storer's own committer finishes the output, or clears it away.
+    fn run_storer(&self, relation: Relation, location: &str, function: &Function) -> Result<()> {
         let class = self.storage_class(function)?;
         let mut bridge = class.connect(&self.session.context, 0)?;
         let Typed { expr, ty, .. } = relation.row;
@@ -122,7 +135,7 @@ impl Binder<'_> {
             vec![
                 class.datum(),
                 location.into(),
-                skep_storage::uri(self.folder).into(),
+                self.java_folder()?.into(),
                 schema_datum(ty.fields()),
             ],
         )?;

@@ -60,7 +60,7 @@ impl Binder<'_> {
             Loader::Records(syntax, own) => self.load_records(path, syntax, own, schema)?,
             Loader::Orc => self.load_orc(path, &function, schema)?,
             Loader::Table => {
-                let (plan, columns) = self.session.tables()?.read(path)?;
+                let (plan, columns) = self.session.with_tables(|tables| tables.read(path))?;
                 self.of_hive_columns(plan, columns, schema)?
             }
         };
@@ -299,18 +299,20 @@ impl Binder<'_> {
     fn inputs_at(&self, list: &str) -> Result<Vec<PathBuf>> {
         let mut inputs = Vec::new();
         for pattern in skep_storage::split_commas(list) {
-            let before = inputs.len();
+            let (before, pattern) = (inputs.len(), pattern.trim());
+            let path = self.session.locate_from(self.folder, pattern)?;
             inputs.extend(
-                skep_storage::glob(self.folder, pattern.trim())?
+                skep_storage::glob(self.folder, pattern)?
                     .into_iter()
                     .filter(|path| !skep_storage::is_hidden(path)),
             );
             if inputs.len() == before {
-                let path = skep_storage::uri(&skep_storage::resolve_from(self.folder, pattern)?);
+                let (path, hint) =
+                    (skep_storage::uri(&path), skep_storage::hint_for_missing(pattern));
                 return Err(numbered(
                     ErrorKind::Execution,
                     2118,
-                    format!("Input path does not exist: {path}"),
+                    format!("Input path does not exist: {path}{hint}"),
                 ));
             }
         }

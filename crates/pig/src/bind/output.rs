@@ -74,8 +74,7 @@ impl Binder<'_> {
         if storage::native(&function.name.text).is_none() {
             return self.java_store(relation, location, function);
         }
-        let tables = self.session.tables()?;
-        let (_, columns) = tables.read(location)?;
+        let (_, columns) = self.session.with_tables(|tables| tables.read(location))?;
         let lowered = |field: &Field| Field {
             name: field.name.as_ref().map(|name| name.to_lowercase()),
             ..field.clone()
@@ -118,10 +117,7 @@ impl Binder<'_> {
                     None => Expr::null(column.ty),
                 }
             };
-        tables.append(
-            location,
-            relation.plan,
-            sources.into_iter().zip(columns).map(value).collect(),
-        )
+        let values = sources.into_iter().zip(columns).map(value).collect();
+        self.session.with_tables(|tables| tables.append(location, relation.plan, values))
     }
 }

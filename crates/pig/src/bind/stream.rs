@@ -120,13 +120,15 @@ impl Binder<'_> {
         let mut resources = Resources::default();
         let is_local =
             command.ship.iter().any(|path| path.contains('/') && command.text.contains(path));
-        for written in
-            command.ship.iter().chain(&command.cache).filter(|_| !self.is_dry && !is_local)
-        {
+        let shipped = command.ship.iter().map(|path| (path, true));
+        let all = shipped.chain(command.cache.iter().map(|path| (path, false)));
+        for (written, is_shipped) in all.filter(|_| !self.is_dry && !is_local) {
             let (path, name) = written
                 .split_once('#')
                 .map_or((&**written, None), |(path, name)| (path, Some(name)));
-            resources.add(ResourceKind::File, &skep_storage::resolve(path)?, name)?;
+            let resolve =
+                if is_shipped { skep_storage::resolve_local } else { skep_storage::resolve };
+            resources.add(ResourceKind::File, &resolve(path)?, name)?;
         }
         let folder = resources.working_folder();
         self.session.shipped.borrow_mut().push(resources);

@@ -1,6 +1,7 @@
 //! REGISTER.
 
 use skep_base::{Error, ErrorKind, Result, Span};
+use skep_files::Stores;
 use skep_pig_functions::data::Datum;
 use skep_piglatin::ast::{Function, Name};
 use skep_piglatin::numbered;
@@ -30,8 +31,9 @@ impl Session {
         let entries = |list: &str, separators: &[char]| -> Vec<String> {
             list.split(separators).filter(|entry| !entry.is_empty()).map(str::to_owned).collect()
         };
+        self.enter_stores()?;
         for pattern in entries(class_path, &[':']) {
-            self.jars.extend(skep_storage::glob(&self.folder, &pattern)?);
+            self.jars.extend(skep_storage::glob_local(&pattern)?);
         }
         let paths = entries(self.property("pig.additional.jars").unwrap_or_default(), &[':', ',']);
         let uris = entries(self.property("pig.additional.jars.uris").unwrap_or_default(), &[',']);
@@ -44,8 +46,12 @@ impl Session {
         }
         let name = pattern.rsplit('/').next().unwrap_or_default().to_lowercase();
         let is_provided = ["piggybank", "hcatalog", "hive-"].iter().any(|part| name.contains(part));
-        match skep_storage::glob(&skep_storage::working_folder()?, pattern) {
-            Ok(jars) if !jars.is_empty() => self.jars.extend(jars),
+        match skep_storage::glob_local(pattern) {
+            Ok(jars) if !jars.is_empty() => {
+                for jar in jars {
+                    self.jars.push(self.context.service::<Stores>().fetch(&jar)?);
+                }
+            }
             _ if is_provided => self
                 .context
                 .console
@@ -69,14 +75,15 @@ impl Session {
         engine: &str,
         namespace: Option<&String>,
     ) -> Result<()> {
-        let file = skep_storage::resolve(path)?;
-        if !file.is_file() {
+        let file = skep_storage::resolve_local(path)?;
+        if !skep_files::is_file(&file)? {
             return Err(numbered(
                 ErrorKind::Execution,
                 101,
                 format!("file '{path}' does not exist"),
             ));
         }
+        let file = self.context.service::<Stores>().fetch(&file)?;
         let arguments = vec![
             Datum::text(file.to_string_lossy()),
             engine.into(),

@@ -3,6 +3,7 @@
 use std::process::{Command, Stdio};
 
 use skep_base::{Error, ErrorKind, Result, mask_setting};
+use skep_files::{Entry, File, Kind, is_folder};
 use skep_formats::Codec;
 use skep_piglatin::{Grunt, Verb, numbered};
 use skep_storage::shell::Shell;
@@ -53,6 +54,8 @@ impl Session {
             (Verb::List, _) => self.list(words.first().map_or(".", String::as_str)),
             (Verb::Cat, [_, ..]) => words.iter().try_for_each(|path| self.concatenate(path)),
             (Verb::Copy, [_, _]) => self.file_shell(&["-cp"], words),
+            (Verb::CopyFromLocal, [_, _]) => self.file_shell(&["-put"], words),
+            (Verb::CopyToLocal, [_, _]) => self.file_shell(&["-get"], words),
             (Verb::Move, [_, _]) => self.file_shell(&["-mv"], words),
             (Verb::MakeDirectory, [_]) => self.file_shell(&["-mkdir", "-p"], words),
             (Verb::Remove | Verb::RemoveIfExists, [_, ..]) => {
@@ -88,7 +91,7 @@ impl Session {
             }
             [name, value] => {
                 self.properties.insert(name.clone(), value.clone());
-                Ok(())
+                self.enter_stores()
             }
             _ => Err(invalid(
                 1000,
@@ -104,7 +107,7 @@ impl Session {
             match option.as_str() {
                 "-param" => self.add_parameters(value)?,
                 "-param_file" => {
-                    self.add_parameters(&read_text(&skep_storage::resolve(value)?)?)?
+                    self.add_parameters(&read_text(&skep_storage::resolve_local(value)?)?)?
                 }
                 _ => {
                     return Err(invalid(
@@ -125,7 +128,7 @@ impl Session {
                 format!("Scripts run each other deeper than the limit of {MOST_NESTING}"),
             ));
         }
-        let text = read_text(&skep_storage::resolve(path)?)?;
+        let text = read_text(&skep_storage::resolve_local(path)?)?;
         let outer =
             is_apart.then(|| (self.script.start_apart(), std::mem::take(&mut self.reader.macros)));
         self.nesting += 1;
@@ -141,15 +144,16 @@ impl Session {
     }
 
     fn change_folder(&mut self, path: Option<&String>) -> Result<()> {
-        let folder = path.map_or_else(skep_storage::working_folder, |path| {
+        let folder = path.map_or_else(skep_storage::start_folder, |path| {
             skep_storage::resolve_from(&self.folder, path)
         })?;
-        if !folder.is_dir() {
+        if !is_folder(&folder)? {
             self.run_pending()?;
         }
-        self.folder = Some(folder.clone())
-            .filter(|folder| folder.is_dir())
-            .ok_or_else(|| missing(&folder.to_string_lossy()))?;
+        if !is_folder(&folder)? {
+            return Err(missing(&folder.to_string_lossy()));
+        }
+        self.folder = folder;
         Ok(())
     }
 
@@ -177,37 +181,36 @@ impl Session {
         .run(&words)
     }
 
-    fn existing(&self, path: &str) -> Result<std::path::PathBuf> {
-        Some(skep_storage::resolve_from(&self.folder, path)?)
-            .filter(|path| path.exists())
-            .ok_or_else(|| missing(path))
+    fn existing(&self, written: &str) -> Result<Entry> {
+        let path = self.locate(written)?;
+        let status = skep_files::status(&path)?.ok_or_else(|| missing(written))?;
+        Ok(Entry { path, status })
     }
 
     /// The file itself, or what is directly in the folder.
-    fn entries(&self, path: &str) -> Result<Vec<std::path::PathBuf>> {
-        let path = self.existing(path)?;
-        if path.is_dir() { skep_storage::children(&path) } else { Ok(vec![path]) }
+    fn entries(&self, path: &str) -> Result<Vec<Entry>> {
+        let entry = self.existing(path)?;
+        if entry.status.is_folder() { skep_files::entries(&entry.path) } else { Ok(vec![entry]) }
     }
 
     fn list(&self, path: &str) -> Result<()> {
-        self.entries(path)?.iter().try_for_each(|entry| {
-            let facts = entry.metadata().attempt("read", entry)?;
-            let size = if facts.is_dir() {
+        self.entries(path)?.iter().try_for_each(|Entry { path, status }| {
+            let size = if status.is_folder() {
                 "\t<dir>".to_owned()
             } else {
-                format!("<r 1>\t{}", facts.len())
+                format!("<r {}>\t{}", status.copies, status.length)
             };
-            self.print(&format!("{}{size}", skep_storage::uri(entry)))
+            self.print(&format!("{}{size}", skep_storage::uri(path)))
         })
     }
 
     fn concatenate(&self, path: &str) -> Result<()> {
         let files = self.entries(path)?.into_iter().filter(|entry| {
-            entry.is_file() && entry.extension().is_none_or(|extension| extension != "crc")
+            entry.status.kind == Kind::File && entry.path.extension().is_none_or(|it| it != "crc")
         });
-        files.into_iter().try_for_each(|file| {
+        files.map(|entry| entry.path).try_for_each(|file| {
             let mut input =
-                std::io::BufReader::new(std::fs::File::open(&file).attempt("read", &file)?);
+                std::io::BufReader::new(File::open(&file).attempt("read", &file)?.whole());
             while let block @ [_, ..] =
                 std::io::BufRead::fill_buf(&mut input).attempt("read", &file)?
             {
@@ -221,11 +224,7 @@ impl Session {
 
     /// As in Pig, the path is no pattern.
     fn remove(&self, path: &str, must_exist: bool) -> Result<()> {
-        let path = if must_exist {
-            self.existing(path)?
-        } else {
-            skep_storage::resolve_from(&self.folder, path)?
-        };
+        let path = if must_exist { self.existing(path)?.path } else { self.locate(path)? };
         self.storage.remove(&path, Disposal::Trash).map(drop)
     }
 }

@@ -5,7 +5,6 @@ use std::process::{Command, Stdio};
 
 use skep_base::{Error, Result};
 use skep_piglatin::Host;
-use skep_storage::Attempt;
 
 use super::Session;
 
@@ -28,7 +27,7 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(decode(&std::fs::read(path).attempt("read", path)?))
+    Ok(decode(&skep_files::read(path)?))
 }
 
 impl Host for Machine {
@@ -52,9 +51,13 @@ impl Host for Machine {
     }
 
     fn import(&self, path: &str) -> Result<String> {
-        let here = skep_storage::resolve(path)?;
-        let mut elsewhere =
-            self.search_path.iter().map(|folder| folder.join(path)).filter(|_| !here.exists());
-        read_text(&elsewhere.find(|file| file.exists()).unwrap_or(here.clone()))
+        let here = skep_storage::resolve_local(path)?;
+        let elsewhere = self.search_path.iter().map(|folder| folder.join(path));
+        for file in [here.clone()].into_iter().chain(elsewhere) {
+            if skep_files::exists(&file)? {
+                return read_text(&file);
+            }
+        }
+        read_text(&here)
     }
 }

@@ -4,6 +4,7 @@ mod commands;
 mod completion;
 mod diagnostics;
 mod machine;
+mod places;
 mod statements;
 mod store;
 
@@ -13,8 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skep_base::{Console, Context, Error, ErrorKind, Result, mask_text};
-use skep_engine::{Engine, Progress, RowSink};
 use skep_engine::plan::{Column, Expr, Plan};
+use skep_engine::{Engine, Progress, RowSink};
 use skep_formats::Summary;
 use skep_pig_functions::builtins::BUILTIN;
 use skep_pig_functions::{Settings, Warnings};
@@ -67,7 +68,9 @@ pub struct Session {
     pub(crate) context: Context,
     pub(crate) engine: Engine,
     pub(crate) script: Script,
+    /// Where relative paths start, and where they did before any `cd`.
     pub(crate) folder: PathBuf,
+    start_folder: PathBuf,
     pub(crate) jars: Vec<PathBuf>,
     /// The files that Java code asked to have in its working folder.
     pub(crate) cached: RefCell<Resources>,
@@ -102,6 +105,7 @@ impl Session {
             context,
             script: Script::default(),
             folder: skep_storage::working_folder()?,
+            start_folder: skep_storage::working_folder()?,
             jars: Vec::new(),
             cached: RefCell::default(),
             shipped: RefCell::default(),
@@ -210,6 +214,7 @@ impl Session {
     fn read_commands(&mut self, mark: usize) -> Result<()> {
         while !self.has_quit {
             self.context.console.cancellation().check()?;
+            self.enter_stores()?;
             let machine = Machine::of(self);
             match self.reader.next(mark, &machine)? {
                 Some(Command::Statement(statement)) => self.statement(statement)?,
@@ -284,9 +289,12 @@ impl Session {
             .map_or_else(|| parse_function(self.property(setting).unwrap_or("PigStorage")), Ok)
     }
 
-    pub(crate) fn tables(&self) -> Result<&dyn Tables> {
-        self.tables
-            .as_deref()
-            .ok_or_else(|| Error::unsupported("HCatalog outside the skep command"))
+    pub(crate) fn with_tables<T>(&self, work: impl FnOnce(&dyn Tables) -> Result<T>) -> Result<T> {
+        let tables = self.tables.as_deref();
+        let outcome =
+            work(tables.ok_or_else(|| Error::unsupported("HCatalog outside the skep command"))?);
+        // Hive's session has its own settings for stores.
+        self.context.service::<skep_files::Stores>().enter();
+        outcome
     }
 }

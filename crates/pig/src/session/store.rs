@@ -12,7 +12,7 @@ use skep_piglatin::{Field, numbered};
 use skep_storage::{Attempt, Disposal, Staging};
 
 use super::Session;
-use crate::bind::{Binder, invalid, resolve};
+use crate::bind::{Binder, resolve};
 use crate::storage::{self, Storer};
 
 pub enum Job {
@@ -79,7 +79,7 @@ impl Session {
                 span,
             });
         }
-        let target = skep_storage::resolve_from(&self.folder, location)?;
+        let target = self.locate(location)?;
         let shortens_names = self.property("pig.store.schema.disambiguate") == Some("false");
         let store = Store {
             relation,
@@ -96,12 +96,8 @@ impl Session {
         }
         if storer.overwrites {
             self.storage.check_removable(&target)?;
-        } else if target.symlink_metadata().is_ok() && !self.only_checks {
-            let message = format!(
-                "Output Location Validation Failed: {} already exists; rmf removes it",
-                skep_storage::uri(&target)
-            );
-            return Err(invalid(6000, message));
+        } else if !self.only_checks {
+            super::places::require_free(&target)?;
         }
         self.queue(Job::Store(store))
     }
@@ -276,12 +272,12 @@ impl Session {
         }
         storer.extras.iter().try_for_each(|(name, content)| write(name, content))?;
         write("_SUCCESS", "")?;
-        if storer.overwrites && store.target.exists() {
+        if storer.overwrites && skep_files::exists(&store.target)? {
             let mut commit = self.storage.commit(&[&store.target], vec![staging])?;
             commit.replace(&root, &store.target, false, Disposal::Trash)?;
             commit.finish()?;
         } else {
-            self.storage.publish(staging, &store.target)?;
+            self.storage.publish(staging, &root, &store.target)?;
         }
         let rows: u64 = folders.iter().map(|folder| folder.rows).sum();
         self.context.console.inform(&format!(

@@ -162,7 +162,7 @@ impl Records {
             let unreadable = move |error| {
                 Error::execution(format!("cannot read {name} with BinStorage: {error}"))
             };
-            let file = std::fs::File::open(&split.path).map_err(&unreadable)?;
+            let file = split.open().map_err(&unreadable)?;
             let mut input: Box<dyn BufRead + Send> = Box::new(BufReader::new(file));
             if let Some(codec) = Codec::of_file(&split.path)? {
                 input = Box::new(BufReader::new(codec.decompress(input).map_err(&unreadable)?));

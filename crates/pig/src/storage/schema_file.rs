@@ -104,18 +104,18 @@ pub fn files(fields: &[Field], delimiter: u8) -> Vec<(&'static str, String)> {
 
 /// The schema in the folder that `path` is, or is in. Empty where there is none.
 pub fn find(path: &Path) -> Result<Vec<Field>> {
-    let folder = if path.is_dir() { Some(path) } else { path.parent() };
-    let Some(file) = folder.map(|folder| folder.join(".pig_schema")).filter(|file| file.is_file())
-    else {
+    let folder = if skep_files::is_folder(path)? { Some(path) } else { skep_files::parent(path) };
+    let file = folder.unwrap_or(path).join(".pig_schema");
+    if !skep_files::is_file(&file)? {
         return Ok(Vec::new());
-    };
+    }
     let unreadable = |error: String| {
         Error::execution(format!(
             "ERROR 1131: cannot read the schema in {}: {error}",
             file.display()
         ))
     };
-    let text = std::fs::read(&file).map_err(|error| unreadable(error.to_string()))?;
+    let text = skep_files::read(&file).map_err(|error| unreadable(error.message))?;
     serde_json::from_slice(&text)
         .map(Schema::into_fields)
         .map_err(|error| unreadable(error.to_string()))

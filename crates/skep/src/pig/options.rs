@@ -16,7 +16,7 @@ Runs a script, the statements after -e, or else standard input.
   -m, -param_file FILE     read such values from a file; -param wins over it
   -D NAME=VALUE            give a value to a property
   -P, -propertyFile FILE   read properties from a file
-  -x, -exectype MODE       accepted for any of Pig's modes; all run on this machine
+  -x, -exectype MODE       all run on this machine; the local ones also ignore fs.defaultFS
   -c, -check               find the script's mistakes, and run nothing
   -r, -dryrun              write the script with its parameters replaced to FILE.substituted
   -F, -stop_on_failure     store nothing more once a STORE has failed
@@ -95,10 +95,13 @@ impl Options {
                 "P" => options.property_files.push(value()?),
                 "D" => options.properties.push(assignment(&value()?)),
                 _ if name.starts_with('D') => options.properties.push(assignment(&name[1..])),
-                "x" => check_mode(&value()?)?,
                 _ if presentation::OPTIONS.contains(&name) => {
                     presentation::set(&mut options.presentation, name, value()?)?
                 }
+                "x" if is_local_mode(&value()?)? => {
+                    options.properties.push((skep_files::DEFAULT_FS.into(), "file:///".into()));
+                }
+                "x" => {}
                 "c" => options.only_checks = true,
                 "r" => options.only_substitutes = true,
                 "F" => options.stops_on_failure = true,
@@ -141,9 +144,9 @@ pub fn assignment(text: &str) -> (String, String) {
     (name.to_owned(), value.to_owned())
 }
 
-fn check_mode(mode: &str) -> Result<(), String> {
+fn is_local_mode(mode: &str) -> Result<bool, String> {
     match MODES.iter().any(|known| known.eq_ignore_ascii_case(mode)) {
-        true => Ok(()),
+        true => Ok(mode.to_ascii_lowercase().ends_with("local")),
         false => Err(format!("unknown mode '{mode}'; the modes are {}", MODES.join(", "))),
     }
 }

@@ -1,119 +1,103 @@
-//! The commands that make, delete or mark files where they are.
+//! The commands that make and delete files where they are.
 
-use std::fs::{self, File};
-use std::io::ErrorKind;
-use std::process::Command;
-use std::time::SystemTime;
+use std::io::{self, ErrorKind};
 
 use skep_base::{Error, Result};
+use skep_files::{Change, is_folder, parent};
 
-use super::{Call, Item, MISSING, Shell};
+use super::item::full_name;
+use super::{Call, Item, MISSING, Side, access};
 use crate::{Attempt, Disposal, make_folder};
 
-pub fn make_folders(shell: &Shell, call: &Call) -> Result<()> {
-    for operand in call.operands {
-        let item = shell.item(operand)?;
-        if !call.has("p") {
-            if item.path.exists() {
-                return Err(item.error("File exists"));
-            }
-            require_parent(&item)?;
+pub fn make_folders(call: &Call) -> Result<()> {
+    call.each(call.operands, |operand| {
+        let item = call.item(operand, Side::Default)?;
+        match &item.found {
+            Some(status) if !status.is_folder() => return Err(item.error("Is not a directory")),
+            Some(_) if !call.has("p") => return Err(item.error("File exists")),
+            _ => {}
         }
-        make_folder(&item.path)?;
-    }
-    Ok(())
+        match parent(&item.path) {
+            Some(parent) if !call.has("p") && !is_folder(parent)? => {
+                Err(Error::execution(format!("`{}': {MISSING}", full_name(parent))))
+            }
+            _ => make_folder(&item.path),
+        }
+    })
 }
 
 pub fn require_parent(item: &Item) -> Result<()> {
-    match item.path.parent() {
-        Some(parent) if !parent.is_dir() => {
-            Err(item.error(&format!("{MISSING}: `{}'", crate::uri(parent))))
+    match parent(&item.path) {
+        Some(parent) if !is_folder(parent)? => {
+            Err(item.error(&format!("{MISSING}: `{}'", crate::uri(&item.path))))
         }
         _ => Ok(()),
     }
 }
 
-pub fn touch(shell: &Shell, call: &Call) -> Result<()> {
-    for operand in call.operands {
-        let item = shell.item(operand)?;
-        require_parent(&item)?;
-        let file = File::options()
-            .append(true)
-            .create(true)
-            .open(&item.path)
-            .attempt("write", &item.path)?;
-        if call.name == "touchz" && file.metadata().attempt("read", &item.path)?.len() > 0 {
-            return Err(item.error("Not a zero-length file"));
+pub fn touch(call: &Call) -> Result<()> {
+    call.each(call.operands, |operand| {
+        let item = call.item(operand, Side::Default)?;
+        match &item.found {
+            None => require_parent(&item).and_then(|()| skep_files::write(&item.path, io::empty())),
+            Some(status) if call.name == "touchz" && status.is_folder() => {
+                Err(item.error("Is a directory"))
+            }
+            Some(status) if call.name == "touchz" && status.length > 0 => {
+                Err(item.error("Not a zero-length file"))
+            }
+            Some(_) => {
+                let now = jiff::Timestamp::now().as_millisecond();
+                access::change(&item, &Change::Times { modified: now, accessed: now })
+            }
         }
-        file.set_modified(SystemTime::now()).attempt("write", &item.path)?;
-    }
-    Ok(())
+    })
 }
 
-pub fn remove(shell: &Shell, call: &Call) -> Result<()> {
+pub fn remove(call: &Call) -> Result<()> {
+    let storage = call.shell.storage;
     let recursive = call.name == "rmr" || call.has("r") || call.has("R");
     let disposal = if call.has("skipTrash") { Disposal::Purge } else { Disposal::Trash };
-    // As in Hadoop, one operand's mistake does not spare the others.
-    let mut outcome = Ok(());
     for pattern in call.operands {
-        let items = shell.matches(pattern)?;
-        if items.is_empty() && !call.has("f") {
-            outcome = outcome.and(Err(shell.item(pattern)?.error(MISSING)));
-        }
+        let items = match call.has("f") {
+            true => call.matches(pattern, Side::Default)?,
+            false => call.existing(std::slice::from_ref(pattern), Side::Default)?,
+        };
         // Emptying a folder is as bad as deleting it.
         if pattern.rsplit('/').find(|name| !name.is_empty()) == Some("*") {
-            let mut folders: Vec<_> = items.iter().filter_map(|item| item.path.parent()).collect();
+            let mut folders: Vec<_> = items.iter().filter_map(|item| parent(&item.path)).collect();
             folders.dedup();
             folders
                 .into_iter()
-                .try_for_each(|folder| shell.storage.check_removable(&crate::real_path(folder)))?;
+                .try_for_each(|it| storage.check_removable(&crate::real_path(it)))?;
         }
-        items.iter().try_for_each(|item| shell.storage.check_removable(&item.path))?;
-        for item in items {
-            if item.path.is_dir() && !recursive {
-                outcome = outcome.and(Err(item.error("Is a directory")));
-                continue;
+        items.iter().try_for_each(|item| storage.check_removable(&item.path))?;
+        call.each(&items, |item| {
+            if item.is_folder() && !recursive {
+                return Err(item.error("Is a directory"));
             }
-            let _lock = shell.storage.exclude_readers(&[&item.path])?;
-            if let Some(place) = shell.storage.remove(&item.path, disposal)? {
-                shell.console.inform(&format!("Moved to the trash: {}", place.display()));
+            let _lock = storage.exclude_readers(&[&item.path])?;
+            if let Some(place) = storage.remove(&item.path, disposal)? {
+                call.shell.console.inform(&format!("Moved to the trash: {}", place.display()));
             }
-            shell.print(&format!("Deleted {}", item.shown))?;
-        }
-    }
-    outcome
-}
-
-pub fn remove_folders(shell: &Shell, call: &Call) -> Result<()> {
-    for item in shell.existing(call.operands)? {
-        shell.storage.check_removable(&item.path)?;
-        match fs::remove_dir(&item.path) {
-            Err(error)
-                if error.kind() == ErrorKind::DirectoryNotEmpty && !call.options.is_empty() => {}
-            result => result.attempt("delete", &item.path)?,
-        }
+            call.print(&format!("Deleted {}", item.shown))
+        })?;
     }
     Ok(())
 }
 
-/// Runs the system's program of the same name, as Hadoop's local file system does.
-pub fn set_access(shell: &Shell, call: &Call) -> Result<()> {
-    let items = shell.existing(&call.operands[1..])?;
-    let mut program = Command::new(call.name);
-    if call.has("R") {
-        items.iter().try_for_each(|item| shell.storage.check_removable(&item.path))?;
-        program.arg("-R");
-    }
-    program.arg("--").arg(&call.operands[0]).args(items.iter().map(|item| &item.path));
-    let output = program.output().attempt("run", call.name.as_ref())?;
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(Error::execution(String::from_utf8_lossy(&output.stderr).trim()))
-    }
-}
-
-/// A local file has one copy, whatever is asked.
-pub fn set_replication(shell: &Shell, call: &Call) -> Result<()> {
-    shell.existing(&call.operands[1..]).map(drop)
+pub fn remove_folders(call: &Call) -> Result<()> {
+    call.each(&call.existing(call.operands, Side::Default)?, |item| {
+        if !item.is_folder() {
+            return Err(item.error("Is not a directory"));
+        }
+        call.shell.storage.check_removable(&item.path)?;
+        match skep_files::store(&item.path).and_then(|store| store.remove_folder(&item.path)) {
+            Err(error) if error.kind() != ErrorKind::DirectoryNotEmpty => {
+                Err(error).attempt("delete", &item.path)
+            }
+            Err(_) if call.options.is_empty() => Err(item.error("Directory is not empty")),
+            _ => crate::files::keep_parent(&item.path),
+        }
+    })
 }

@@ -1,17 +1,24 @@
 //! Hadoop's file system shell, which is `dfs` in Hive and `fs` in Pig.
 
+mod access;
 mod change;
+mod item;
+mod mirror;
 mod read;
 mod report;
 mod transfer;
 
+use std::cell::RefCell;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use skep_base::{Console, Error, Result, did_you_mean};
+use skep_base::{Console, Error, ErrorKind, Result, did_you_mean};
+use skep_files::{Config, DEFAULT_FS, Stores};
 
-use crate::path::{local_part, normalize};
-use crate::{Storage, children, glob, resolve_from};
+use self::item::{Item, MISSING};
+use crate::Storage;
+use crate::path::Side;
 
 pub struct Shell<'a> {
     pub storage: &'a Storage,
@@ -22,20 +29,27 @@ pub struct Shell<'a> {
     pub decompress: fn(&Path) -> Result<Box<dyn Read>>,
 }
 
+/// How a command that did not fail has ended.
+pub enum Answer {
+    Yes,
+    /// What `-test` asked does not hold, for this reason.
+    No(Error),
+}
+
 struct Command {
     names: &'static [&'static str],
-    /// Separated by spaces. One that ends in `=` takes a value, which skep has no use for.
+    /// Separated by spaces. One that ends in `=` takes a value.
     options: &'static str,
     /// The paths and other operands. Those in brackets may be left out, and `...` repeats.
     operands: &'static str,
-    run: fn(&Shell, &Call) -> Result<()>,
+    run: fn(&Call) -> Result<()>,
 }
 
 const fn command(
     names: &'static [&'static str],
     options: &'static str,
     operands: &'static str,
-    run: fn(&Shell, &Call) -> Result<()>,
+    run: fn(&Call) -> Result<()>,
 ) -> Command {
     Command { names, options, operands, run }
 }
@@ -54,8 +68,9 @@ const COMMANDS: &[Command] = &[
     command(&["touchz", "touch"], "", "PATH...", change::touch),
     command(&["rm", "rmr"], "f r R skipTrash safely", "PATH...", change::remove),
     command(&["rmdir"], "-ignore-fail-on-non-empty", "PATH...", change::remove_folders),
-    command(&["chmod", "chown", "chgrp"], "R", "VALUE PATH...", change::set_access),
-    command(&["setrep"], "R w", "COPIES PATH...", change::set_replication),
+    command(&["chmod"], "R", "MODE PATH...", access::set_mode),
+    command(&["chown", "chgrp"], "R", "NAME PATH...", access::set_owner),
+    command(&["setrep"], "R w", "COPIES PATH...", access::set_replication),
     command(&["cp"], "f p d t= q=", "SOURCE... TARGET", transfer::copy),
     command(&["put", "copyFromLocal"], "f p l d t= q=", "SOURCE... [TARGET]", transfer::copy),
     command(
@@ -67,65 +82,86 @@ const COMMANDS: &[Command] = &[
     command(&["mv", "moveFromLocal"], "", "SOURCE... TARGET", transfer::rename),
     command(&["getmerge"], "nl skip-empty-file", "SOURCE... FILE", transfer::merge),
     command(&["appendToFile"], "", "SOURCE... FILE", transfer::append),
+    command(&["mirror"], "f t=", "SOURCE TARGET", mirror::mirror),
 ];
 
 const NOT_BUILT: &str = "checksum concat createSnapshot deleteSnapshot df expunge find getfacl getfattr \
     moveToLocal renameSnapshot setfacl setfattr truncate";
 
 struct Call<'a> {
+    shell: &'a Shell<'a>,
     name: &'a str,
-    options: Vec<&'a str>,
+    /// Each with its value, if it takes one.
+    options: Vec<(&'a str, Option<&'a str>)>,
     operands: &'a [String],
+    /// As in Hadoop, one operand's failure does not stop the work on the others.
+    failures: RefCell<Vec<Error>>,
+    answer: RefCell<Answer>,
 }
 
 impl Call<'_> {
     fn has(&self, option: &str) -> bool {
-        self.options.contains(&option)
+        self.options.iter().any(|(name, _)| *name == option)
+    }
+
+    fn value(&self, option: &str) -> Option<&str> {
+        self.options.iter().find(|(name, _)| *name == option)?.1
+    }
+
+    fn print(&self, line: &str) -> Result<()> {
+        self.shell.print(line)
+    }
+
+    fn fail(&self, error: Error) {
+        self.failures.borrow_mut().push(error);
+    }
+
+    fn go_on(&self, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(error) if error.kind == ErrorKind::Execution => self.fail(error),
+            outcome => outcome?,
+        }
+        self.shell.console.cancellation().check()
+    }
+
+    fn each<T>(&self, items: &[T], mut work: impl FnMut(&T) -> Result<()>) -> Result<()> {
+        items.iter().try_for_each(|item| self.go_on(work(item)))
     }
 }
-
-/// A path, and how to print it: in the way that the script spelt it.
-struct Item {
-    path: PathBuf,
-    shown: String,
-}
-
-impl Item {
-    fn error(&self, cause: &str) -> Error {
-        Error::execution(format!("`{}': {cause}", self.shown))
-    }
-
-    fn child(&self, path: &Path) -> Item {
-        let name = path.file_name().unwrap_or_default();
-        let prefix = if self.shown == "." {
-            String::new()
-        } else {
-            format!("{}/", self.shown.trim_end_matches('/'))
-        };
-        Item { path: self.path.join(name), shown: format!("{prefix}{}", name.to_string_lossy()) }
-    }
-
-    /// Without the checksum files, which Hadoop never shows.
-    fn children(&self) -> Result<Vec<Item>> {
-        let paths = children(&self.path)?;
-        Ok(paths
-            .iter()
-            .filter(|path| !crate::list::is_checksum(path))
-            .map(|path| self.child(path))
-            .collect())
-    }
-}
-
-const MISSING: &str = "No such file or directory";
 
 impl Shell<'_> {
-    /// Runs one command, such as `["-ls", "/data"]`.
+    /// Runs one command, such as `["-ls", "/data"]`, as a script does: a `-test` that does not hold is an error.
     pub fn run(&self, words: &[String]) -> Result<()> {
-        let words = skip_settings(words);
+        match self.ask(words)? {
+            Answer::Yes => Ok(()),
+            Answer::No(reason) => Err(reason),
+        }
+    }
+
+    pub fn ask(&self, words: &[String]) -> Result<Answer> {
+        let (settings, words) = split_settings(words)?;
+        if settings.is_empty() {
+            return self.dispatch(words);
+        }
+        let (outer, inner) = (Stores::current(), Arc::new(Stores::default()));
+        let config = outer.config()?;
+        inner.configure(config.iter().chain(&settings).map(|(name, value)| (&**name, &**value)));
+        let before = crate::start_folder();
+        inner.enter();
+        let outcome = crate::start_folder().and_then(|start| {
+            let folder = if before.is_ok_and(|it| it == start) { self.folder } else { &start };
+            Shell { folder, ..*self }.dispatch(words)
+        });
+        outer.enter();
+        outcome
+    }
+
+    fn dispatch(&self, words: &[String]) -> Result<Answer> {
         let Some((first, rest)) =
             words.split_first().filter(|(first, _)| !["-help", "-usage"].contains(&first.as_str()))
         else {
-            return COMMANDS.iter().try_for_each(|command| self.print(&command.usage()));
+            COMMANDS.iter().try_for_each(|command| self.print(&command.usage()))?;
+            return Ok(Answer::Yes);
         };
         let name = first.strip_prefix('-').unwrap_or_default();
         let Some(command) = COMMANDS.iter().find(|command| command.names.contains(&name)) else {
@@ -140,66 +176,59 @@ impl Shell<'_> {
             let hint = did_you_mean(first, names.iter().map(String::as_str));
             return Err(Error::syntax(format!("{first}: Unknown command{hint}")));
         };
-        let outcome = command.parse(name, rest).and_then(|call| (command.run)(self, &call));
-        outcome.map_err(|error| Error { message: format!("{name}: {error}"), ..error })
+        let named = |error: Error| Error { message: format!("{name}: {error}"), ..error };
+        let call = command.parse(self, name, rest).map_err(named)?;
+        let last = (command.run)(&call).err();
+        let failures = call.failures.into_inner().into_iter().chain(last).map(named);
+        let join = |one, other: Error| Error { message: format!("{one}\n{other}"), ..other };
+        match (failures.reduce(join), call.answer.into_inner()) {
+            (Some(error), _) => Err(error),
+            (None, Answer::No(reason)) => Ok(Answer::No(named(reason))),
+            (None, Answer::Yes) => Ok(Answer::Yes),
+        }
     }
 
     fn print(&self, line: &str) -> Result<()> {
         self.console.print(format!("{line}\n").as_bytes())
     }
-
-    /// The path as it is written, which need not exist.
-    fn item(&self, operand: &str) -> Result<Item> {
-        Ok(self.spell(operand, resolve_from(self.folder, operand)?))
-    }
-
-    fn matches(&self, pattern: &str) -> Result<Vec<Item>> {
-        Ok(glob(self.folder, pattern)?.into_iter().map(|path| self.spell(pattern, path)).collect())
-    }
-
-    /// All that the patterns match, each of which must match something.
-    fn existing(&self, patterns: &[String]) -> Result<Vec<Item>> {
-        let mut items = Vec::new();
-        for pattern in patterns {
-            let matches = self.matches(pattern)?;
-            if matches.is_empty() {
-                return Err(self.item(pattern)?.error(MISSING));
-            }
-            items.extend(matches);
-        }
-        Ok(items)
-    }
-
-    fn spell(&self, operand: &str, path: PathBuf) -> Item {
-        let shown = match path.strip_prefix(normalize(self.folder)) {
-            _ if local_part(operand).as_deref() != Ok(operand) => {
-                format!("file://{}", path.display())
-            }
-            Ok(rest) if !operand.starts_with('/') => {
-                rest.to_str().filter(|rest| !rest.is_empty()).unwrap_or(".").to_owned()
-            }
-            _ => path.display().to_string(),
-        };
-        Item { path, shown }
-    }
 }
 
-/// Hadoop's settings, as in `-D dfs.replication=1 -put …`, mean nothing here.
-fn skip_settings(mut words: &[String]) -> &[String] {
+/// Takes off the options of every Hadoop command: `-D NAME=VALUE`, `-fs URI` and `-conf FILE`.
+fn split_settings(mut words: &[String]) -> Result<(Config, &[String])> {
+    let mut settings = Config::new();
+    let assignment =
+        |text: &str| text.split_once('=').map(|(name, value)| (name.into(), value.into()));
     loop {
         words = match words {
-            [flag, _, rest @ ..] if flag == "-D" => rest,
-            [flag, rest @ ..] if flag.starts_with("-D") => rest,
-            _ => return words,
+            [flag, value, rest @ ..] if ["-D", "-fs", "-conf"].contains(&flag.as_str()) => {
+                match flag.as_str() {
+                    "-D" => settings.extend(assignment(value)),
+                    "-fs" => settings.extend([(DEFAULT_FS.to_owned(), value.clone())]),
+                    _ => settings.extend(skep_files::site::read(Path::new(value))?),
+                }
+                rest
+            }
+            [flag, rest @ ..] if flag.starts_with("-D") => {
+                settings.extend(assignment(&flag[2..]));
+                rest
+            }
+            _ => return Ok((settings, words)),
         };
     }
 }
 
 impl Command {
-    fn parse<'a>(&self, name: &'a str, mut words: &'a [String]) -> Result<Call<'a>> {
+    fn parse<'a>(
+        &self,
+        shell: &'a Shell<'a>,
+        name: &'a str,
+        mut words: &'a [String],
+    ) -> Result<Call<'a>> {
         let misuse = |cause: String| Error::syntax(format!("{cause}. Usage: {}", self.usage()));
         let mut options = Vec::new();
-        while let Some(option) = words.first().and_then(|word| word.strip_prefix('-')) {
+        while let Some(option) =
+            words.first().and_then(|word| word.strip_prefix('-')).filter(|it| !it.is_empty())
+        {
             let taken = match self
                 .options
                 .split_whitespace()
@@ -211,9 +240,11 @@ impl Command {
                     words = &words[1..];
                     break;
                 }
+                // A mode such as `-w` looks like an option.
+                None if name == "chmod" => break,
                 None => return Err(misuse(format!("Illegal option -{option}"))),
             };
-            options.push(option);
+            options.push((option, words.get(1).filter(|_| taken == 2).map(String::as_str)));
             words = words.get(taken..).unwrap_or_default();
         }
         if words.len()
@@ -221,10 +252,17 @@ impl Command {
         {
             return Err(misuse("Not enough arguments".to_owned()));
         }
-        if words.len() > 1 && !self.operands.contains("...") {
+        if words.len() > self.operands.split(' ').count() && !self.operands.contains("...") {
             return Err(misuse("Too many arguments".to_owned()));
         }
-        Ok(Call { name, options, operands: words })
+        Ok(Call {
+            shell,
+            name,
+            options,
+            operands: words,
+            failures: RefCell::default(),
+            answer: Answer::Yes.into(),
+        })
     }
 
     fn usage(&self) -> String {

@@ -87,6 +87,7 @@ impl JavaTable {
 impl Format for JavaTable {
     fn can_split(&self, path: &Path) -> bool {
         SPLIT_ANYWHERE.contains(&self.input_format.as_str())
+            && !skep_files::is_remote(path)
             && self.options.header_lines + self.options.footer_lines == 0
             && matches!(Codec::of_file(path), Ok(None))
     }
@@ -102,9 +103,11 @@ impl Format for JavaTable {
         let failure = format!("cannot read {}", split.path.display());
         let (mut open, _) = self.open(&request.fields, failure, context)?;
         let wanted = request.wanted();
+        // The sidecar reads only this machine's files.
+        let (path, copy) = skep_files::local_copy(&split.path)?;
         let mut start = Frame::new(READ);
         start.bytes(&self.input_format);
-        start.bytes(split.path.as_os_str().as_encoded_bytes());
+        start.bytes(path.as_os_str().as_encoded_bytes());
         start.byte((!self.can_split(&split.path)).into());
         start.raw(&split.range.start.to_be_bytes());
         start.raw(&(split.range.end - split.range.start).to_be_bytes());
@@ -116,7 +119,7 @@ impl Format for JavaTable {
             start.bytes(field.ty.to_string());
         }
         open.send(start)?;
-        Ok(Box::new(Reader { open, request, wanted }))
+        Ok(Box::new(Reader { open, request, wanted, _copy: copy }))
     }
 
     /// Hadoop's output formats make their own file, which is copied when it is whole.
@@ -164,6 +167,7 @@ struct Reader {
     open: Open,
     request: ReadRequest,
     wanted: Vec<bool>,
+    _copy: Option<tempfile::TempDir>,
 }
 
 impl Reader {

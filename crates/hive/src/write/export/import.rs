@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use skep_base::{Error, Result};
 use skep_catalog::{Column, Partition, Table, TableKind, property};
 use skep_hiveql::ast;
-use skep_storage::{Attempt, Turn, resolve, uri};
+use skep_storage::{Turn, resolve, uri};
 
 use super::{METADATA, chosen, copy_data, data_folder, metadata};
 use crate::Session;
@@ -17,8 +17,7 @@ pub fn import(session: &mut Session, statement: &ast::Import) -> Result<()> {
     let session = &*session;
     let export = resolve(&statement.path)?;
     let file = export.join(METADATA);
-    let (mut exported, mut partitions) =
-        metadata::read(&std::fs::read_to_string(&file).attempt("read", &file)?)?;
+    let (mut exported, mut partitions) = metadata::read(&skep_files::read_text(&file)?)?;
     if exported.flag(property::TRANSACTIONAL) {
         return Err(Error::unsupported("IMPORT of a transactional table"));
     }

@@ -1,0 +1,97 @@
+//! Where a script's paths lead, and how Java's loaders and storers reach those that are not on this machine.
+
+use std::path::{Path, PathBuf};
+
+use skep_base::Result;
+use skep_files::{Stores, exists, is_remote};
+use skep_storage::{glob, resolve_from, split_commas, uri};
+
+use super::Session;
+use crate::bind::invalid;
+
+impl Session {
+    /// Makes this session's properties those by which this thread resolves paths and reaches stores.
+    pub(crate) fn enter_stores(&mut self) -> Result<()> {
+        let stores = self.context.service::<Stores>();
+        stores.configure(self.properties.iter().map(|(name, value)| (&**name, &**value)));
+        stores.enter();
+        let start = skep_storage::start_folder()?;
+        if start != self.start_folder {
+            (self.folder, self.start_folder) = (start.clone(), start);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn locate(&self, location: &str) -> Result<PathBuf> {
+        self.locate_from(&self.folder, location)
+    }
+
+    pub(crate) fn locate_from(&self, folder: &Path, location: &str) -> Result<PathBuf> {
+        let path = resolve_from(folder, location)?;
+        self.storage.approach(&path);
+        Ok(path)
+    }
+
+    /// The location to give a loader: that of local copies, if it names files that the sidecar would not find.
+    pub(crate) fn input_for_java(&self, folder: &Path, location: &str) -> Result<String> {
+        let mut copies = Vec::new();
+        for pattern in split_commas(location).into_iter().filter(|it| is_elsewhere(folder, it)) {
+            for path in glob(folder, pattern)? {
+                copies.push(uri(&self.context.service::<Stores>().fetch(&path)?));
+            }
+        }
+        if copies.is_empty() {
+            return Ok(location.to_owned());
+        }
+        let rest = split_commas(location).into_iter().filter(|it| !is_elsewhere(folder, it));
+        copies.extend(rest.map(str::to_owned));
+        Ok(copies.join(","))
+    }
+
+    /// Lets `store` write to this machine, and then commits its files where `location` says. A storer for which the
+    /// location is no path writes none.
+    pub(crate) fn output_from_java(
+        &self,
+        folder: &Path,
+        location: &str,
+        store: impl FnOnce(&str) -> Result<()>,
+    ) -> Result<()> {
+        if !is_elsewhere(folder, location) {
+            return store(location);
+        }
+        let target = self.locate_from(folder, location)?;
+        require_free(&target)?;
+        let staging = self.storage.stage(&target)?;
+        // The end of the name may choose a codec.
+        let draft = staging.folder().join(target.file_name().unwrap_or_default());
+        store(&uri(&draft))?;
+        if !exists(&draft)? {
+            return Ok(());
+        }
+        for entry in skep_files::walk(&draft, &|_| true)? {
+            if skep_storage::is_checksum(&entry.path) {
+                skep_files::erase(&entry.path)?;
+            }
+        }
+        self.storage.publish(staging, &draft, &target)
+    }
+}
+
+/// Whether it is a path, and the sidecar would take it for another.
+fn is_elsewhere(folder: &Path, location: &str) -> bool {
+    let as_written = folder.join(location.trim_start_matches("file:"));
+    let is_plain =
+        |path: &Path| !is_remote(path) && (path == as_written || location.contains(".."));
+    resolve_from(folder, location).is_ok_and(|path| !is_plain(&path))
+}
+
+pub(super) fn require_free(target: &Path) -> Result<()> {
+    if !exists(target)? {
+        return Ok(());
+    }
+    let target = uri(target);
+    Err(invalid(
+        6000,
+        format!("Output Location Validation Failed: {target} already exists; rmf removes it"),
+    ))
+}
