@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use arrow::array::{ArrayRef, DynComparator};
 use skep_base::Result;
 use skep_kernel::{Number, Operand, lists, map};
-use skep_values::{Type, coerce};
+use skep_values::{Type, cast, coerce};
 
 use crate::definition::{Function, Scalar};
 use crate::{Call, order};
@@ -37,6 +37,9 @@ fn extreme(call: &Call, wanted: Ordering) -> Result<Scalar> {
         .iter()
         .try_fold(call.ty(0).clone(), |common, arg| coerce::for_comparison(&common, &arg.ty));
     let common = common.unwrap_or(Type::Double);
+    if common == Type::Double && call.ty(0).is_text() {
+        return extreme_after_text(call, wanted);
+    }
     let ty = common.clone();
     Ok(Scalar::new(call.converted(std::slice::from_ref(&common))?, common, move |args, rows| {
         let mut best = args[0].clone();
@@ -68,6 +71,29 @@ fn extreme(call: &Call, wanted: Ordering) -> Result<Scalar> {
             )?);
         }
         Ok(best.column(rows))
+    }))
+}
+
+/// Hive passes over text that is no number, so long as no number has come before it.
+fn extreme_after_text(call: &Call, wanted: Ordering) -> Result<Scalar> {
+    call.converted(&[Type::Double])?;
+    let (types, options) = (call.types(), call.cast_options()?);
+    Ok(Scalar::new(call.types(), Type::Double, move |args, rows| {
+        let number = |(arg, ty): (&Operand, &Type)| {
+            cast::cast(&arg.column(rows), ty, &Type::Double, &options)
+        };
+        let columns = args.iter().zip(&types).map(number).collect::<Result<Vec<_>>>()?;
+        let columns: Vec<_> =
+            columns.iter().map(|column| (f64::slice(column), column.nulls())).collect();
+        Ok(map::rows(args, rows, |row| {
+            let numbers = columns.iter().map(|(values, nulls)| {
+                nulls.is_none_or(|nulls| nulls.is_valid(row)).then(|| values[row])
+            });
+            let better = |best: Option<f64>, next: Option<f64>| {
+                if order::doubles(next?, best?) == wanted { next } else { best }
+            };
+            numbers.skip_while(Option::is_none).reduce(better)?
+        }))
     }))
 }
 

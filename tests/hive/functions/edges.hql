@@ -11,5 +11,5 @@ SELECT round(m, 2), round(m, 1), round(m), cast(m AS DECIMAL(8,3)) / -6, 0.001 /
   hash(concat('é', m, x)), instr('abc', 'b', n, nullif(n, 0))
 FROM amounts;
 SELECT typeof(cast(65 AS INT) / 3.0), typeof(round(NULL)), typeof(sign(NULL)), mask_last_n(-2147483648, 2),
-  width_bucket(cast('NaN' AS DOUBLE), 3, -1.5, 4), width_bucket(cast('NaN' AS DOUBLE), -1.5, 3, 4);
+  greatest('', 3), least(3, 'a'), width_bucket(cast('NaN' AS DOUBLE), 3, -1.5, 4), width_bucket(cast('NaN' AS DOUBLE), -1.5, 3, 4);
 SELECT ndv_compute_bit_vector(compute_bit_vector_hll(n)) FROM amounts;

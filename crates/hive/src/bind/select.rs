@@ -31,6 +31,13 @@ impl Binder<'_> {
             Some(from) => self.from(from)?,
             None => (Plan::one_row(), Scope::default()),
         };
+        for (place, (name, _)) in select.windows.iter().enumerate() {
+            if select.windows[..place].iter().any(|(earlier, _)| earlier.name == name.name) {
+                return Err(
+                    Error::semantic(format!("WINDOW defines '{}' twice", name.name)).at(name.span)
+                );
+            }
+        }
         let block = Block {
             named_windows: select.windows.clone(),
             ..Block::new(scope, Clause::Row("WHERE"))

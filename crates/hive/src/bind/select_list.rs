@@ -11,6 +11,8 @@ use super::lateral::Generator;
 use super::transform::Transform;
 use super::{Binder, Output};
 
+const NAMES_AFTER_CALLS: &str = "hive.autogen.columnalias.prefix.includefuncname";
+
 pub struct SelectList {
     pub outputs: Vec<Output>,
     source: Source,
@@ -90,7 +92,10 @@ impl Binder<'_> {
         let prefix =
             self.session.settings.get("hive.autogen.columnalias.prefix.label").unwrap_or("_c");
         for (place, item) in written.iter().enumerate() {
-            if let Some(columns) = self.spread(&item.expr)? {
+            if let Some(mut columns) = self.spread(&item.expr)? {
+                if self.trace.is_none() {
+                    part_namesakes(&mut columns);
+                }
                 for output in columns {
                     let (column, expr) = output.column.expr().into_column();
                     items.push((column.clone(), expr));
@@ -110,10 +115,16 @@ impl Binder<'_> {
                 }
                 ([], _) => {
                     // A view is stored with its stars spelt out.
-                    let name = format!(
-                        "{prefix}{}",
-                        if self.trace.is_some() { items.len() } else { place }
-                    );
+                    let number = if self.trace.is_some() { items.len() } else { place };
+                    let name = match &item.expr.kind {
+                        ExprKind::Call(call)
+                            if call.name.starts_with(char::is_alphabetic)
+                                && self.session.settings.flag(NAMES_AFTER_CALLS) =>
+                        {
+                            format!("{}_{number}", words_of(&item.expr))
+                        }
+                        _ => format!("{prefix}{number}"),
+                    };
                     give_way(&name, &mut outputs, &written[..place]);
                     (None, unused(&name, None, &outputs))
                 }
@@ -201,6 +212,38 @@ impl Binder<'_> {
         let ExprKind::Column(name) = &expr.kind else { return None };
         self.block().scope.has_table(&name.name).then(|| name.name.clone())
     }
+}
+
+/// Of a subquery's columns that share a name, a star gives the later ones under Hive's inner names.
+fn part_namesakes(columns: &mut [Output]) {
+    let mut seen = std::collections::HashSet::new();
+    let (mut table, mut place) = (None, 0);
+    for output in columns {
+        place = if output.qualifier == table { place + 1 } else { 0 };
+        table.clone_from(&output.qualifier);
+        if table.is_some() && !seen.insert((table.clone(), output.name.clone())) {
+            output.name = format!("_col{place}");
+        }
+    }
+}
+
+/// The first 20 characters of an expression's names and constants, joined by underscores.
+fn words_of(expr: &ast::Expr) -> String {
+    fn text(expr: &ast::Expr) -> String {
+        let inner = expr.children().into_iter().map(text).collect::<Vec<_>>().join(" ");
+        match &expr.kind {
+            ExprKind::Call(call) => format!("{} {inner}", call.name),
+            ExprKind::Column(name) | ExprKind::Field { name, .. } => {
+                format!("{inner} {}", name.name)
+            }
+            _ => expr.constant_text().unwrap_or(inner),
+        }
+    }
+    let text = text(expr).to_lowercase();
+    let words = text
+        .split(|c: char| !(c.is_ascii_alphanumeric() || c == '_'))
+        .filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_").chars().take(20).collect()
 }
 
 /// A column whose alias is the name that Hive makes up for a later item goes back to its own name.

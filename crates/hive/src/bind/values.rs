@@ -36,11 +36,8 @@ impl Binder<'_> {
             columns.push(Column::new(column[0].ty()));
             rows.iter_mut().zip(column).for_each(|(row, value)| row.push(value));
         }
-        let mut outputs: Vec<Output> = columns
-            .iter()
-            .enumerate()
-            .map(|(index, column)| Output::new(format!("col{}", index + 1), column.clone()))
-            .collect();
+        let mut outputs: Vec<Output> =
+            columns.iter().map(|column| Output::new("", column.clone())).collect();
         rename(outputs.iter_mut(), &values.names)?;
         let constants = rows
             .iter()

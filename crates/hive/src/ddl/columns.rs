@@ -45,8 +45,12 @@ pub fn add(
         let name = table.full_name();
         let serde = target.storage.serde.as_str();
         let is_parquet = FileFormat::PARQUET.serde == Some(serde);
-        let is_known = [LAZY_SIMPLE_SERDE, "org.apache.hadoop.hive.serde2.columnar.ColumnarSerDe"]
-            .contains(&serde);
+        let is_known = [
+            LAZY_SIMPLE_SERDE,
+            "org.apache.hadoop.hive.serde2.columnar.ColumnarSerDe",
+            "org.apache.hadoop.hive.serde2.MetadataTypedColumnsetSerDe",
+        ]
+        .contains(&serde);
         require!(
             is_known || is_parquet || FileFormat::ORC.serde == Some(serde),
             "Replace columns is not supported for table {name}. SerDe may be incompatible"

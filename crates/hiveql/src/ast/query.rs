@@ -45,7 +45,7 @@ pub enum QueryBody {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Values {
-    /// From `VALUES (1 a, 2 AS b), ...`; empty where the first row names none.
+    /// From `VALUES (1 a, 2 AS b), ...`. A value of the first row with no alias is `col1`, `col2` and so on.
     pub names: Vec<Ident>,
     /// None is empty. Their lengths are not checked.
     pub rows: Vec<Vec<Expr>>,

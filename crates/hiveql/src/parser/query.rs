@@ -4,8 +4,9 @@ use skep_base::{Error, Result, Span};
 
 use super::Parser;
 use crate::ast::{
-    ColumnDef, Cte, DataType, Expr, ExprKind, FromClause, GroupBy, Grouping, Limit, Projection,
-    Query, QueryBody, Select, SelectItem, SetKind, SetOperator, SortKey, Transform, Values,
+    ColumnDef, Cte, DataType, Expr, ExprKind, FromClause, GroupBy, Grouping, Ident, Limit,
+    Projection, Query, QueryBody, Select, SelectItem, SetKind, SetOperator, SortKey, Transform,
+    Values,
 };
 
 const SET_KINDS: &[(&str, SetKind)] = &[
@@ -158,18 +159,19 @@ impl Parser<'_> {
     pub(super) fn values(&mut self) -> Result<Values> {
         let mut names = Vec::new();
         let rows = self.list(|parser| {
-            let names_wanted = names.is_empty();
-            let mut row_names = Vec::new();
-            let row = parser.parenthesized_list(|parser| {
+            let is_first = names.is_empty();
+            parser.parenthesized_list(|parser| {
                 let value = parser.expression()?;
-                row_names.extend(if names_wanted { parser.alias()? } else { None });
+                if is_first {
+                    let numbered = Ident {
+                        name: format!("col{}", names.len() + 1),
+                        quoted: None,
+                        span: value.span,
+                    };
+                    names.push(parser.alias()?.unwrap_or(numbered));
+                }
                 Ok(value)
-            })?;
-            if !row_names.is_empty() && row_names.len() != row.len() {
-                return Err(Error::syntax("name every column of this row, or none").at(row[0].span));
-            }
-            names.append(&mut row_names);
-            Ok(row)
+            })
         })?;
         Ok(Values { names, rows })
     }
