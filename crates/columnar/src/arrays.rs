@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryViewArray, BooleanArray, PrimitiveArray, UInt32Array,
+    Array, ArrayRef, AsArray, BinaryViewArray, BooleanArray, BooleanBufferBuilder, MAX_INLINE_VIEW_LEN, PrimitiveArray, UInt32Array,
     make_array, make_view,
 };
-use arrow::buffer::{Buffer, NullBuffer};
+use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow::datatypes::ArrowPrimitiveType;
 use skep_base::{Error, Result};
 use skep_values::{Type, column};
@@ -15,8 +15,25 @@ use skep_values::{Type, column};
 pub fn spread<T: Copy + Default>(dense: Vec<T>, nulls: Option<&NullBuffer>) -> Vec<T> {
     let Some(nulls) = nulls else { return dense };
     let mut all = vec![T::default(); nulls.len()];
-    nulls.valid_indices().zip(dense).for_each(|(row, value)| all[row] = value);
+    let mut rest = &dense[..];
+    if nulls.null_count() * 8 < nulls.len() {
+        for (start, end) in nulls.valid_slices() {
+            let (run, after) = rest.split_at(end - start);
+            all[start..end].copy_from_slice(run);
+            rest = after;
+        }
+    } else {
+        nulls.valid_indices().zip(rest).for_each(|(row, &value)| all[row] = value);
+    }
     all
+}
+
+pub fn spread_bits(dense: BooleanBuffer, nulls: Option<&NullBuffer>) -> BooleanBuffer {
+    let Some(nulls) = nulls else { return dense };
+    let mut all = BooleanBufferBuilder::new(nulls.len());
+    all.append_n(nulls.len(), false);
+    nulls.valid_indices().zip(&dense).for_each(|(row, bit)| all.set_bit(row, bit));
+    all.finish()
 }
 
 pub fn primitives<T: ArrowPrimitiveType>(
@@ -46,21 +63,46 @@ pub struct Strings {
     views: Vec<u128>,
 }
 
+/// What `make_view` gives, without its branch for each length.
+#[inline(always)]
+fn view(bytes: &[u8], start: usize, length: usize) -> u128 {
+    let Some(window) = bytes[start..].first_chunk().map(|it| u128::from_le_bytes(*it)) else {
+        return make_view(&bytes[start..start + length], 0, start as u32);
+    };
+    let rest = if length <= MAX_INLINE_VIEW_LEN as usize {
+        window & ((1 << (8 * length)) - 1)
+    } else {
+        u128::from(window as u32) | (start as u128) << 64
+    };
+    length as u128 | rest << 32
+}
+
 impl Strings {
     /// The strings lie end to end, and their lengths add up to that of `bytes`, which is below 4 GiB.
     pub fn new(bytes: Vec<u8>, lengths: &[i64], trims_spaces: bool) -> Strings {
         let mut start = 0;
         let view = |&length: &i64| {
-            let mut text = &bytes[start..start + length as usize];
-            while let (true, [rest @ .., b' ']) = (trims_spaces, text) {
-                text = rest;
+            let mut kept = length as usize;
+            while trims_spaces && kept > 0 && bytes[start + kept - 1] == b' ' {
+                kept -= 1;
             }
-            let view = make_view(text, 0, start as u32);
             start += length as usize;
-            view
+            view(&bytes, start - length as usize, kept)
         };
         let views = lengths.iter().map(view).collect();
         Strings { bytes: bytes.into(), views }
+    }
+
+    /// Each has its length before it, as in Parquet. `at` moves past them. `None` if the bytes end too early.
+    pub fn counted(bytes: &Buffer, at: &mut usize, count: usize) -> Option<Strings> {
+        let mut views = Vec::with_capacity(count.min(bytes.len() / 4));
+        for _ in 0..count {
+            let (length, rest) = bytes.get(*at..)?.split_first_chunk()?;
+            let length = rest.get(..u32::from_le_bytes(*length) as usize)?.len();
+            views.push(view(bytes, *at + 4, length));
+            *at += 4 + length;
+        }
+        Some(Strings { bytes: bytes.clone(), views })
     }
 
     /// `None` if a position is out of range.
@@ -75,7 +117,7 @@ impl Strings {
 
     pub fn into_array(self, nulls: Option<NullBuffer>) -> ArrayRef {
         let views = spread(self.views, nulls.as_ref()).into();
-        // SAFETY: each view is empty or was made by `make_view` from a slice of `bytes` at its own offset, and
+        // SAFETY: each view is empty or was made by `view` from a slice of `bytes` at its own offset, and
         // `spread` gives one for each row of `nulls`.
         Arc::new(unsafe { BinaryViewArray::new_unchecked(views, vec![self.bytes], nulls) })
     }

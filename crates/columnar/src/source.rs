@@ -1,6 +1,7 @@
 //! A file that is read at any offset, and the errors that name it.
 
 use std::fmt::Display;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +31,15 @@ impl Source {
         let start = out.len();
         out.resize(start + length as usize, 0);
         self.file.read_exact_at(&mut out[start..], offset).map_err(Error::execution)
+    }
+
+    /// As `append` to an emptied `out`, which saves clearing it.
+    pub fn replace(&self, range: Range<u64>, out: &mut Vec<u8>) -> Result<()> {
+        if range.end > self.length {
+            return Err(cut_short());
+        }
+        out.resize((range.end - range.start) as usize, 0);
+        self.file.read_exact_at(out, range.start).map_err(Error::execution)
     }
 
     pub fn read(&self, offset: u64, length: u64) -> Result<Vec<u8>> {

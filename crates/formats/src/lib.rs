@@ -15,7 +15,7 @@ mod summary;
 pub mod testing;
 pub mod text;
 
-pub use codec::Codec;
+pub use codec::{BlockCodec, Codec};
 pub use condition::{Condition, Extent};
 pub use delimited::Delimited;
 pub use feature_files::FeatureFiles;

@@ -1,16 +1,19 @@
 //! ORC compresses each stream in chunks, each behind three bytes that hold its length.
 
-use flate2::{Compress, Decompress, FlushCompress, FlushDecompress, Status};
+use std::cell::RefCell;
+
+use libdeflater::{CompressionLvl, Decompressor};
 use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
+use skep_formats::BlockCodec;
 
 use crate::source::{damaged, write_failed};
 
 pub const HEADER_LENGTH: u64 = 3;
 /// What the header of a chunk can hold.
 pub const MAX_BLOCK_SIZE: usize = (1 << 23) - 1;
-/// As under Hive's default strategy, which is for speed.
-const ZLIB_LEVEL: u32 = 2;
+/// A chunk is stored as it is unless compression saves one part in so many, since expanding it costs every reader.
+const LEAST_SAVING: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Compression {
@@ -43,36 +46,33 @@ impl Compression {
 
     /// Appends the bytes of one chunk, which are at most `block_size`.
     pub fn expand(self, chunk: &[u8], block_size: usize, out: &mut Vec<u8>) -> Result<()> {
-        let start = out.len();
-        match self {
-            Compression::None => out.extend_from_slice(chunk),
-            Compression::Zlib => {
-                out.reserve(block_size + 1);
-                let status =
-                    Decompress::new(false).decompress_vec(chunk, out, FlushDecompress::Finish);
-                if status.map_err(damaged)? != Status::StreamEnd {
-                    return Err(damaged("a compressed chunk does not end"));
+        thread_local!(static ROOM: RefCell<(Decompressor, Vec<u8>)> = RefCell::default());
+        ROOM.with_borrow_mut(|(zlib, room)| {
+            let length = match self.block_codec() {
+                Some(codec) => {
+                    codec.decompress(chunk, block_size, room).map_err(damaged)?;
+                    room.len()
                 }
-            }
-            Compression::Snappy => {
-                out.resize(
-                    start + snap::raw::decompress_len(chunk).map_err(damaged)?.min(block_size),
-                    0,
-                );
-                snap::raw::Decoder::new().decompress(chunk, &mut out[start..]).map_err(damaged)?;
-            }
-            Compression::Lzo | Compression::Lz4 | Compression::Zstd => {
-                out.resize(start + block_size, 0);
-                let room = &mut out[start..];
-                let length = match self {
-                    Compression::Lzo => lzo::decompress_into(chunk, room).map_err(damaged)?,
-                    Compression::Lz4 => lz4_flex::decompress_into(chunk, room).map_err(damaged)?,
-                    _ => zstd::bulk::decompress_to_buffer(chunk, room).map_err(damaged)?,
-                };
-                out.truncate(start + length);
-            }
+                None => {
+                    room.resize(block_size, 0);
+                    match self {
+                        Compression::Zlib => zlib.deflate_decompress(chunk, room).map_err(damaged)?,
+                        _ => zstd::bulk::decompress_to_buffer(chunk, room).map_err(damaged)?,
+                    }
+                }
+            };
+            out.extend_from_slice(&room[..length]);
+            Ok(())
+        })
+    }
+
+    fn block_codec(self) -> Option<BlockCodec> {
+        match self {
+            Compression::Snappy => Some(BlockCodec::Snappy),
+            Compression::Lzo => Some(BlockCodec::Lzo),
+            Compression::Lz4 => Some(BlockCodec::Lz4),
+            Compression::None | Compression::Zlib | Compression::Zstd => None,
         }
-        Ok(())
     }
 }
 
@@ -86,7 +86,7 @@ pub fn read_header(header: &[u8]) -> (u64, bool) {
 pub struct Compressor {
     pub kind: Compression,
     pub block_size: usize,
-    zlib: Option<Compress>,
+    zlib: Option<libdeflater::Compressor>,
 }
 
 impl Compressor {
@@ -96,12 +96,16 @@ impl Compressor {
 
     /// Appends `bytes` as chunks with their headers.
     pub fn append(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        self.append_chunks(bytes, true, out)
+    }
+
+    pub fn append_chunks(&mut self, bytes: &[u8], compresses: bool, out: &mut Vec<u8>) -> Result<()> {
         if self.kind == Compression::None {
             out.extend_from_slice(bytes);
             return Ok(());
         }
         for block in bytes.chunks(self.block_size) {
-            let compressed = self.compress(block)?.filter(|it| it.len() < block.len());
+            let compressed = if compresses { self.compress(block)? } else { None };
             let chunk = compressed.as_deref().unwrap_or(block);
             let header = (chunk.len() as u32) << 1 | u32::from(compressed.is_none());
             out.extend_from_slice(&header.to_le_bytes()[..HEADER_LENGTH as usize]);
@@ -110,27 +114,24 @@ impl Compressor {
         Ok(())
     }
 
-    fn compress(&mut self, block: &[u8]) -> Result<Option<Vec<u8>>> {
-        Ok(match self.kind {
-            Compression::None => None,
-            // Apache ORC's own decoder rejects the streams of the LZO library, so chunks are stored as they are.
-            Compression::Lzo => None,
-            Compression::Zlib => {
-                let level = flate2::Compression::new(ZLIB_LEVEL);
-                let zlib = self.zlib.get_or_insert_with(|| Compress::new(level, false));
-                let mut out = Vec::with_capacity(block.len() + block.len() / 8 + 64);
-                let status = zlib.compress_vec(block, &mut out, FlushCompress::Finish);
-                zlib.reset();
-                (status.map_err(write_failed)? == Status::StreamEnd).then_some(out)
+    /// `None` if that does not pay.
+    pub fn compress(&mut self, block: &[u8]) -> Result<Option<Vec<u8>>> {
+        let most = (block.len() - block.len() / LEAST_SAVING).saturating_sub(1);
+        let compressed = match (self.kind, self.kind.block_codec()) {
+            (_, Some(codec)) => Some(codec.compress(block).map_err(write_failed)?),
+            (Compression::Zlib, _) => {
+                // Hive's default strategy is for speed too.
+                let fast = || libdeflater::Compressor::new(CompressionLvl::new(1).unwrap_or_default());
+                let mut out = vec![0; most];
+                let length = self.zlib.get_or_insert_with(fast).deflate_compress(block, &mut out);
+                out.truncate(*length.as_ref().unwrap_or(&0));
+                length.is_ok().then_some(out)
             }
-            Compression::Snappy => {
-                Some(snap::raw::Encoder::new().compress_vec(block).map_err(write_failed)?)
-            }
-            Compression::Lz4 => Some(lz4_flex::compress(block)),
-            Compression::Zstd => Some(
-                zstd::bulk::compress(block, zstd::DEFAULT_COMPRESSION_LEVEL)
-                    .map_err(write_failed)?,
+            (Compression::Zstd, _) => Some(
+                zstd::bulk::compress(block, zstd::DEFAULT_COMPRESSION_LEVEL).map_err(write_failed)?,
             ),
-        })
+            _ => None,
+        };
+        Ok(compressed.filter(|it| it.len() <= most))
     }
 }

@@ -1,6 +1,7 @@
 //! The footer of a file, and the arrays of one column in one row group, as they are stored.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::{Arc, Once};
@@ -9,25 +10,27 @@ use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, FieldRef};
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups};
 use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema};
-use parquet::basic::{Compression, Type as Physical};
+use parquet::basic::Type as Physical;
 use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
-    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
+    ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
 };
-use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 use skep_base::{Error, Result};
 use skep_values::Zone;
 
-use super::Parquet;
-use super::lzo::LzoPages;
-use super::ranges::Ranges;
+use super::flat::FlatReader;
+use super::pages::{self, Pages};
+use super::read::BATCH_ROWS;
+use super::{Parquet, thrift};
 use crate::clock::Clock;
 use crate::source::{Origin, Source, cut_short, damaged};
 
 const MAGIC: &[u8] = b"PAR1";
 pub const INT96_BYTES: i32 = 12;
+/// A batch has room for so many bytes in each row, be it NULL or not.
+const MAX_FIXED_LENGTH: i32 = 4096;
 
 pub struct ParquetFile {
     pub origin: Origin,
@@ -36,7 +39,9 @@ pub struct ParquetFile {
     pub clock: Clock,
     /// For INT64 times that are marked as UTC.
     pub session_zone: Zone,
-    file: Ranges,
+    pub is_positional: bool,
+    pub is_literal: bool,
+    source: Source,
 }
 
 impl ParquetFile {
@@ -53,15 +58,10 @@ impl ParquetFile {
             b"PARE" => return Err(Error::unsupported("encryption")),
             _ => return Err(source.wrong_format()),
         }
-        if source.length < 12 || source.read(source.length - 4, 4)? != MAGIC {
-            return Err(Source::no_footer());
-        }
-        let length = source.length;
-        let file = Ranges::new(source);
-        let metadata = ParquetMetaDataReader::new().parse_and_finish(&file).map_err(damaged)?;
+        let metadata = ParquetMetaDataReader::decode_metadata(&footer(&source)?).map_err(damaged)?;
         for chunk in metadata.row_groups().iter().flat_map(RowGroupMetaData::columns) {
-            let (start, size) = chunk.byte_range();
-            if start.saturating_add(size) > length {
+            let (start, length) = chunk.byte_range();
+            if start.saturating_add(length) > source.length {
                 return Err(damaged("a column lies outside the file"));
             }
         }
@@ -70,16 +70,14 @@ impl ParquetFile {
         if rows.sum::<i128>() != about.num_rows().into() {
             return Err(damaged("its counts of rows disagree"));
         }
-        let value =
-            |key: &str| about.key_value_metadata()?.iter().find(|it| it.key == key)?.value.clone();
-        let mut clock = options.clocks.of_file(&value)?;
+        let mut clock = options.clocks.of_file(&|key| noted(&metadata, key))?;
         if options.trusts_foreign_times
             && !about.created_by().unwrap_or_default().starts_with("parquet-mr")
         {
             clock.zone = Zone::utc();
         }
         let session_zone = options.clocks.assumed.zone.clone();
-        Ok(ParquetFile { origin, metadata, clock, session_zone, file })
+        Ok(ParquetFile { origin, metadata, clock, session_zone, is_positional: options.is_positional, is_literal: options.literal.is_some(), source })
     }
 
     pub fn root(&self) -> &Node {
@@ -91,36 +89,68 @@ impl ParquetFile {
         self.root().get_fields()[..column].iter().map(|node| leaf_count(node)).sum()
     }
 
-    pub fn column(&self, group: usize, column: usize, batch_rows: usize) -> Result<ColumnReader> {
+    pub fn column(&self, group: usize, column: usize) -> Result<ColumnReader> {
+        let (group, node) = (self.metadata.row_group(group), &self.root().get_fields()[column]);
+        let first = self.first_leaf(column);
+        if let Some(chunk) = group.columns().get(first)
+            && let Some(flat) = FlatReader::new(node, chunk, &self.source)?
+        {
+            return Ok(ColumnReader::Flat(flat.into()));
+        }
         let open = || {
-            let fields = vec![bare(&self.root().get_fields()[column])?];
-            let schema = SchemaDescriptor::new(
-                Node::group_type_builder("row").with_fields(fields).build()?.into(),
-            );
+            let row = Node::group_type_builder("row").with_fields(vec![bare(node)?]).build()?;
+            let schema = SchemaDescriptor::new(row.into());
             let hint =
                 parquet_to_arrow_schema(&schema, None)?.fields().iter().map(with_views).collect();
             let levels =
                 parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), Some(&hint))?;
-            let chunks = Chunks {
-                file: self,
-                group: self.metadata.row_group(group),
-                first: self.first_leaf(column),
-            };
-            ParquetRecordBatchReader::try_new_with_row_groups(&levels, &chunks, batch_rows, None)
+            let chunks = Chunks { file: self, group, first };
+            ParquetRecordBatchReader::try_new_with_row_groups(&levels, &chunks, BATCH_ROWS, None)
         };
-        let first_chunk = self.metadata.row_group(group).columns().get(self.first_leaf(column));
-        match first_chunk.map(|chunk| chunk.compression()) {
-            Some(Compression::BROTLI(_)) => Err(Error::unsupported("Brotli compression")),
-            _ => guarded(|| open().map(ColumnReader).map_err(damaged)),
-        }
+        let batches = guarded(|| open().map_err(damaged))?;
+        Ok(ColumnReader::General(GeneralReader { batches, given: 0, last: None }))
     }
 }
 
-pub struct ColumnReader(ParquetRecordBatchReader);
+pub fn noted(metadata: &ParquetMetaData, key: &str) -> Option<String> {
+    metadata.file_metadata().key_value_metadata()?.iter().find(|it| it.key == key)?.value.clone()
+}
 
-impl ColumnReader {
-    pub fn read(&mut self) -> Result<ArrayRef> {
-        guarded(|| Ok(self.0.next().ok_or_else(cut_short)?.map_err(damaged)?.column(0).clone()))
+fn footer(source: &Source) -> Result<Vec<u8>> {
+    let tail_start = source.length.checked_sub(8).ok_or_else(Source::no_footer)?;
+    let tail = source.read(tail_start, 8)?;
+    let length = tail.first_chunk().map_or(0, |it| u32::from_le_bytes(*it).into());
+    let start = tail_start.checked_sub(length).filter(|_| tail.ends_with(MAGIC));
+    let footer = source.read(start.ok_or_else(Source::no_footer)?, length)?;
+    // That is the number of children of a node of the schema.
+    let mut most_children = 0;
+    thrift::walk(&mut &footer[..], &mut |path, number| {
+        most_children = most_children.max(if path == [2, 5] { number as u64 } else { 0 });
+    })?;
+    if most_children > length { Err(damaged("its schema is not a tree")) } else { Ok(footer) }
+}
+
+pub enum ColumnReader {
+    Flat(Box<FlatReader>),
+    General(GeneralReader),
+}
+
+/// The `parquet` crate's reader, which knows every encoding and nested columns.
+pub struct GeneralReader {
+    batches: ParquetRecordBatchReader,
+    /// How many rows of the group it has given, and the last batch of them.
+    given: usize,
+    last: Option<ArrayRef>,
+}
+
+impl GeneralReader {
+    pub fn read(&mut self, batch: &Range<usize>) -> Result<ArrayRef> {
+        while self.given < batch.end {
+            let next = guarded(|| self.batches.next().ok_or_else(cut_short)?.map_err(damaged))?;
+            self.given += self.last.insert(next.column(0).clone()).len().max(1);
+        }
+        let is_whole = |array: &ArrayRef| self.given == batch.end && array.len() == batch.len();
+        self.last.clone().filter(is_whole).ok_or_else(cut_short)
     }
 }
 
@@ -140,6 +170,11 @@ fn bare(node: &Node) -> Result<TypePtr, ParquetError> {
         Node::GroupType { fields, .. } => {
             let fields = fields.iter().map(|field| bare(field)).collect::<Result<_, _>>()?;
             Node::group_type_builder(name).with_repetition(repetition).with_fields(fields).build()
+        }
+        Node::PrimitiveType {
+            physical_type: Physical::FIXED_LEN_BYTE_ARRAY, type_length, ..
+        } if *type_length > MAX_FIXED_LENGTH => {
+            Err(ParquetError::General(format!("{name} has values of {type_length} bytes each")))
         }
         Node::PrimitiveType { physical_type, type_length, .. } => {
             let (physical, length) = match physical_type {
@@ -178,19 +213,8 @@ impl RowGroups for Chunks<'_> {
     }
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
-        let chunk = self.group.column(self.first + leaf);
-        let file = Arc::new(self.file.file.with_fetched(chunk.byte_range())?);
-        let open = |chunk: &ColumnChunkMetaData| {
-            SerializedPageReader::new(file.clone(), chunk, self.num_rows(), None)
-        };
-        let pages: Box<dyn PageReader> = if chunk.compression() == Compression::LZO {
-            let plain =
-                chunk.clone().into_builder().set_compression(Compression::UNCOMPRESSED).build()?;
-            Box::new(LzoPages(open(&plain)?))
-        } else {
-            Box::new(open(chunk)?)
-        };
-        Ok(Box::new(OneChunk(Some(pages))))
+        let pages = Pages::new(&self.file.source, self.group.column(self.first + leaf));
+        Ok(Box::new(OneChunk(Some(Box::new(pages.map_err(pages::external)?)))))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {

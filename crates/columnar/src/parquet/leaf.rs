@@ -71,6 +71,9 @@ pub fn adapt(file: &ParquetFile, array: &ArrayRef, node: &Node, to: &Type) -> Re
     if array.null_count() == array.len() {
         return Ok(new_null_array(&to.arrow(), array.len()));
     }
+    if file.is_literal {
+        return super::literal::adapt(file, array, node, to);
+    }
     let from = match (type_of(node), node.get_physical_type()) {
         (Type::Timestamp, Physical::INT96) if *to == Type::BigInt => {
             let nanos = |bytes: Option<&[u8]>| Some(i64::from_le_bytes(*bytes?.first_chunk()?));
@@ -139,7 +142,7 @@ fn widened(array: &ArrayRef, to: &DataType) -> Result<ArrayRef> {
 }
 
 /// The values as the type that the file gives them.
-fn natural(file: &ParquetFile, array: &ArrayRef, node: &Node, ty: &Type) -> Result<ArrayRef> {
+pub fn natural(file: &ParquetFile, array: &ArrayRef, node: &Node, ty: &Type) -> Result<ArrayRef> {
     let wide = |values: Decimal128Array| Arc::new(values.with_data_type(ty.arrow()));
     Ok(match (ty, array.data_type()) {
         (Type::Date, _) if file.clock.is_proleptic => {
@@ -168,11 +171,13 @@ fn natural(file: &ParquetFile, array: &ArrayRef, node: &Node, ty: &Type) -> Resu
             let values = match stored {
                 DataType::Int32 => array.as_primitive::<Int32Type>().unary(i128::from),
                 DataType::Int64 => array.as_primitive::<Int64Type>().unary(i128::from),
+                DataType::Decimal128(..) => array.as_primitive::<Decimal128Type>().clone(),
                 DataType::BinaryView => Decimal128Array::from_unary(array.as_binary_view(), read),
                 _ => Decimal128Array::from_unary(array.as_fixed_size_binary(), read),
             };
             let fit = |digits| decimal::fit(digits, *precision);
-            wide(if values.values().iter().all(|&it| fit(it).is_some()) {
+            let limit = decimal::POWERS[usize::from(*precision)].unsigned_abs();
+            wide(if values.values().iter().all(|digits| digits.unsigned_abs() < limit) {
                 values
             } else {
                 values.unary_opt(fit)

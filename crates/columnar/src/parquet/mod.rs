@@ -1,13 +1,16 @@
-//! Parquet files, as Hive reads and writes them. The `parquet` crate deals with pages; the meaning of a file's
-//! types is decided here, since Hive's rules differ from Arrow's.
+//! Parquet files, as Hive reads and writes them. The `parquet` crate deals with the footer, nested columns, rare
+//! encodings and the writing of pages. The meaning of a file's types is decided here, since Hive's rules are not Arrow's.
 
 mod file;
+mod flat;
 mod leaf;
 mod levels;
-mod lzo;
-mod ranges;
+mod literal;
+mod pages;
 mod read;
+mod runs;
 mod shape;
+mod thrift;
 mod write;
 
 use std::io::Write;
@@ -37,6 +40,15 @@ pub struct Parquet {
     group_size: usize,
     page_size: usize,
     has_dictionaries: bool,
+    literal: Option<Literal>,
+}
+
+/// What Pig writes in place of Hive's schema and notes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Literal {
+    fields: Vec<Field>,
+    metadata: Vec<(String, String)>,
+    extension: String,
 }
 
 impl Parquet {
@@ -60,7 +72,25 @@ impl Parquet {
             group_size: options.number("parquet.block.size", "", 128 << 20)?,
             page_size: options.number("parquet.page.size", "", 1 << 20)?,
             has_dictionaries: options.flag("parquet.enable.dictionary", true),
+            literal: None,
         })
+    }
+
+    /// Reads and writes as Pig does. `fields` have the literal types to be written, for columns in which the items
+    /// of a list are the members of its repeated group, bare if there is only one.
+    pub fn literal(self, fields: Vec<Field>, metadata: Vec<(String, String)>) -> Parquet {
+        let extension = match self.compression.trim().to_ascii_lowercase().as_str() {
+            "uncompressed" | "none" => ".parquet".to_owned(),
+            "gzip" => ".gz.parquet".to_owned(),
+            codec => format!(".{codec}.parquet"),
+        };
+        Parquet { literal: Some(Literal { fields, metadata, extension }), ..self }
+    }
+
+    /// The columns of a file with their literal types, and what its metadata has under `key`.
+    pub fn literal_fields_of(&self, path: &Path, key: &str) -> Result<(Vec<Field>, Option<String>)> {
+        let file = ParquetFile::open(path, self)?;
+        Ok((literal::fields(file.root()), file::noted(&file.metadata, key)))
     }
 
     /// The columns that a file holds.
@@ -80,8 +110,12 @@ impl Format for Parquet {
         true
     }
 
+    fn extension(&self) -> &str {
+        self.literal.as_ref().map_or("", |literal| &literal.extension)
+    }
+
     fn read(&self, split: &Split, request: ReadRequest, _: &Context) -> Result<Batches> {
-        Ok(read::scan(ParquetFile::open(&split.path, self)?, self.is_positional, split, request))
+        Ok(read::scan(ParquetFile::open(&split.path, self)?, split, request))
     }
 
     fn write(

@@ -12,19 +12,15 @@ use skep_values::{Field, Type, Value};
 use super::file::{ColumnReader, ParquetFile};
 use super::{leaf, shape};
 use crate::calendar::FIRST_GREGORIAN_DAY;
-use crate::source::{self, cut_short};
-use crate::{arrays, digits};
+use crate::{arrays, digits, source};
 
-const BATCH_ROWS: usize = 8192;
+pub const BATCH_ROWS: usize = 8192;
 
 struct Column {
     ty: Type,
     /// Its position in the file, if it is there.
     stored: Option<usize>,
-    /// With the number of rows of the group that it has given.
-    reader: Option<(ColumnReader, usize)>,
-    /// The batch that the reader gave last.
-    last: Option<ArrayRef>,
+    reader: Option<ColumnReader>,
 }
 
 struct Scan {
@@ -38,18 +34,10 @@ struct Scan {
     batch: Range<usize>,
 }
 
-pub fn scan(
-    file: ParquetFile,
-    is_positional: bool,
-    split: &Split,
-    mut request: ReadRequest,
-) -> Batches {
+pub fn scan(file: ParquetFile, split: &Split, mut request: ReadRequest) -> Batches {
     let column = |(position, field): (usize, &Field)| {
-        let stored = match is_positional {
-            true => (position < file.root().get_fields().len()).then_some(position),
-            false => shape::find(file.root(), &field.name),
-        };
-        Column { ty: field.ty.clone(), stored, reader: None, last: None }
+        let stored = shape::find(&file, file.root(), position, &field.name, file.is_positional);
+        Column { ty: field.ty.clone(), stored, reader: None }
     };
     let columns: Vec<Column> = request.fields.iter().enumerate().map(column).collect();
     let is_wanted = |number: &usize| {
@@ -92,18 +80,16 @@ impl Scan {
 
     fn read(&mut self, field: usize, stored: usize, rows: Option<&[u32]>) -> Result<ArrayRef> {
         let column = &mut self.columns[field];
-        let (reader, given) = match &mut column.reader {
+        let reader = match &mut column.reader {
             Some(reader) => reader,
-            slot => slot.insert((self.file.column(self.group, stored, BATCH_ROWS)?, 0)),
+            slot => slot.insert(self.file.column(self.group, stored)?),
         };
-        while *given < self.batch.end {
-            *given += column.last.insert(reader.read()?).len().max(1);
+        let node = &self.file.root().get_fields()[stored];
+        let adapt = |array: &ArrayRef| shape::adapt(&self.file, array, node, &column.ty);
+        match reader {
+            ColumnReader::Flat(reader) => reader.read(self.batch.clone(), rows, adapt),
+            ColumnReader::General(reader) => adapt(&arrays::take(reader.read(&self.batch)?, rows)?),
         }
-        let is_whole =
-            |array: &ArrayRef| *given == self.batch.end && array.len() == self.batch.len();
-        let array =
-            arrays::take(column.last.clone().filter(is_whole).ok_or_else(cut_short)?, rows)?;
-        shape::adapt(&self.file, &array, &self.file.root().get_fields()[stored], &column.ty)
     }
 }
 

@@ -15,16 +15,21 @@ pub fn is_repeated(node: &Node) -> bool {
     node.get_basic_info().repetition() == Repetition::REPEATED
 }
 
-fn children(node: &Node) -> &[TypePtr] {
+pub fn children(node: &Node) -> &[TypePtr] {
     if node.is_group() { node.get_fields() } else { &[] }
 }
 
-pub fn find(group: &Node, name: &str) -> Option<usize> {
-    children(group).iter().rposition(|child| child.name().eq_ignore_ascii_case(name))
+/// Where `group` has the field that stands at `position` in the table. Only Pig heeds the case of a name.
+pub fn find(file: &ParquetFile, group: &Node, position: usize, name: &str, is_positional: bool) -> Option<usize> {
+    if is_positional {
+        return (position < children(group).len()).then_some(position);
+    }
+    let is_named = |own: &str| if file.is_literal { own == name } else { own.eq_ignore_ascii_case(name) };
+    children(group).iter().rposition(|child| is_named(child.name()))
 }
 
 /// The one repeated field of a list or a map.
-fn repeated_child(group: &Node) -> Option<&Node> {
+pub fn repeated_child(group: &Node) -> Option<&Node> {
     if let [child] = children(group) { is_repeated(child).then_some(child) } else { None }
 }
 
@@ -87,16 +92,18 @@ fn adapt_one(file: &ParquetFile, array: &ArrayRef, node: &Node, ty: &Type) -> Re
     let lists = || array.as_struct().column(0);
     match (ty, repeated_child(node)) {
         (Type::Struct(fields), _) => {
-            let named = |field: &Field| match find(node, &field.name) {
+            let is_positional = file.is_positional && file.is_literal;
+            let named = |(position, field): (usize, &Field)| match find(file, node, position, &field.name, is_positional) {
                 Some(at) => member(array, node, at, &field.ty),
                 None => Ok(new_null_array(&field.ty.arrow(), array.len())),
             };
-            let members = fields.iter().map(named).collect::<Result<_>>()?;
+            let members = fields.iter().enumerate().map(named).collect::<Result<_>>()?;
             Ok(column::structure(members, array.nulls().cloned(), array.len()))
         }
         (Type::Array(item), Some(repeated)) => with_items(lists(), array.nulls(), |items| {
             // The table's type decides where the file's names would mislead.
             let is_wrapped = match (children(repeated), &**item) {
+                _ if file.is_literal => false,
                 ([only], Type::Struct(_)) if only.is_primitive() => false,
                 ([_], item) if item.is_primitive() => true,
                 _ => is_wrapper(repeated, node),

@@ -10,7 +10,7 @@ use arrow::datatypes::{
 };
 use bytes::Bytes;
 use parquet::basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Physical};
-use parquet::column::page::{CompressedPage, PageWriteSpec, PageWriter};
+use parquet::column::page::{CompressedPage, Page, PageWriteSpec, PageWriter};
 use parquet::column::writer::{ColumnWriter, get_column_writer};
 use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
 use parquet::errors::ParquetError;
@@ -19,7 +19,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 use skep_base::{Error, Result};
-use skep_formats::RowWriter;
+use skep_formats::{Codec, RowWriter};
 use skep_values::calendar::{day_of, midnight};
 use skep_values::{Field, Type, decimal};
 
@@ -56,15 +56,20 @@ impl FileWriter {
         file: Box<dyn Write + Send>,
     ) -> Result<FileWriter> {
         let time_unit = options.time_unit.as_deref().map(time_unit).transpose()?;
-        let root = Node::group_type_builder("hive_schema").with_fields(members(fields, time_unit)?);
+        let (name, stored, metadata) = match &options.literal {
+            Some(literal) => ("pig_schema", &literal.fields[..], literal.metadata.clone()),
+            None => ("hive_schema", fields, options.clocks.metadata().into()),
+        };
+        let style = Style { time_unit, is_literal: options.literal.is_some() };
+        let root = Node::group_type_builder(name).with_fields(members(stored, style)?);
         let root = Arc::new(root.build().map_err(Error::semantic)?);
         let schema = SchemaDescriptor::new(root.clone());
-        let metadata = options.clocks.metadata().map(|(key, value)| KeyValue::new(key, value));
+        let metadata = metadata.into_iter().map(|(key, value)| KeyValue::new(key, value));
         let compression = compression(&options.compression)?;
         let is_lzo = compression == Compression::LZO;
         let mut properties = WriterProperties::builder()
             .set_created_by(WRITER.into())
-            .set_key_value_metadata(Some(metadata.into()))
+            .set_key_value_metadata(Some(metadata.collect()))
             .set_compression(if is_lzo { Compression::UNCOMPRESSED } else { compression })
             .set_dictionary_enabled(options.has_dictionaries)
             .set_data_page_size_limit(options.page_size);
@@ -130,8 +135,9 @@ impl RowWriter for FileWriter {
             }));
         }
         let mut writers = self.chunks.iter_mut().map(|(writer, _)| writer);
-        for (array, field) in columns.iter().zip(&self.fields) {
-            levels::each_leaf(array, &field.ty, &mut |leaf| {
+        let nodes = self.schema.root_schema().get_fields();
+        for ((array, field), node) in columns.iter().zip(&self.fields).zip(nodes) {
+            levels::each_leaf(array, &field.ty, node, &mut |leaf| {
                 let writer =
                     writers.next().ok_or_else(|| Error::internal("a leaf has no writer"))?;
                 write_leaf(writer, &leaf, &self.clock, self.time_unit)
@@ -169,13 +175,22 @@ impl Pages {
 
 impl PageWriter for Pages {
     fn write_page(&mut self, page: CompressedPage) -> Result<PageWriteSpec, ParquetError> {
-        let page = if self.is_lzo { super::lzo::compress(&page)? } else { page };
+        let page = if self.is_lzo { in_lzo(&page)? } else { page };
         SerializedPageWriter::new(&mut self.lock()).write_page(page)
     }
 
     fn close(&mut self) -> Result<(), ParquetError> {
         Ok(())
     }
+}
+
+/// The `parquet` crate lacks LZO, and is told not to compress. Its first-version pages are compressed whole.
+fn in_lzo(plain: &CompressedPage) -> Result<CompressedPage, ParquetError> {
+    let mut page = plain.compressed_page().clone();
+    if let Page::DataPage { buf, .. } | Page::DictionaryPage { buf, .. } = &mut page {
+        *buf = Bytes::from(Codec::Lzo.compressed(buf)?);
+    }
+    Ok(CompressedPage::new(page, plain.uncompressed_size()))
 }
 
 fn compression(name: &str) -> Result<Compression> {
@@ -202,15 +217,21 @@ fn time_unit(name: &str) -> Result<TimeUnit> {
     }
 }
 
-fn members(fields: &[Field], unit: Option<TimeUnit>) -> Result<Vec<TypePtr>> {
-    fields.iter().map(|field| node(&field.name, &field.ty, Repetition::OPTIONAL, unit)).collect()
+#[derive(Clone, Copy)]
+struct Style {
+    time_unit: Option<TimeUnit>,
+    is_literal: bool,
+}
+
+fn members(fields: &[Field], style: Style) -> Result<Vec<TypePtr>> {
+    fields.iter().map(|field| node(&field.name, &field.ty, Repetition::OPTIONAL, style)).collect()
 }
 
 fn decimal_length(precision: u8) -> usize {
     digits::length(decimal::POWERS[usize::from(precision)] - 1)
 }
 
-fn node(name: &str, ty: &Type, repetition: Repetition, unit: Option<TimeUnit>) -> Result<TypePtr> {
+fn node(name: &str, ty: &Type, repetition: Repetition, style: Style) -> Result<TypePtr> {
     let group = |name: &str, repetition, logical, fields| {
         let group =
             Node::group_type_builder(name).with_repetition(repetition).with_logical_type(logical);
@@ -229,21 +250,25 @@ fn node(name: &str, ty: &Type, repetition: Repetition, unit: Option<TimeUnit>) -
             .with_repetition(repetition)
             .with_logical_type(logical)
     };
-    let leaf = match (ty, unit) {
-        (Type::Struct(fields), _) => return group(name, repetition, None, members(fields, unit)?),
+    let leaf = match (ty, style.time_unit) {
+        (Type::Struct(fields), _) => return group(name, repetition, None, members(fields, style)?),
+        (Type::Array(item), _) if style.is_literal && let Type::Struct(only) = &**item => {
+            let repeated = only.iter().map(|it| node(&it.name, &it.ty, Repetition::REPEATED, style));
+            return group(name, repetition, Some(LogicalType::List), repeated.collect::<Result<_>>()?);
+        }
         (Type::Array(item), _) => {
             return collection(
                 LogicalType::List,
                 "bag",
-                vec![node("array_element", item, Repetition::OPTIONAL, unit)?],
+                vec![node("array_element", item, Repetition::OPTIONAL, style)?],
             );
         }
         (Type::Map(key, value), _) => {
-            let key = node("key", key, Repetition::REQUIRED, unit)?;
+            let key = node("key", key, Repetition::REQUIRED, style)?;
             return collection(
                 LogicalType::Map,
                 "key_value",
-                vec![key, node("value", value, Repetition::OPTIONAL, unit)?],
+                vec![key, node("value", value, Repetition::OPTIONAL, style)?],
             );
         }
         (Type::Boolean, _) => leaf(Physical::BOOLEAN, None),

@@ -18,6 +18,8 @@ pub enum BlockCodec {
 impl BlockCodec {
     /// Replaces `plain` with at most `limit` bytes.
     pub fn decompress(self, chunk: &[u8], limit: usize, plain: &mut Vec<u8>) -> io::Result<()> {
+        let own_length = matches!(self, Self::Snappy).then(|| snap::raw::decompress_len(chunk));
+        let limit = own_length.transpose()?.map_or(limit, |length| length.min(limit));
         plain.resize(limit.min(chunk.len() * MAX_EXPANSION), 0);
         let length = match self {
             Self::Snappy => snap::raw::Decoder::new().decompress(chunk, plain)?,
@@ -34,7 +36,7 @@ impl BlockCodec {
         Ok(match self {
             Self::Snappy => snap::raw::Encoder::new().compress_vec(plain)?,
             Self::Lz4 => lz4_flex::block::compress(plain),
-            Self::Lzo => lzokay_native::compress(plain).map_err(io::Error::other)?,
+            Self::Lzo => super::lzo::compress(plain),
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod ahead;
 mod blocks;
+mod lzo;
 mod lzop;
 mod zlib;
 
@@ -12,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use skep_base::{Error, Result};
 
 pub(crate) use self::ahead::ReadAhead;
-use self::blocks::{BlockCodec, BlockReader, BlockWriter, HadoopFraming};
+pub use self::blocks::BlockCodec;
+use self::blocks::{BlockReader, BlockWriter, HadoopFraming};
 use self::lzop::Lzop;
 use self::zlib::MultiZlibDecoder;
 use crate::Properties;

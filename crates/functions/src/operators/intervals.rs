@@ -5,7 +5,7 @@ use skep_kernel::{Number, Output, map};
 use skep_values::Type::{
     self, Date, Int, IntervalDayTime, IntervalYearMonth, Timestamp, TimestampLocalTz,
 };
-use skep_values::calendar::{self, Civil, NANOS_PER_SECOND};
+use skep_values::calendar::{self, NANOS_PER_SECOND, hybrid};
 use skep_values::{decimal, parse};
 
 use crate::Call;
@@ -23,7 +23,8 @@ pub(super) fn shift(call: &Call, subtracts: bool) -> Result<Scalar> {
     let sum = move |a: i32, b: i32| a.wrapping_add(b.wrapping_mul(sign));
     let wide_sum = move |a: i128, b: i128| a.wrapping_add(b.wrapping_mul(sign.into()));
     let months = move |days: i64, count: i32| {
-        Civil::of_days(days).plus_months(i64::from(count) * i64::from(sign)).days()
+        // Hive's `DateTimeMath` counts months on a `GregorianCalendar`, which is Julian before 1582.
+        hybrid::days(hybrid::civil(days).plus_months(i64::from(count) * i64::from(sign)))
     };
     let (left, right) = (call.ty(0), call.ty(1));
     let swapped = !subtracts && left.is_interval() && right.is_datetime();

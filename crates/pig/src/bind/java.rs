@@ -16,8 +16,7 @@ use super::{Binder, Relation};
 use crate::java::{Class, Evaluated, Loaded, Request, schema_datum, schema_fields};
 
 /// Built-in storage functions whose libraries are not among the sidecar's jars.
-const NOT_BUILT: [&str; 5] =
-    ["ParquetLoader", "ParquetStorer", "TrevniStorage", "HBaseStorage", "AccumuloStorage"];
+const NOT_BUILT: [&str; 3] = ["TrevniStorage", "HBaseStorage", "AccumuloStorage"];
 
 impl Binder<'_> {
     pub(super) fn java_call(

@@ -59,6 +59,7 @@ impl Binder<'_> {
             }
             Loader::Records(syntax, own) => self.load_records(path, syntax, own, schema)?,
             Loader::Orc => self.load_orc(path, &function, schema)?,
+            Loader::Parquet => self.load_parquet(path, &function, schema)?,
             Loader::Table => {
                 let (plan, columns) = self.session.with_tables(|tables| tables.read(path))?;
                 self.of_hive_columns(plan, columns, schema)?
@@ -269,7 +270,7 @@ impl Binder<'_> {
         ))
     }
 
-    fn scan(
+    pub(super) fn scan(
         &self,
         path: &str,
         format: Arc<dyn Format>,
@@ -296,7 +297,7 @@ impl Binder<'_> {
     }
 
     /// Every pattern of the list must match something that is not hidden.
-    fn inputs_at(&self, list: &str) -> Result<Vec<PathBuf>> {
+    pub(super) fn inputs_at(&self, list: &str) -> Result<Vec<PathBuf>> {
         let mut inputs = Vec::new();
         for pattern in skep_storage::split_commas(list) {
             let (before, pattern) = (inputs.len(), pattern.trim());

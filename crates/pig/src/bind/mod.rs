@@ -15,6 +15,7 @@ mod java;
 mod labels;
 mod large;
 mod load;
+mod load_parquet;
 mod names;
 mod nested;
 mod output;

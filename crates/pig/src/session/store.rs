@@ -1,5 +1,6 @@
 //! STORE and ASSERT. They wait until the script needs them done, and then run together so as to share their inputs.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -36,6 +37,7 @@ pub struct Store {
     function: Function,
     compression: Option<Codec>,
     zone: String,
+    settings: BTreeMap<String, String>,
     /// Whether the names of fields lose what stands before `::`.
     shortens_names: bool,
     span: Span,
@@ -56,7 +58,7 @@ impl Store {
             *name = name.rsplit("::").next().unwrap_or_default().to_owned();
         }
         let name = storage::native(&self.function.name.text).unwrap_or_default();
-        Ok((Storer::of(name, &self.function, &fields, self.compression, &self.zone)?, fields))
+        Ok((Storer::of(name, &self.function, &fields, self.compression, &self.zone, &self.settings)?, fields))
     }
 }
 
@@ -87,6 +89,7 @@ impl Session {
             function,
             compression: self.compression(location)?,
             zone: self.zone(),
+            settings: self.properties.clone(),
             shortens_names,
             span,
         };

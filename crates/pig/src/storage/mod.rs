@@ -6,11 +6,13 @@ mod delimited;
 mod fixed_width;
 mod json;
 pub mod orc;
+pub mod parquet;
 mod printed;
 mod records;
 pub mod schema_file;
 mod xml;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use skep_base::{Error, Result};
@@ -33,6 +35,8 @@ const BUILTIN: &[&str] = &[
     "JsonStorage",
     "BinStorage",
     "OrcStorage",
+    "ParquetLoader",
+    "ParquetStorer",
 ];
 const PIGGYBANK: &[&str] = &[
     "CSVExcelStorage",
@@ -58,7 +62,9 @@ pub fn native(class: &str) -> Option<&str> {
         class.strip_prefix(package).filter(|name| names.contains(name))
     };
     let hcatalog = |package| within(package, &["HCatLoader", "HCatStorer"]);
+    let parquet = |package| within(package, &["ParquetLoader", "ParquetStorer"]);
     within("org.apache.pig.builtin.", BUILTIN)
+        .or_else(|| ["org.apache.parquet.pig.", "parquet.pig."].into_iter().find_map(parquet))
         .or_else(|| within("org.apache.pig.piggybank.storage.", PIGGYBANK))
         .or_else(|| {
             ["org.apache.hive.hcatalog.pig.", "org.apache.hcatalog.pig."]
@@ -89,6 +95,7 @@ pub enum Loader {
     /// With the schema that its arguments give, if they do.
     Records(Syntax, Vec<Field>),
     Orc,
+    Parquet,
     Table,
 }
 
@@ -170,6 +177,7 @@ impl Loader {
             "apachelog.CombinedLogLoader" => records(Syntax::Pattern(COMBINED_LOG.to_owned())),
             "XMLLoader" => records(Syntax::Xml(argument(function, 0, "document").to_owned())),
             "OrcStorage" => Self::Orc,
+            "ParquetLoader" => Self::Parquet,
             "HCatLoader" => Self::Table,
             _ => return Err(invalid(1200, format!("{name} is no load function"))),
         })
@@ -203,6 +211,7 @@ impl Storer {
         fields: &[Field],
         compression: Option<Codec>,
         zone: &str,
+        settings: &BTreeMap<String, String>,
     ) -> Result<Self> {
         let plain = |format: Arc<dyn Format>, takes| Self {
             format: Recipe(format),
@@ -233,7 +242,8 @@ impl Storer {
                     if has_schema { schema_file::files(fields, delimiter) } else { Vec::new() };
                 Self { overwrites, extras, ..text(delimiter, fields, compression) }
             }
-            "JsonStorage" | "OrcStorage" if fields.is_empty() => return Err(needs_schema()),
+            "JsonStorage" | "OrcStorage" | "ParquetStorer" if fields.is_empty() => return Err(needs_schema()),
+            "ParquetStorer" => plain(Arc::new(parquet::storer(fields, settings)?), Takes::FieldsAsHiveValues),
             "OrcStorage" => {
                 plain(Arc::new(orc::format(function, zone)?), Takes::FieldsAsHiveValues)
             }

@@ -2,26 +2,24 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, BooleanArray, BooleanBufferBuilder};
+use arrow::array::{ArrayRef, BooleanArray};
 use arrow::buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow::datatypes::{
     Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type,
 };
 use skep_base::Result;
 use skep_values::calendar::NANOS_PER_SECOND;
-use skep_values::{Type, Zone, column, decimal};
+use skep_values::{Type, Zone, column};
 
+use super::decimals;
 use super::file::Stripe;
 use super::runs::{Bits, Bytes, Integers};
 use super::stream::{Positions, Stream};
-use crate::arrays::{Strings, primitives, spread};
+use crate::arrays::{Strings, primitives, spread, spread_bits};
 use crate::calendar;
 use crate::orc::schema::Node;
 use crate::orc::{EPOCH_SECONDS, proto};
-use crate::source::{cut_short, damaged};
-use crate::varint::unzigzag;
-
-const MAX_DECIMAL_BYTES: usize = 19;
+use crate::source::damaged;
 
 pub struct ColumnReader {
     ty: Type,
@@ -192,7 +190,7 @@ impl ColumnReader {
                     .into_array(nulls)
             }
             Values::Decimals { digits, scales } => {
-                decimals(digits, &scales.read(count)?, nulls, ty)?
+                decimals::read(digits, &scales.read(count)?, nulls, ty)?
             }
             Values::Timestamps { seconds, nanos, zone } => {
                 let mut times = timestamps(&seconds.read(count)?, &nanos.read(count)?, zone);
@@ -222,14 +220,6 @@ impl ColumnReader {
             }
         })
     }
-}
-
-fn spread_bits(dense: BooleanBuffer, nulls: Option<&NullBuffer>) -> BooleanBuffer {
-    let Some(nulls) = nulls else { return dense };
-    let mut all = BooleanBufferBuilder::new(nulls.len());
-    all.append_n(nulls.len(), false);
-    nulls.valid_indices().zip(&dense).for_each(|(row, bit)| all.set_bit(row, bit));
-    all.finish()
 }
 
 fn total(lengths: &[i64]) -> Result<usize> {
@@ -263,62 +253,6 @@ fn union(
     columns.insert(0, primitives::<Int8Type>(tags, nulls.clone(), &Type::TinyInt));
     let rows = columns[0].len();
     Ok(column::structure(columns, nulls, rows))
-}
-
-/// Each value has a scale of its own. One that does not fit the column's type is NULL.
-fn decimals(
-    stream: &mut Stream,
-    scales: &[i64],
-    nulls: Option<NullBuffer>,
-    ty: &Type,
-) -> Result<ArrayRef> {
-    let (precision, scale) = decimal::shape(ty);
-    let limit = decimal::POWERS[usize::from(precision)].unsigned_abs();
-    let mut values = Vec::with_capacity(scales.len());
-    let mut all_fit = true;
-    for scales in scales.chunks(256) {
-        stream.parse(scales.len() * MAX_DECIMAL_BYTES, |bytes| {
-            for &stored_scale in scales {
-                let mut value = decimal_digits(bytes)?;
-                if stored_scale != i64::from(scale) {
-                    let places = i64::from(scale).saturating_sub(stored_scale).clamp(-76, 76);
-                    value = decimal::shift(value, places as i32).unwrap_or(i128::MAX);
-                }
-                all_fit &= value.unsigned_abs() < limit;
-                values.push(value);
-            }
-            Ok(())
-        })?;
-    }
-    if all_fit {
-        return Ok(primitives::<Decimal128Type>(values, nulls, ty));
-    }
-    let fit = BooleanBuffer::collect_bool(values.len(), |row| values[row].unsigned_abs() < limit);
-    values.retain(|value| value.unsigned_abs() < limit);
-    Ok(primitives::<Decimal128Type>(values, Some(spread_bits(fit, nulls.as_ref()).into()), ty))
-}
-
-#[inline]
-fn decimal_digits(bytes: &mut &[u8]) -> Result<i128> {
-    if let Some(word) = bytes.first_chunk().map(|it| u64::from_le_bytes(*it))
-        && let ends @ 1.. = !word & 0x8080_8080_8080_8080
-    {
-        // Up to eight bytes, with no branch on how many: their groups of seven bits are closed up in three steps.
-        *bytes = &bytes[ends.trailing_zeros() as usize / 8 + 1..];
-        let bits = word & (ends ^ (ends - 1)) & 0x7f7f_7f7f_7f7f_7f7f;
-        let bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;
-        let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x3fff_0000_3fff_0000) >> 2;
-        return Ok(unzigzag(bits & 0x0fff_ffff | bits >> 32 << 28).into());
-    }
-    let mut bits = 0_u128;
-    for shift in (0..128).step_by(7) {
-        let byte = *bytes.split_off_first().ok_or_else(cut_short)?;
-        bits |= u128::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Ok(((bits >> 1) as i128 ^ -((bits & 1) as i128)).max(-i128::MAX));
-        }
-    }
-    Err(damaged("a decimal is too long"))
 }
 
 /// Gives what the writer's wall clock showed.

@@ -2,6 +2,7 @@
 
 mod column;
 mod convert;
+mod decimals;
 mod file;
 pub(super) mod runs;
 mod statistics;

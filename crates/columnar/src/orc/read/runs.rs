@@ -11,6 +11,8 @@ use crate::varint::{self, unzigzag};
 const MAX_RUN: u64 = 512;
 /// No run takes more bytes.
 const MAX_RUN_BYTES: usize = 4400;
+/// The bytes from which eight packed values are taken.
+const WINDOW: usize = 64;
 
 /// Cuts whole runs to the counts that are asked for.
 struct Runs<T> {
@@ -196,7 +198,7 @@ fn patched_base(bytes: &mut &[u8], bits: usize, count: usize, out: &mut Vec<i64>
     let base = big_endian(bytes, base_bytes)?;
     let base = if base & sign == 0 { base as i64 } else { -((base ^ sign) as i64) };
     let start = out.len();
-    unpack(bytes, bits, count, out, |value| value as i64)?;
+    unpack(bytes, bits, count, out, |value| base.wrapping_add(value as i64))?;
     let invalid = || damaged("a run of integers has a bad patch");
     let entry_bits =
         (0..32).map(width).find(|&it| it >= gap_bits + patch_bits).ok_or_else(invalid)?;
@@ -206,9 +208,9 @@ fn patched_base(bytes: &mut &[u8], bits: usize, count: usize, out: &mut Vec<i64>
     for entry in patches {
         at = at.saturating_add((entry as u64 >> patch_bits) as usize);
         let patch = entry as u64 & ((1 << patch_bits) - 1);
-        *out.get_mut(at).ok_or_else(invalid)? |= patch.unbounded_shl(bits as u32) as i64;
+        let value = out.get_mut(at).ok_or_else(invalid)?;
+        *value = value.wrapping_add(patch.unbounded_shl(bits as u32) as i64);
     }
-    out[start..].iter_mut().for_each(|value| *value = value.wrapping_add(base));
     Ok(())
 }
 
@@ -236,31 +238,39 @@ fn unpack(
     out: &mut Vec<i64>,
     mut change: impl FnMut(u64) -> i64,
 ) -> Result<()> {
-    let all = *bytes;
-    let packed = bytes.split_off(..(bits * count).div_ceil(8)).ok_or_else(cut_short)?;
-    match bits {
-        8 => out.extend(packed.iter().map(|&byte| change(byte.into()))),
-        16 => {
-            out.extend(packed.as_chunks().0.iter().map(|it| change(u16::from_be_bytes(*it).into())))
-        }
-        32 => {
-            out.extend(packed.as_chunks().0.iter().map(|it| change(u32::from_be_bytes(*it).into())))
-        }
-        // A value of more than 32 bits starts on a byte, so each lies within the eight bytes from its first.
-        _ => {
-            let padded;
-            let words = if bytes.len() >= 8 {
-                all
-            } else {
-                padded = [packed, &[0; 8]].concat();
-                &padded
-            };
-            out.extend((0..count).map(|index| {
-                let bit = index * bits;
-                let word = words[bit / 8..].first_chunk().map_or(0, |it| u64::from_be_bytes(*it));
-                change(word << (bit % 8) >> (64 - bits))
-            }));
+    const MOST_BYTES: usize = MAX_RUN as usize * 8 + WINDOW;
+    let (all, length) = (*bytes, (bits * count).div_ceil(8));
+    *bytes = all.get(length..).ok_or_else(cut_short)?;
+    let mut padded;
+    let packed = if bytes.len() >= WINDOW {
+        all
+    } else {
+        padded = [0; MOST_BYTES];
+        padded[..length].copy_from_slice(&all[..length]);
+        &padded
+    };
+    let start = out.len();
+    out.resize(start + count.next_multiple_of(8), 0);
+    let groups = out[start..].as_chunks_mut().0;
+    macro_rules! by_width {
+        ($($bits:literal)*) => {
+            match bits { $($bits => unpack_groups::<$bits>(packed, groups),)* _ => unpack_groups::<64>(packed, groups) }
+        };
+    }
+    by_width!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 26 28 30 32 40 48 56);
+    out.truncate(start + count);
+    out[start..].iter_mut().for_each(|value| *value = change(*value as u64));
+    Ok(())
+}
+
+/// With the width a constant, each value is one load and two shifts. One of more than 32 bits starts on a byte,
+/// so each lies within the eight bytes from its first.
+fn unpack_groups<const BITS: usize>(packed: &[u8], groups: &mut [[i64; 8]]) {
+    for (number, group) in groups.iter_mut().enumerate() {
+        let window = &packed[number * BITS..][..WINDOW];
+        for (index, value) in group.iter_mut().enumerate() {
+            let word = window[index * BITS / 8..].first_chunk().map_or(0, |it| u64::from_be_bytes(*it));
+            *value = (word << (index * BITS % 8) >> (64 - BITS)) as i64;
         }
     }
-    Ok(())
 }

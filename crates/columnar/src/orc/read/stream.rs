@@ -110,8 +110,7 @@ impl Stream {
         if is_plain {
             return source.append(start, length, &mut self.buffer);
         }
-        self.compressed.clear();
-        source.append(start, length, &mut self.compressed)?;
+        source.replace(start..start + length, &mut self.compressed)?;
         compression.expand(&self.compressed, *block_size, &mut self.buffer)
     }
 }

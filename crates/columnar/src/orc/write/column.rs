@@ -138,10 +138,16 @@ impl ColumnWriter {
                 text::pad(value, width, &mut padded);
                 value = &padded;
             }
-            self.group.add_text(value);
-            match &mut self.dictionary {
+            self.group.sum += value.len() as i128;
+            let may_be_bound = match &mut self.dictionary {
                 Some(dictionary) => dictionary.add(value),
-                None => add_string(&mut self.streams, value),
+                None => {
+                    add_string(&mut self.streams, value);
+                    true
+                }
+            };
+            if may_be_bound {
+                self.group.add_text(value);
             }
         }
     }

@@ -14,6 +14,8 @@ use crate::orc::proto;
 pub struct Dictionary {
     bytes: Vec<u8>,
     ends: Vec<usize>,
+    /// For each entry, the last row group in which it came.
+    last_groups: Vec<u32>,
     table: HashTable<u32>,
     hasher: RandomState,
     /// The entry of each value.
@@ -28,22 +30,26 @@ fn entry<'a>(bytes: &'a [u8], ends: &[usize], number: u32) -> &'a [u8] {
 }
 
 impl Dictionary {
+    /// Tells whether the text is new to its row group.
     #[inline]
-    pub fn add(&mut self, text: &[u8]) {
-        let Dictionary { bytes, ends, table, hasher, values, .. } = self;
-        let hash = hasher.hash_one(text);
+    pub fn add(&mut self, text: &[u8]) -> bool {
+        let Dictionary { bytes, ends, last_groups, table, hasher, values, group_ends } = self;
+        let (hash, group) = (hasher.hash_one(text), group_ends.len() as u32);
         if let Some(&number) = table.find(hash, |&number| entry(bytes, ends, number) == text) {
-            return values.push(number);
+            values.push(number);
+            return std::mem::replace(&mut last_groups[number as usize], group) != group;
         }
         let number = ends.len() as u32;
         bytes.extend_from_slice(text);
         ends.push(bytes.len());
+        last_groups.push(group);
         table.insert_unique(hash, number, |&number| hasher.hash_one(entry(bytes, ends, number)));
         values.push(number);
+        true
     }
 
     pub fn size(&self) -> usize {
-        self.bytes.len() + self.ends.len() * 16 + self.values.len() * 4
+        self.bytes.len() + self.ends.len() * 20 + self.values.len() * 4
     }
 
     pub fn entry_count(&self) -> usize {

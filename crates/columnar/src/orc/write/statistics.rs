@@ -56,7 +56,6 @@ impl Summary {
 
     #[inline]
     pub fn add_text(&mut self, text: &[u8]) {
-        self.sum += text.len() as i128;
         let Some((least, greatest)) = &mut self.texts else {
             return self.texts = Some((text.into(), text.into()));
         };

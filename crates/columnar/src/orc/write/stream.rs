@@ -2,8 +2,13 @@
 
 use skep_base::Result;
 
-use super::runs;
+use super::runs::{self, Packing};
 use crate::orc::compression::{Compression, Compressor};
+
+/// Fewer integers than this say little of their stream.
+const LEAST_SAMPLE: usize = 1000;
+/// After a chunk that did not compress, so many row groups pass before the next try.
+const GROUPS_OF_REST: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Coding {
@@ -27,6 +32,10 @@ pub struct Stream {
     pub positions: Vec<Vec<u64>>,
     /// The bits of the last group that did not fill a byte, and stay in `bytes`.
     carried_bits: usize,
+    /// Chosen by the first row group that has enough integers.
+    packing: Option<Packing>,
+    /// The row group before which no chunk is compressed.
+    rests_until: usize,
 }
 
 impl Stream {
@@ -41,6 +50,8 @@ impl Stream {
             chunks,
             positions: Vec::new(),
             carried_bits: 0,
+            packing: None,
+            rests_until: 0,
         }
     }
 
@@ -57,10 +68,31 @@ impl Stream {
         position.extend((self.coding != Coding::Plain).then_some(0));
         position.extend((self.coding == Coding::Bits).then_some(self.carried_bits as u64));
         self.positions.push(position);
+        if self.packing.is_none() && self.integers.len() >= LEAST_SAMPLE {
+            self.packing = Some(self.best_packing(compressor)?);
+        }
         self.encode();
-        let whole = self.pending.len() - self.pending.len() % compressor.block_size;
-        compressor.append(&self.pending[..whole], &mut self.chunks)?;
-        self.pending.drain(..whole);
+        self.make_chunks(self.pending.len() - self.pending.len() % compressor.block_size, compressor)
+    }
+
+    /// Tight runs are seldom worth compressing, which saves time on both sides, so they win a near tie.
+    fn best_packing(&self, compressor: &mut Compressor) -> Result<Packing> {
+        let [tight, aligned] = [Packing::Tight, Packing::Aligned].map(|packing| {
+            let mut bytes = Vec::new();
+            runs::integers(&self.integers, self.coding == Coding::Signed, packing, &mut bytes);
+            bytes
+        });
+        let aligned = compressor.compress(&aligned)?.unwrap_or(aligned).len();
+        Ok(if tight.len() <= aligned + aligned / 10 { Packing::Tight } else { Packing::Aligned })
+    }
+
+    fn make_chunks(&mut self, length: usize, compressor: &mut Compressor) -> Result<()> {
+        let (before, compresses) = (self.chunks.len(), self.positions.len() >= self.rests_until);
+        compressor.append_chunks(&self.pending[..length], compresses, &mut self.chunks)?;
+        if compresses && self.chunks.len() - before > length {
+            self.rests_until = self.positions.len() + GROUPS_OF_REST;
+        }
+        self.pending.drain(..length);
         Ok(())
     }
 
@@ -79,7 +111,10 @@ impl Stream {
                 self.carried_bits = rest.len();
                 encoded -= rest.len();
             }
-            coding => runs::integers(&self.integers, coding == Coding::Signed, &mut self.pending),
+            coding => {
+                let packing = self.packing.unwrap_or(Packing::Aligned);
+                runs::integers(&self.integers, coding == Coding::Signed, packing, &mut self.pending)
+            }
         }
         self.bytes.drain(..encoded);
         self.integers.clear();
@@ -90,7 +125,7 @@ impl Stream {
             self.bytes.resize(self.bytes.len().next_multiple_of(8), 0);
         }
         self.encode();
-        compressor.append(&self.pending, &mut self.chunks)?;
+        self.make_chunks(self.pending.len(), compressor)?;
         Ok(self.chunks)
     }
 }
