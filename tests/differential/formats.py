@@ -91,7 +91,7 @@ LAYOUTS = [
 
 
 def writing(writer: str, scratch: Path) -> list[str]:
-    """One statement for each codec, since each costs Hive a job."""
+    """Each statement costs Hive a job, and a job has counters for only so many tables."""
     statements = [layout.create(f"{writer}_{layout.name}", scratch / writer / layout.name) for layout in LAYOUTS]
     for codec in sorted({layout.codec for layout in LAYOUTS}, reverse=True):
         inserts = [
@@ -101,8 +101,8 @@ def writing(writer: str, scratch: Path) -> list[str]:
         ]
         statements += [
             f"set hive.exec.compress.output={str(bool(codec)).lower()}",
-            f"set mapreduce.output.fileoutputformat.compress.codec=org.apache.hadoop.io.compress.{codec or 'DefaultCodec'}",
-            "from every_type " + " ".join(inserts),
+            f"set mapred.output.compression.codec=org.apache.hadoop.io.compress.{codec or 'DefaultCodec'}",
+            *("from every_type " + " ".join(inserts[at : at + 7]) for at in range(0, len(inserts), 7)),
         ]
     return statements
 
@@ -115,11 +115,11 @@ def transactional(table: str, properties: str = "") -> str:
 def reading(reader: str, other: str, scratch: Path) -> list[str]:
     """The reader's own tables, and then the other's."""
     statements = [layout.create(f"{other}_{layout.name}", scratch / other / layout.name) for layout in LAYOUTS]
-    # Hive sees only the writes whose numbers it has given out, and each change of a table takes one.
     statements += [transactional(f"{other}_changed", ", 'skep.writes.all.committed'='true'")]
-    statements += [f"alter table {other}_changed set tblproperties ('step'='{step}')" for step in range(len(CHANGES))]
     theirs, copy = (scratch / f"{engine}-warehouse/{other}_changed" for engine in (other, reader))
-    statements += [f"dfs -cp file://{theirs}/* file://{copy}"]
+    # Hive sees only the writes whose numbers it has given out, and each TRUNCATE takes one.
+    statements += [f"truncate table {other}_changed"] * len(CHANGES)
+    statements += [f"dfs -rm -r -f -skipTrash file://{copy}/*", f"dfs -cp file://{theirs}/* file://{copy}"]
     for writer in (reader, other):
         for layout in [*LAYOUTS, Layout("changed", "")]:
             statements += ["set hivevar:next_query", layout.select(f"{writer}_{layout.name}")]
@@ -182,8 +182,9 @@ def main() -> int:
         for who, rows in others.items():
             if rows != expected:
                 print(f"{name}: {who} differs from Hive reading its own")
-                print(*(f"  - {row}" for row in expected if row not in rows), sep="\n")
-                print(*(f"  + {row}" for row in rows if row not in expected), sep="\n")
+                for sign, these, those in (("-", expected, rows), ("+", rows, expected)):
+                    for row in [row for row in these if row not in those][:2]:
+                        print(f"  {sign} {row}")
         agreed += bool(expected) and all(rows == expected for rows in others.values())
     print(f"{agreed} of {len(names)} layouts agree")
     return 0 if agreed == len(names) else 1

@@ -36,9 +36,8 @@ impl Write for Pending {
 
 /// Gives the number of rows.
 pub(crate) fn print_rows(session: &Session, class: &str, relation: Relation) -> Result<usize> {
-    let table = [("serialization.format", "9"), ("serialization.null.format", "NULL")];
     let properties = Properties {
-        table: &table.map(|(key, value)| (key.to_owned(), value.to_owned())).into(),
+        table: &Default::default(),
         settings: &|name| session.settings.get(name).map(str::to_owned),
         time_zone: session.zone().name(),
     };

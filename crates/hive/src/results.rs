@@ -2,7 +2,7 @@
 
 use arrow::array::RecordBatch;
 use skep_base::Result;
-use skep_values::{Field, Type, Zone, print};
+use skep_values::{Field, Type, print};
 
 use crate::Session;
 use crate::bind::{self, Output, Relation};
@@ -40,12 +40,17 @@ pub(crate) fn print_rows(session: &Session, relation: Relation) -> Result<usize>
         || header.take().map_or(Ok(()), |names| print_header(session, names));
     let escapes_line_breaks = session.settings.flag("hive.cli.print.escape.crlf");
     let zone = session.zone().clone();
+    let keeps_case = |column| crate::tables::spelling::keeps_case(session, &relation.plan, column);
+    let keep_case: Vec<bool> = columns.iter().map(keeps_case).collect();
     let render = move |batch: RecordBatch| {
         let mut text = Vec::new();
+        let write = |batch: &RecordBatch, text: &mut Vec<u8>| {
+            print::spelt_rows(batch.columns(), &types, &keep_case, &zone, b"NULL", text)
+        };
         if escapes_line_breaks {
-            write_escaped(&zone, &batch, &types, &mut text);
+            write_escaped(&batch, write, &mut text);
         } else {
-            print::rows(batch.columns(), &types, &zone, b"NULL", &mut text);
+            write(&batch, &mut text);
         }
         (batch.num_rows(), text)
     };
@@ -69,10 +74,10 @@ pub(crate) fn heading(session: &Session, output: &Output) -> String {
 }
 
 /// One row at a time, since only the last line break of each is not part of a value.
-fn write_escaped(zone: &Zone, batch: &RecordBatch, types: &[Type], text: &mut Vec<u8>) {
+fn write_escaped(batch: &RecordBatch, write: impl Fn(&RecordBatch, &mut Vec<u8>), text: &mut Vec<u8>) {
     let mut line = Vec::new();
     for row in 0..batch.num_rows() {
-        print::rows(batch.slice(row, 1).columns(), types, zone, b"NULL", &mut line);
+        write(&batch.slice(row, 1), &mut line);
         line.pop();
         for byte in line.drain(..) {
             match byte {

@@ -9,7 +9,7 @@ mod script;
 
 pub use program::{INTERPRETER_SETTINGS, Program};
 pub use resources::{ResourceKind, Resources, has_class};
-pub use script::{Pipe, Script};
+pub use script::{Pipe, PipeFormat, Script};
 
 use std::fmt::Display;
 

@@ -1,7 +1,7 @@
 //! Pipes a stream of rows through a child process.
 
 use std::io::{self, Write};
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -9,10 +9,11 @@ use arrow::array::RecordBatch;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
-use skep_formats::{Batches, Format, ReadRequest, TextFormat};
+use skep_formats::{Batches, Format, ReadRequest, RowWriter, TextFormat};
 use skep_kernel::{StreamKernel, StreamRecipe};
 use skep_values::Field;
 
+use crate::hive::JavaTable;
 use crate::log::Log;
 use crate::{INTERPRETER_SETTINGS, Program, failed_to};
 
@@ -21,8 +22,33 @@ const PIPE_BYTES: usize = 65_536;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pipe {
-    pub format: TextFormat,
+    pub format: PipeFormat,
     pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum PipeFormat {
+    Text(TextFormat),
+    /// For a SerDe, record reader or record writer in Java. The rows pass through a file on their way.
+    Java(Box<JavaTable>),
+}
+
+impl Pipe {
+    fn write(&self, feed: Feed, context: &Context) -> Result<Box<dyn RowWriter>> {
+        let format: &dyn Format = match &self.format {
+            PipeFormat::Text(text) => text,
+            PipeFormat::Java(java) => &**java,
+        };
+        format.write(&self.fields, Box::new(feed), context)
+    }
+
+    fn read(&self, rows: ChildStdout, name: &str, context: &Context) -> Result<Batches> {
+        let request = ReadRequest::all(self.fields.clone());
+        match &self.format {
+            PipeFormat::Text(text) => text.read_stream(Box::new(rows), name, request, context),
+            PipeFormat::Java(java) => java.read_stream(rows, name, request, context),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,11 +142,7 @@ impl Script {
         };
         let log = Log::drain(messages, context.console.clone());
         let refused = Arc::new(AtomicBool::new(false));
-        let mut writer = self.input.format.write(
-            &self.input.fields,
-            Box::new(Feed { pipe, bytes: 0, refused: refused.clone() }),
-            context,
-        )?;
+        let mut writer = self.input.write(Feed { pipe, bytes: 0, refused: refused.clone() }, context)?;
         let feeder = std::thread::spawn(move || {
             std::iter::once(Ok(first))
                 .chain(input)
@@ -129,12 +151,7 @@ impl Script {
         });
 
         let name = format!("the output of '{}'", self.command);
-        let mut batches = self.output.format.read_stream(
-            Box::new(rows),
-            &name,
-            ReadRequest::all(self.output.fields.clone()),
-            context,
-        )?;
+        let mut batches = self.output.read(rows, &name, context)?;
         batches.try_for_each(|batch| output(batch?))?;
         let status = child.0.wait().map_err(failed_to(format!("wait for '{}'", self.command)))?;
         drop(hook);

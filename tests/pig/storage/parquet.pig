@@ -18,5 +18,5 @@ DUMP placed;
 
 hive = LOAD 'data/every_type.parquet' USING ParquetLoader();
 DESCRIBE hive;
-shown = FOREACH hive GENERATE id, flag, tiny, big, single, price, huge, name, code, day, SIZE(moment), numbers, grid, scores#'k', place;
+shown = FOREACH hive GENERATE id, flag, tiny, big, single, price, huge, name, code, day, SIZE(moment), numbers, grid, SIZE(scores), place;
 DUMP shown;

@@ -215,7 +215,9 @@ mod tests {
     #[test]
     fn damage_never_panics() {
         let mut random = fastrand::Rng::with_seed(2);
-        let plain: Vec<u8> = (0..600).map(|_| random.u8(b'a'..b'd')).collect();
+        // Adler-32 often misses a change of order among a few letters, so these are words of any bytes.
+        let words = [(); 9].map(|()| random.u64(..).to_le_bytes());
+        let plain: Vec<u8> = (0..75).flat_map(|_| words[random.usize(..words.len())]).collect();
         for (codec, ..) in CODECS {
             let file = compressed(codec, &plain);
             let has_checksum =

@@ -27,6 +27,14 @@ fn rename_for_header(query: &ast::Query, relation: &mut Relation) {
     let Projection::Items(items) = &select.projection else { return };
     name_window_calls(items, relation);
     let columns = &mut relation.columns;
+    // A member of a struct that is a key of the groups is headed `column.member`.
+    let keys = select.group_by.iter().flat_map(|group_by| &group_by.keys).filter_map(dotted);
+    for key in keys.filter(|_| items.len() == columns.len()).collect::<Vec<_>>() {
+        let is_key = |item: &ast::SelectItem| item.aliases.is_empty() && dotted(&item.expr) == Some(key);
+        for (_, output) in items.iter().zip(&mut *columns).filter(|(item, _)| is_key(item)) {
+            output.qualifier.get_or_insert_with(|| key.0.to_owned());
+        }
+    }
     // A repeated name is numbered, unless a star gave it.
     let after_stars =
         items.iter().rev().take_while(|item| !matches!(item.expr.kind, ExprKind::Star(_))).count();
@@ -34,6 +42,12 @@ fn rename_for_header(query: &ast::Query, relation: &mut Relation) {
         let (earlier, [output, ..]) = columns.split_at_mut(place) else { break };
         output.name = unused(&output.name, output.qualifier.as_deref(), earlier);
     }
+}
+
+fn dotted(expr: &ast::Expr) -> Option<(&str, &str)> {
+    let ExprKind::Field { base, name } = &expr.kind else { return None };
+    let ExprKind::Column(base) = &base.kind else { return None };
+    Some((&base.name, &name.name))
 }
 
 /// A call of the last window, if it has no alias, is headed `sum_window_0`.

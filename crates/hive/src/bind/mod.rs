@@ -23,6 +23,7 @@ mod select;
 mod select_list;
 mod set_operation;
 mod shared;
+mod sketched;
 mod strict;
 mod subquery;
 mod surrogate;

@@ -76,6 +76,13 @@ impl Binder<'_> {
             (None, Some(window)) => ast::Window { frame: None, ..window },
             (None, None) => return Err(Error::semantic(format!("{name} needs an OVER clause"))),
         };
+        match self.in_clause(Clause::Windowed, |binder| binder.sketched(call, &window))? {
+            Some(sketched) => Ok(sketched),
+            None => self.over_window(call, window),
+        }
+    }
+
+    pub(super) fn over_window(&mut self, call: &ast::Call, window: ast::Window) -> Result<Expr> {
         let outer = self.block().enclosing_window.replace(window.clone());
         let bound = self.in_clause(Clause::Windowed, |binder| {
             let (partition, order) =

@@ -8,6 +8,7 @@ use skep_catalog::{Column, Partition, Table};
 use skep_hiveql::ast::TableOrPartition;
 use skep_storage::partition::parse_folder;
 use skep_storage::{children, is_hidden, resolve, uri};
+use skep_values::Type;
 
 use super::{folders, require, select, statistics};
 use crate::Session;
@@ -112,7 +113,11 @@ impl Search<'_> {
             match text {
                 _ if self.places.contains(&child) => {}
                 Some(text) if skep_files::is_folder(&child)? => {
-                    match select::canonical(self.session, &text, &key.ty)? {
+                    // Hive only drops a decimal's needless zeros, whether or not the key's type can hold it.
+                    let unbounded = matches!(key.ty, Type::Decimal(..)).then_some(&Type::Decimal(38, 18));
+                    let mut types = unbounded.into_iter().chain([&key.ty]);
+                    let value = types.find_map(|ty| select::canonical(self.session, &text, ty).transpose());
+                    match value.transpose()? {
                         Some(value) => {
                             values.push(value);
                             self.descend(&child, values)?;

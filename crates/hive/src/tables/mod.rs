@@ -7,6 +7,7 @@ mod sample;
 mod scan;
 pub(crate) mod serdes;
 pub(crate) mod snapshot;
+pub(crate) mod spelling;
 
 use skep_catalog::Column;
 use skep_values::Field;

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use skep_base::{Error, Result};
+use skep_base::Result;
 use skep_catalog::Storage;
 use skep_formats::{Delimited, Properties, TextFormat, TextOptions};
 use skep_hiveql::ast::{self, RowFormat};
-use skep_usercode::{INTERPRETER_SETTINGS, Pipe, Program, Script};
+use skep_usercode::hive::JavaTable;
+use skep_usercode::{INTERPRETER_SETTINGS, Pipe, PipeFormat, Program, Script};
 use skep_values::Field;
 
-use super::job_settings;
+use super::{functions, job_settings};
 use crate::tables::format::last_name;
 use crate::tables::serdes;
 use crate::{Session, ddl};
@@ -19,30 +20,47 @@ const PARTIAL_SETTING: &str = "hive.exec.script.allow.partial.consumption";
 /// Linux refuses a variable above 128 kB; Hive cuts them here when it is asked to.
 const LONGEST_VARIABLE: usize = 20 * 1024;
 
+/// The setting that names a class, and its default.
+const WRITER: (&str, &str) = ("hive.script.recordwriter", "org.apache.hadoop.hive.ql.exec.TextRecordWriter");
+const READER: (&str, &str) = ("hive.script.recordreader", "org.apache.hadoop.hive.ql.exec.TextRecordReader");
+const ESCAPE_SETTING: &str = "hive.transform.escape.input";
+/// The sidecar's input and output format that calls those classes.
+const SCRIPT_FORMAT: &str = "skep.hive.ScriptFormat";
+
+/// The class that cuts one of a script's streams into records.
+struct Records<'a> {
+    setting: &'a str,
+    class: &'a str,
+    are_lines: bool,
+}
+
+impl<'a> Records<'a> {
+    fn new(session: &'a Session, (setting, usual): (&'a str, &'a str), written: Option<&'a str>) -> Self {
+        let class = written.or(session.settings.get(setting)).unwrap_or(usual);
+        let are_lines = last_name(class) == last_name(usual) && !session.settings.flag(ESCAPE_SETTING);
+        Self { setting, class, are_lines }
+    }
+}
+
+/// What a record holds where there is no `ROW FORMAT`.
+#[derive(PartialEq)]
+enum Plain {
+    Fields,
+    NestedAsJson,
+    LastTakesRest,
+}
+
 pub fn script(
     session: &Session,
     transform: &ast::Transform,
     inputs: Vec<Field>,
     outputs: Vec<Field>,
 ) -> Result<Script> {
-    for (written, setting, usual) in [
-        (transform.record_writer.as_deref(), "hive.script.recordwriter", "TextRecordWriter"),
-        (transform.record_reader.as_deref(), "hive.script.recordreader", "TextRecordReader"),
-        (None, "hive.script.serde", "LazySimpleSerDe"),
-    ] {
-        let class = written.or(session.settings.get(setting));
-        if let Some(class) = class.filter(|class| last_name(class) != usual) {
-            return Err(Error::unsupported(format!("TRANSFORM with {class}")));
-        }
-    }
-    if session.settings.flag("hive.transform.escape.input") {
-        return Err(Error::unsupported("hive.transform.escape.input"));
-    }
-    let input =
-        pipe(session, transform.input_format.as_ref(), inputs, |rows| rows.nested_as_json = true)?;
-    let takes_rest =
-        |rows: &mut Delimited| rows.last_column_takes_rest = transform.columns.is_empty();
-    let output = pipe(session, transform.output_format.as_ref(), outputs, takes_rest)?;
+    let writer = Records::new(session, WRITER, transform.record_writer.as_deref());
+    let input = pipe(session, transform.input_format.as_ref(), writer, inputs, Plain::NestedAsJson)?;
+    let reader = Records::new(session, READER, transform.record_reader.as_deref());
+    let plain = if transform.columns.is_empty() { Plain::LastTakesRest } else { Plain::Fields };
+    let output = pipe(session, transform.output_format.as_ref(), reader, outputs, plain)?;
     Ok(Script {
         command: transform.command.clone(),
         program: program(session, &transform.command)?,
@@ -57,16 +75,41 @@ pub fn script(
 fn pipe(
     session: &Session,
     format: Option<&RowFormat>,
+    records: Records,
     fields: Vec<Field>,
-    by_default: impl Fn(&mut Delimited),
+    plain: Plain,
 ) -> Result<Pipe> {
-    let Storage { serde, mut serde_properties, .. } =
-        ddl::directory_storage(session, format, None)?;
+    let Storage { mut serde, mut serde_properties, .. } = ddl::directory_storage(session, format, None)?;
+    let mut set = |name: &str, value: &str| drop(serde_properties.insert(name.into(), value.into()));
     match format {
         Some(RowFormat::Delimited(_)) => {}
         Some(RowFormat::Serde { properties, .. })
             if properties.iter().any(|(name, _)| name == "serialization.format") => {}
-        _ => drop(serde_properties.insert("serialization.format".to_owned(), "9".to_owned())),
+        // The record writer then escapes the tabs in values, and turns this into a tab.
+        None if session.settings.flag(ESCAPE_SETTING) => set("serialization.format", "1"),
+        _ => set("serialization.format", "9"),
+    }
+    if format.is_none() {
+        serde = session.settings.get("hive.script.serde").map_or(serde, str::to_owned);
+        if plain == Plain::LastTakesRest {
+            set("serialization.last.column.takes.rest", "true");
+        }
+        if plain == Plain::NestedAsJson && last_name(&serde) == "LazySimpleSerDe" {
+            serde = "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe".to_owned();
+        }
+    }
+    if !records.are_lines || !serdes::is_built_in(&serde) {
+        set(records.setting, records.class);
+        let java = JavaTable {
+            launch: functions::launch(session)?,
+            serde,
+            input_format: SCRIPT_FORMAT.to_owned(),
+            output_format: SCRIPT_FORMAT.to_owned(),
+            properties: serde_properties,
+            settings: job_settings(session),
+            options: TextOptions::default(),
+        };
+        return Ok(Pipe { format: PipeFormat::Java(java.into()), fields });
     }
     let settings = |name: &str| session.settings.get(name).map(str::to_owned);
     let properties = Properties {
@@ -76,16 +119,11 @@ fn pipe(
     };
     let rows = if last_name(&serde) == "LazySimpleSerDe" {
         // Scripts often print more or fewer fields than AS names, on purpose.
-        let mut rows =
-            Delimited { reports_shape: false, ..Delimited::from_properties(&properties)? };
-        if format.is_none() {
-            by_default(&mut rows);
-        }
-        Arc::new(rows)
+        Arc::new(Delimited { reports_shape: false, ..Delimited::from_properties(&properties)? })
     } else {
         serdes::rows(&serde, &properties, false)?
     };
-    Ok(Pipe { format: TextFormat { rows, options: TextOptions::default() }, fields })
+    Ok(Pipe { format: PipeFormat::Text(TextFormat { rows, options: TextOptions::default() }), fields })
 }
 
 fn program(session: &Session, command: &str) -> Result<Program> {

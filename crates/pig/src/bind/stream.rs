@@ -9,7 +9,7 @@ use skep_formats::{TextFormat, TextOptions};
 use skep_kernel::Recipe;
 use skep_piglatin::Field;
 use skep_piglatin::ast::{self, StreamCommand, StreamEnd, Through};
-use skep_usercode::{INTERPRETER_SETTINGS, Pipe, Program, ResourceKind, Resources, Script};
+use skep_usercode::{INTERPRETER_SETTINGS, Pipe, PipeFormat, Program, ResourceKind, Resources, Script};
 
 use super::{Binder, Relation, invalid, resolve};
 use crate::storage::{self, Delimited, Options};
@@ -24,7 +24,7 @@ if [ "$2" ]; then cat >"$2"; fi
 if [ "$3" ]; then bash -c "$1" >&2; cat -- "$3"; else bash -c "$1"; fi"#;
 
 fn pipe(cells: Delimited) -> Pipe {
-    Pipe { fields: cells.fields(), format: TextFormat::new(cells, TextOptions::default()) }
+    Pipe { fields: cells.fields(), format: PipeFormat::Text(TextFormat::new(cells, TextOptions::default())) }
 }
 
 impl Binder<'_> {

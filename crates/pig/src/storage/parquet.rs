@@ -22,8 +22,29 @@ pub fn loader(is_positional: bool) -> Result<Parquet> {
 }
 
 pub fn storer(fields: &[Field], settings: &BTreeMap<String, String>) -> Result<Parquet> {
+    let fields = &with_names(fields);
     let metadata = vec![(SCHEMA_KEY.to_owned(), describe(fields))];
     Ok(Parquet::from_properties(&Properties::of_table(settings))?.literal(stored(fields)?, metadata))
+}
+
+/// Pig passes the schema through its own parser, which numbers the nameless fields of each kind.
+fn with_names(fields: &[Field]) -> Vec<Field> {
+    let mut counts = BTreeMap::new();
+    let named = |field: &Field| {
+        let (kind, ty) = match &field.ty {
+            Type::Tuple(inner) => ("tuple", Type::Tuple(with_names(inner))),
+            Type::Bag { tuple_name, fields } => {
+                ("bag", Type::Bag { tuple_name: tuple_name.clone(), fields: with_names(fields) })
+            }
+            map @ Type::Map(_) => ("map", map.clone()),
+            simple => ("val", simple.clone()),
+        };
+        let name = field.name.clone().unwrap_or_else(|| {
+            format!("{kind}_{}", counts.entry(kind).and_modify(|count| *count += 1).or_insert(0))
+        });
+        Field::named(name, ty)
+    };
+    fields.iter().map(named).collect()
 }
 
 fn stored(fields: &[Field]) -> Result<Vec<Column>> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
@@ -54,6 +54,40 @@ impl JavaTable {
         }
     }
 
+    /// Reads a stream that is no file, once it has ended. Messages call it `name`.
+    pub(crate) fn read_stream(&self, mut input: impl Read, name: &str, request: ReadRequest, context: &Context) -> Result<Batches> {
+        let folder = private_folder("skep-rows-")?;
+        let path = folder.path().join(WRITTEN);
+        let copied = File::create(&path).and_then(|mut file| io::copy(&mut input, &mut file));
+        let length = copied.map_err(failed_to(format!("keep {name} in a temporary file")))?;
+        let batches = self.read_named(&Split::whole(path, length), name, request, context)?;
+        // The folder lives for as long as the rows are read.
+        Ok(Box::new(batches.scan(folder, |_, batch| Some(batch))))
+    }
+
+    fn read_named(&self, split: &Split, name: &str, request: ReadRequest, context: &Context) -> Result<Batches> {
+        let failure = format!("cannot read {name}");
+        let (mut open, _) = self.open(&request.fields, failure, context)?;
+        let wanted = request.wanted();
+        // The sidecar reads only this machine's files.
+        let (path, copy) = skep_files::local_copy(&split.path)?;
+        let mut start = Frame::new(READ);
+        start.bytes(&self.input_format);
+        start.bytes(path.as_os_str().as_encoded_bytes());
+        start.byte((!self.can_split(&split.path)).into());
+        start.raw(&split.range.start.to_be_bytes());
+        start.raw(&(split.range.end - split.range.start).to_be_bytes());
+        start.count(self.options.header_lines);
+        start.count(self.options.footer_lines);
+        start.count(wanted.iter().filter(|wanted| **wanted).count());
+        for (position, field) in request.fields.iter().enumerate().filter(|(at, _)| wanted[*at]) {
+            start.count(position);
+            start.bytes(field.ty.to_string());
+        }
+        open.send(start)?;
+        Ok(Box::new(Reader { open, request, wanted, _copy: copy }))
+    }
+
     /// Also gives the type of a row.
     fn open(&self, fields: &[Field], failure: String, context: &Context) -> Result<(Open, String)> {
         let joined = |part: fn(&Field) -> String, between| {
@@ -100,26 +134,7 @@ impl Format for JavaTable {
     }
 
     fn read(&self, split: &Split, request: ReadRequest, context: &Context) -> Result<Batches> {
-        let failure = format!("cannot read {}", split.path.display());
-        let (mut open, _) = self.open(&request.fields, failure, context)?;
-        let wanted = request.wanted();
-        // The sidecar reads only this machine's files.
-        let (path, copy) = skep_files::local_copy(&split.path)?;
-        let mut start = Frame::new(READ);
-        start.bytes(&self.input_format);
-        start.bytes(path.as_os_str().as_encoded_bytes());
-        start.byte((!self.can_split(&split.path)).into());
-        start.raw(&split.range.start.to_be_bytes());
-        start.raw(&(split.range.end - split.range.start).to_be_bytes());
-        start.count(self.options.header_lines);
-        start.count(self.options.footer_lines);
-        start.count(wanted.iter().filter(|wanted| **wanted).count());
-        for (position, field) in request.fields.iter().enumerate().filter(|(at, _)| wanted[*at]) {
-            start.count(position);
-            start.bytes(field.ty.to_string());
-        }
-        open.send(start)?;
-        Ok(Box::new(Reader { open, request, wanted, _copy: copy }))
+        self.read_named(split, &split.path.display().to_string(), request, context)
     }
 
     /// Hadoop's output formats make their own file, which is copied when it is whole.

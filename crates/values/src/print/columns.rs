@@ -14,10 +14,15 @@ pub type Printer<'a> = Box<dyn Fn(usize, &mut Vec<u8>) + 'a>;
 
 /// Rows as the `hive` command prints them: tabs between values, and a line feed after each row.
 pub fn rows(columns: &[ArrayRef], types: &[Type], zone: &Zone, null: &[u8], out: &mut Vec<u8>) {
-    let printers: Vec<_> = columns
-        .iter()
-        .zip(types)
-        .map(|(column, ty)| (column.logical_nulls(), printer(column, ty, zone)))
+    spelt_rows(columns, types, &[], zone, null, out)
+}
+
+/// `keep_case` marks the columns in which the members of structs are not put in lower case.
+pub fn spelt_rows(columns: &[ArrayRef], types: &[Type], keep_case: &[bool], zone: &Zone, null: &[u8], out: &mut Vec<u8>) {
+    let printers: Vec<_> = (columns.iter().zip(types).enumerate())
+        .map(|(at, (column, ty))| {
+            (column.logical_nulls(), spelt(column, ty, zone, keep_case.get(at) == Some(&true)))
+        })
         .collect();
     for row in 0..columns.first().map_or(0, |column| column.len()) {
         for (nulls, print) in &printers {
@@ -35,6 +40,11 @@ pub fn rows(columns: &[ArrayRef], types: &[Type], zone: &Zone, null: &[u8], out:
 /// For the rows that are not NULL, as they stand in a result: decimals with all their places, CHAR
 /// with its padding, bytes as they are, and nested values as JSON.
 pub fn printer<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone) -> Printer<'a> {
+    spelt(array, ty, zone, false)
+}
+
+fn spelt<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone, keeps_case: bool) -> Printer<'a> {
+    let json = |array: &'a ArrayRef, ty, zone| spelt_json(array, ty, zone, keeps_case);
     if array.data_type().is_null() {
         return Box::new(|_, _| {});
     }
@@ -95,7 +105,8 @@ pub fn printer<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone) -> Printe
             let columns = array.as_struct().columns().iter().zip(fields.iter());
             let members: Vec<_> = columns
                 .map(|(column, field)| {
-                    (format!("\"{}\":", field.name.to_lowercase()), json(column, &field.ty, zone))
+                    let name = if keeps_case { field.name.clone() } else { field.name.to_lowercase() };
+(format!("\"{name}\":"), json(column, &field.ty, zone))
                 })
                 .collect();
             Box::new(move |row, out| {
@@ -129,10 +140,14 @@ pub fn printer<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone) -> Printe
 
 /// For every row, as `SerDeUtils.getJSONString`, which leaves binary values and numeric keys unquoted.
 pub fn json<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone) -> Printer<'a> {
+    spelt_json(array, ty, zone, false)
+}
+
+fn spelt_json<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone, keeps_case: bool) -> Printer<'a> {
     if array.data_type().is_null() {
         return Box::new(|_, out| out.extend(b"null"));
     }
-    let plain = printer(array, ty, zone);
+    let plain = spelt(array, ty, zone, keeps_case);
     let print: Printer = match ty {
         Type::Decimal(_, scale) => {
             each::<Decimal128Type>(array, |value, out| print::short_decimal(value, *scale, out))

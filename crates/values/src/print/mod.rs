@@ -5,7 +5,7 @@ mod datetime;
 mod digits;
 mod float;
 
-pub use columns::{Printer, json, printer, rows};
+pub use columns::{Printer, json, printer, rows, spelt_rows};
 pub use datetime::{date, interval_day_time, interval_year_month, timestamp, timestamp_local_tz};
 pub use float::{double, float};
 
