@@ -1,8 +1,7 @@
 //! The entry points: run a query, write files, or describe a plan.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
-use std::thread;
 use std::time::Instant;
 
 use arrow::array::RecordBatch;
@@ -11,10 +10,11 @@ use skep_base::{Context, Error, Result};
 use skep_formats::Summary;
 use tokio::runtime::{Builder, Runtime};
 
+use crate::exec::Pipe;
 use crate::exec::parallel::{blocking, chain};
-use crate::exec::{Node, Pipe};
 use crate::explain::explain;
-use crate::lower::{Flow, bucket_number, lower};
+use crate::lower::{Lowered, bucket_number, lower};
+use crate::outputs::{Output, Sink, drive};
 use crate::plan::{Column, Plan, SortKey, Write};
 use crate::progress::Progress;
 use crate::resources::{Limits, Resources};
@@ -22,7 +22,7 @@ use crate::rewrite::{Root, rewrite};
 use crate::write::{Writer, Written};
 
 /// Plans and expressions are walked by recursion. Only the pages that are touched take memory.
-const STACK_BYTES: usize = 256 << 20;
+pub(crate) const STACK_BYTES: usize = 256 << 20;
 
 /// The input of one written file.
 const FILE_INPUT_BYTES: u64 = 64 << 20;
@@ -31,6 +31,13 @@ pub struct Engine {
     context: Context,
     limits: Option<Limits>,
     started: OnceLock<Result<Started>>,
+}
+
+/// `columns` of a plan's rows, for a sink that takes them in their natural order.
+pub struct Feed<'a> {
+    pub plan: Plan,
+    pub columns: Vec<Column>,
+    pub sink: Sink<'a>,
 }
 
 struct Started {
@@ -67,35 +74,61 @@ impl Engine {
         sink: &mut dyn FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let render = Arc::new(render);
-        self.run(vec![Root { plan, columns: columns.to_vec() }], |flows, runtime| {
-            let node = &flows[0].node;
-            let rendered = |pipe: Pipe| {
-                let (schema, render) = (node.schema(), render.clone());
-                pipe.map(move |rows| Ok(render(rows?.into_batch(&schema)?))).boxed()
-            };
-            let all = chain(
-                node.open_all().into_iter().map(rendered).collect(),
-                node.resources.limits.threads,
-            );
-            blocking(all, runtime.handle().clone(), self.context.console.cancellation())
-                .try_for_each(|item| sink(item?))
-        })
+        self.run(
+            vec![Root { plan, columns: columns.to_vec() }],
+            |Lowered { flows, .. }, runtime| {
+                let node = &flows[0].node;
+                let rendered = |pipe: Pipe| {
+                    let (schema, render) = (node.schema(), render.clone());
+                    pipe.map(move |rows| Ok(render(rows?.into_batch(&schema)?))).boxed()
+                };
+                let all = chain(
+                    node.open_all().into_iter().map(rendered).collect(),
+                    node.resources.limits.threads,
+                );
+                blocking(all, runtime.handle().clone(), self.context.console.cancellation())
+                    .try_for_each(|item| sink(item?))
+            },
+        )
     }
 
-    /// Gives the folders that each write made. A result that several of them use is worked out once.
+    /// Gives the folders that each write made. Files that several of them read are read once, and a result that
+    /// several use is worked out once.
     pub fn write(&self, writes: Vec<Write>) -> Result<Vec<Vec<Written>>> {
-        let writer =
-            |write: &Write| Ok((Writer::new(write, &self.context)?, write.buckets.is_some()));
+        self.write_and_feed(writes, Vec::new())
+    }
+
+    /// As `write`, with further outputs that share in the same work.
+    pub fn write_and_feed(
+        &self,
+        writes: Vec<Write>,
+        feeds: Vec<Feed>,
+    ) -> Result<Vec<Vec<Written>>> {
+        let writer = |write: &Write| Writer::new(write, &self.context);
         let writers = writes.iter().map(writer).collect::<Result<Vec<_>>>()?;
-        self.run(writes.into_iter().map(rows_to_write).collect(), |flows, runtime| {
-            let written = flows.into_iter().zip(writers).map(|(flow, (writer, is_bucketed))| {
+        let bucketed: Vec<bool> = writes.iter().map(|write| write.buckets.is_some()).collect();
+        let mut roots: Vec<Root> = writes.into_iter().map(rows_to_write).collect();
+        let mut sinks: Vec<Sink> = Vec::new();
+        for Feed { plan, columns, sink } in feeds {
+            roots.push(Root { plan, columns });
+            sinks.push(sink);
+        }
+        self.run(roots, |Lowered { flows, shares }, runtime| {
+            let lanes = flows
+                .first()
+                .filter(|_| shares)
+                .map_or(1, |flow| flow.node.resources.outputs_at_once());
+            let (mut flows, mut outputs) = (flows.into_iter(), Vec::new());
+            for ((writer, is_bucketed), flow) in writers.iter().zip(bucketed).zip(&mut flows) {
                 let streams =
                     if is_bucketed { flow.whole() } else { flow.streams(FILE_INPUT_BYTES) };
-                write_streams(&streams.node, &writer, runtime)?;
-                writer.finish()
-            });
-            written.collect()
-        })
+                outputs.push(Output::Files(streams.node, writer));
+            }
+            outputs
+                .extend(flows.zip(sinks).map(|(flow, sink)| Output::Sink(flow.whole().node, sink)));
+            drive(outputs, lanes, runtime)
+        })?;
+        writers.into_iter().map(Writer::finish).collect()
     }
 
     /// The plan as it would run, and then the results that it shares.
@@ -119,11 +152,19 @@ impl Engine {
     pub fn analyze(&self, plan: Plan, columns: &[Column]) -> Result<String> {
         let (progress, started) = (self.context.service::<Progress>(), Instant::now());
         progress.is_metered.store(true, Ordering::Relaxed);
-        let report = self.run(vec![Root { plan, columns: columns.to_vec() }], |flows, runtime| {
-            let all = flows[0].clone().whole().node;
-            batches(&all, 0, runtime).try_for_each(|batch| batch.map(drop))?;
-            Ok(flows[0].node.meter.iter().map(|meter| meter.report(started.elapsed())).collect())
-        });
+        let report = self.run(
+            vec![Root { plan, columns: columns.to_vec() }],
+            |Lowered { flows, .. }, runtime| {
+                let all = flows[0].clone().whole().node;
+                drive(vec![Output::Sink(all, Box::new(|_| Ok(())))], 1, runtime)?;
+                Ok(flows[0]
+                    .node
+                    .meter
+                    .iter()
+                    .map(|meter| meter.report(started.elapsed()))
+                    .collect())
+            },
+        );
         progress.is_metered.store(false, Ordering::Relaxed);
         report
     }
@@ -131,7 +172,7 @@ impl Engine {
     fn run<T>(
         &self,
         mut roots: Vec<Root>,
-        consume: impl FnOnce(Vec<Flow>, &Runtime) -> Result<T>,
+        consume: impl FnOnce(Lowered, &Runtime) -> Result<T>,
     ) -> Result<T> {
         let Started { runtime, resources } =
             self.started.get_or_init(|| self.start()).as_ref().map_err(Error::clone)?;
@@ -139,9 +180,9 @@ impl Engine {
             if std::env::var_os("SKEP_ROUND_TRIP_PLANS").is_some_and(|value| value == "1") {
                 roots.iter_mut().try_for_each(|root| round_trip(&mut root.plan))?;
             }
-            self.context.service::<Progress>().during(|| {
-                consume(lower(rewrite(roots, &self.context)?, resources)?, runtime)
-            })
+            self.context
+                .service::<Progress>()
+                .during(|| consume(lower(rewrite(roots, &self.context)?, resources)?, runtime))
         });
         self.context.service::<Summary>().report(&*self.context.console);
         // Cancelling kills scripts, whose own errors then mislead.
@@ -153,6 +194,7 @@ impl Engine {
         let runtime = Builder::new_multi_thread()
             .worker_threads(limits.threads)
             .thread_stack_size(STACK_BYTES)
+            .enable_time()
             .build()
             .map_err(cannot_start_threads)?;
         Ok(Started {
@@ -175,7 +217,7 @@ fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES / 4, STACK_BYTES, work)
 }
 
-fn cannot_start_threads(error: std::io::Error) -> Error {
+pub(crate) fn cannot_start_threads(error: std::io::Error) -> Error {
     Error::execution(format!("cannot start a thread: {error}; SKEP_THREADS sets their number"))
 }
 
@@ -184,20 +226,6 @@ fn round_trip(plan: &mut Plan) -> Result<()> {
     let bytes = postcard::to_stdvec(plan).map_err(Error::internal)?;
     *plan = postcard::from_bytes(&bytes).map_err(Error::internal)?;
     Ok(())
-}
-
-fn batches(
-    node: &Node,
-    piece: usize,
-    runtime: &Runtime,
-) -> impl Iterator<Item = Result<RecordBatch>> {
-    let schema = node.schema();
-    blocking(
-        node.open(piece),
-        runtime.handle().clone(),
-        node.resources.context.console.cancellation(),
-    )
-    .map(move |rows| Ok(rows?.into_batch(&schema)?))
 }
 
 /// The columns and the order that `Writer::write_stream` takes.
@@ -215,33 +243,4 @@ fn rows_to_write(write: Write) -> Root {
         plan: Plan::Sort { input: write.input.extend(vec![(bucket, number)]).into(), keys },
         columns,
     }
-}
-
-/// Writing blocks, so it has threads of its own. All have ended when this returns, even after an error.
-fn write_streams(streams: &Node, writer: &Writer, runtime: &Runtime) -> Result<()> {
-    let (next, failure) = (AtomicUsize::new(0), OnceLock::new());
-    let work = || {
-        loop {
-            let stream = next.fetch_add(1, Ordering::Relaxed);
-            if stream >= streams.pieces() || failure.get().is_some() {
-                break;
-            }
-            let mut batches =
-                batches(streams, stream, runtime).take_while(|_| failure.get().is_none());
-            if let Err(error) = writer.write_stream(stream, &streams.resources, &mut batches) {
-                failure.get_or_init(|| error);
-            }
-        }
-    };
-    thread::scope(|scope| {
-        for _ in 1..streams.resources.limits.threads.min(streams.pieces()) {
-            if let Err(error) =
-                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)
-            {
-                failure.get_or_init(|| cannot_start_threads(error));
-            }
-        }
-        work();
-    });
-    failure.into_inner().map_or(Ok(()), Err)
 }

@@ -9,6 +9,7 @@ mod fault;
 mod keys;
 mod lower;
 mod meter;
+mod outputs;
 pub mod plan;
 mod progress;
 mod resources;
@@ -18,7 +19,7 @@ mod scan;
 mod sink;
 mod write;
 
-pub use engine::Engine;
+pub use engine::{Engine, Feed};
 pub use eval::{Evaluator, Program, constant};
 pub use progress::{Progress, Reading};
 pub use resources::Limits;

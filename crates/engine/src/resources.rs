@@ -106,6 +106,11 @@ impl Resources {
         Workspace { reservation: self.account.new_empty(), purpose, limit: self.limits.memory }
     }
 
+    /// How many outputs of a statement may run at the same time. Each has tables and buffers of its own.
+    pub fn outputs_at_once(&self) -> usize {
+        (self.limits.memory / self.limits.threads / MEMORY_FOR_EACH_THREAD).clamp(2, 32)
+    }
+
     /// The size of a lot of rows that every thread may work on at once.
     pub fn thread_share(&self) -> usize {
         (self.limits.memory / 16 / self.limits.threads).max(4096)

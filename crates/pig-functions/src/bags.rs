@@ -183,6 +183,17 @@ impl Step {
     }
 }
 
+/// Turns sort keys into bytes that sort as they do, with null the least.
+pub(crate) fn key_converter(keys: &[ArrayRef], descending: &[bool]) -> Result<RowConverter> {
+    let field = |(key, &descending): (&ArrayRef, &bool)| {
+        SortField::new_with_options(
+            key.data_type().clone(),
+            SortOptions { descending, nulls_first: !descending },
+        )
+    };
+    RowConverter::new(keys.iter().zip(descending).map(field).collect()).map_err(Error::internal)
+}
+
 /// The first bytes of an item's key as a number, by which most comparisons end without a look at the rest, and its place.
 type Item = (u128, u32);
 
@@ -196,16 +207,10 @@ fn item(keys: &Rows, at: usize) -> Item {
 
 impl Step {
     fn sort(&self, lists: &[Packed], descending: &[bool]) -> Result<ArrayRef> {
-        let field = |(list, &descending): (&Packed, &bool)| {
-            SortField::new_with_options(
-                list.items.data_type().clone(),
-                SortOptions { descending, nulls_first: !descending },
-            )
-        };
-        let converter = RowConverter::new(lists.iter().zip(descending).map(field).collect())
-            .map_err(Error::internal)?;
         let columns: Vec<ArrayRef> = lists.iter().map(|list| list.items.clone()).collect();
-        let keys = converter.convert_columns(&columns).map_err(Error::execution)?;
+        let keys = key_converter(&columns, descending)?
+            .convert_columns(&columns)
+            .map_err(Error::execution)?;
         let compare = |a: &Item, b: &Item| {
             a.0.cmp(&b.0).then_with(|| keys.row(a.1 as usize).cmp(&keys.row(b.1 as usize)))
         };

@@ -1,7 +1,7 @@
 //! From rows to lists and back: what GROUP gathers and FLATTEN spreads.
 
 use arrow::array::{Array, ArrayRef, AsArray, UInt32Array, new_empty_array};
-use arrow::compute::{concat, take};
+use arrow::compute::{concat, filter, is_not_null, take};
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
 use skep_kernel::{Accumulator, AggregateRecipe, Generated, GeneratorKernel, GeneratorRecipe};
@@ -38,15 +38,24 @@ impl AggregateRecipe for Collect {
 
     fn start(&self, _: &Context) -> Result<Box<dyn Accumulator>> {
         let empty = new_empty_array(&self.ty.arrow());
-        Ok(Box::new(Collector { empty, chunks: Vec::new(), groups: Vec::new(), bytes: 0 }))
+        let (chunks, groups, bytes, total) = Default::default();
+        Ok(Box::new(Collector { empty, is_sparse: self.is_sparse, chunks, groups, bytes, total }))
     }
 }
 
 const LEFT_OUT: u32 = u32::MAX;
 
+/// From this many tuples, or bytes, in the average bag, it is reckoned at what it takes when a function is given it.
+const LARGE_BAG: (usize, usize) = (100_000, 32 << 20);
+/// What a field then takes besides its text: as a value of its own, in a request to the JVM, and there.
+const FIELD_BYTES: usize = 200;
+
 /// Keeps the columns as they come, and puts them in the order of their groups only at the end.
 struct Collector {
     empty: ArrayRef,
+    is_sparse: bool,
+    /// The number of groups.
+    total: usize,
     chunks: Vec<ArrayRef>,
     /// For each row of the chunks.
     groups: Vec<u32>,
@@ -72,8 +81,21 @@ fn held_bytes(values: &ArrayRef) -> usize {
 }
 
 impl Accumulator for Collector {
-    fn update(&mut self, args: &[ArrayRef], groups: &[usize], _: usize) -> Result<()> {
+    fn update(&mut self, args: &[ArrayRef], groups: &[usize], total: usize) -> Result<()> {
+        self.total = total;
         let wanted = args.get(1).and_then(|marks| marks.nulls());
+        if let Some(wanted) = wanted.filter(|_| self.is_sparse) {
+            self.groups.extend(wanted.valid_indices().map(|row| groups[row] as u32));
+            let kept = is_not_null(&args[1])
+                .and_then(|wanted| filter(&args[0], &wanted))
+                .map_err(Error::internal)?;
+            // A few values must not keep all the text of their batch.
+            self.keep(
+                kept.as_binary_view_opt()
+                    .map_or(kept.clone(), |text| std::sync::Arc::new(text.gc())),
+            );
+            return Ok(());
+        }
         let group = |(row, &group): (usize, &usize)| {
             if wanted.is_some_and(|wanted| wanted.is_null(row)) { LEFT_OUT } else { group as u32 }
         };
@@ -82,7 +104,8 @@ impl Accumulator for Collector {
         Ok(())
     }
 
-    fn merge(&mut self, states: &[ArrayRef], groups: &[usize], _: usize) -> Result<()> {
+    fn merge(&mut self, states: &[ArrayRef], groups: &[usize], total: usize) -> Result<()> {
+        self.total = total;
         let lists = states[0].as_list::<i32>();
         let first = lists.offsets()[0] as usize;
         for (length, &group) in lists.offsets().lengths().zip(groups) {
@@ -134,7 +157,10 @@ impl Accumulator for Collector {
 
     fn bytes(&self) -> usize {
         // The values are copied into the order of their groups, and most blocks then sort or gather them again.
-        3 * self.bytes + 4 * self.groups.capacity()
+        let held = 3 * self.bytes + 4 * self.groups.capacity();
+        let is_large =
+            self.groups.len() > LARGE_BAG.0 * self.total || self.bytes > LARGE_BAG.1 * self.total;
+        if is_large { 2 * held + FIELD_BYTES * self.groups.len() } else { held }
     }
 }
 

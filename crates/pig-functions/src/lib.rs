@@ -7,6 +7,7 @@ mod collect;
 pub mod data;
 mod heap;
 mod operators;
+pub mod spooled;
 pub mod time;
 mod warnings;
 

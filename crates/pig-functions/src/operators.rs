@@ -33,11 +33,13 @@ pub enum Operator {
     From(usize),
     /// A field of a tuple, or of whatever a bytearray holds.
     Field(usize),
+    /// The number of fields of a tuple with no schema.
+    Width,
     Lookup(String),
     /// What is equal for equal values, and sorts as the values do: a long for a float or a double, and else bytes.
     Key,
-    /// The rows that FLATTEN makes of a bytearray, each of at most this many fields.
-    Rows(Option<usize>),
+    /// The rows that FLATTEN makes of a bytearray.
+    Rows,
     /// The tuple of a line's cells, of which the last holds the rest of the line, still joined by this delimiter.
     Line(u8),
     /// A cell of a line as a bytearray.
@@ -59,7 +61,7 @@ impl Operation {
         let from_bytes = self.args.first() == Some(&Type::Bytearray);
         match self.operator {
             Operator::Fail(_) => Purity::Stateful,
-            Operator::Arithmetic(Arithmetic::Remainder) | Operator::Rows(_) => Purity::Fallible,
+            Operator::Arithmetic(Arithmetic::Remainder) => Purity::Fallible,
             Operator::Cast if matches!(self.returns, Type::BigInteger | Type::BigDecimal) => {
                 Purity::Fallible
             }
@@ -105,7 +107,7 @@ impl Operation {
                 rows,
             )),
             Operator::Splice(spread) => self.splice(spread, args, &columns(), rows),
-            Operator::From(_) | Operator::Rows(_) => each(reshape),
+            Operator::From(_) | Operator::Rows => each(reshape),
             Operator::Field(index) if self.args[0].fields().is_empty() => {
                 let bytes = args[0].bytes();
                 let field = |bytes| {
@@ -117,6 +119,10 @@ impl Operation {
                 })
             }
             Operator::Field(index) => struct_field(&args[0].column(rows), *index),
+            Operator::Width => {
+                let tuples = args[0].bytes();
+                Ok(map::rows(args, rows, |row| Some(crate::data::width(tuples.at(row)) as i32)))
+            }
             Operator::Lookup(key) => lookup(&args[0].column(rows), key.as_bytes()),
             Operator::Key if self.returns == Type::Long => {
                 let key = |number: f64| {
@@ -175,7 +181,8 @@ impl ScalarRecipe for Operation {
             Operator::Field(_) | Operator::Cell => "field",
             Operator::Lookup(_) => "#",
             Operator::Key => "key",
-            Operator::Rows(_) => "rows",
+            Operator::Width => "size",
+            Operator::Rows => "rows",
             Operator::Fail(_) => "fail",
         }
     }
@@ -303,19 +310,12 @@ fn reshape<'a>(value: Datum<'a>, operation: &Operation) -> Result<Datum<'a>> {
         (Datum::Bag(tuples), _) => tuples,
         (Datum::Map(entries), _) => entries
             .into_iter()
-            .map(|(key, value)| Datum::Tuple(vec![Datum::Text(key), value]))
+            .map(|(key, value)| Datum::Tuple(vec![Datum::key(&key).into_owned(), value]))
             .collect(),
         (tuple @ Datum::Tuple(_), _) => vec![tuple],
         (simple, _) => vec![Datum::Tuple(vec![simple])],
     };
-    match operation.operator {
-        Operator::Rows(Some(width)) if rows.iter().any(|row| row.items().len() > width) => {
-            Err(Error::unsupported(
-                "FLATTEN of a bytearray that holds more fields than the schema has for it (cast it to a tuple or a bag)",
-            ))
-        }
-        _ => Ok(Datum::Bag(rows)),
-    }
+    Ok(Datum::Bag(rows))
 }
 
 fn project(value: Datum, index: usize) -> Result<Datum> {
@@ -348,7 +348,8 @@ fn lookup(array: &ArrayRef, key: &[u8]) -> Result<ArrayRef> {
     let (entries, offsets) = (maps.values().as_struct(), maps.offsets());
     let keys = entries.column(0).as_binary_view();
     let find = |row: usize| {
-        (offsets[row] as u32..offsets[row + 1] as u32).find(|&at| keys.value(at as usize) == key)
+        (offsets[row] as u32..offsets[row + 1] as u32)
+            .find(|&at| keys.value(at as usize) == key && keys.is_valid(at as usize))
     };
     let found: UInt32Array =
         (0..maps.len()).map(|row| find(row).filter(|_| maps.is_valid(row))).collect();

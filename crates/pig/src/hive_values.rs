@@ -148,7 +148,9 @@ fn to_hive(value: &Datum, ty: &Hive, zone: Zone) -> Result<Value> {
                     to_hive(value, value_type, zone)?,
                 ))
             };
-            Value::Map(entries.iter().map(entry).collect::<Result<_>>()?)
+            // As Pig's converter does, this leaves out a null key.
+            let entries = entries.iter().filter(|(key, _)| !Datum::key(key).is_null());
+            Value::Map(entries.map(entry).collect::<Result<_>>()?)
         }
         (Datum::Bytes(bytes), Hive::Binary) => Value::text(&**bytes),
         (_, Hive::Binary | Hive::String) => Value::text(value.to_text().as_bytes()),

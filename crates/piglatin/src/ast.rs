@@ -255,6 +255,12 @@ pub enum ExprKind {
     Range(Option<Column>, Option<Column>),
     /// Also `(a, b)`, `{a, b}` and `[a, b]`, which call TOTUPLE, TOBAG and TOMAP.
     Call(Name, Vec<Expr>),
+    /// `INVOKE&class.method(args)`. For `INVOKE(value)method(args)` the class is empty, and the value comes first.
+    Invoke {
+        class: String,
+        method: String,
+        args: Vec<Expr>,
+    },
     Project(Box<Expr>, Vec<Column>),
     /// `map#'key'`, where `None` is `null`.
     Lookup(Box<Expr>, Option<String>),

@@ -1,6 +1,6 @@
 //! Macros: their definitions and calls, and the renaming that keeps the aliases inside one apart from the script's.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use skep_base::{Result, Span};
 
@@ -62,8 +62,13 @@ impl Macro {
             names.iter().zip(values).for_each(|(name, value)| parameters.set(name, value.clone()));
         }
         let kept = call.arguments.iter().chain(&call.results).cloned().collect();
-        let mask =
-            Mask { name: self.name.text.clone(), call: self.calls, kept, seen: HashSet::new() };
+        let mask = Mask {
+            name: self.name.text.clone(),
+            call: self.calls,
+            kept,
+            seen: HashSet::new(),
+            renamed: HashMap::new(),
+        };
         self.calls += 1;
         Ok((parameters, mask))
     }
@@ -76,12 +81,20 @@ pub struct Mask {
     call: usize,
     kept: HashSet<String>,
     seen: HashSet<String>,
+    /// Each name that was read, by the start of its span.
+    pub renamed: HashMap<usize, String>,
 }
 
 impl Mask {
-    pub fn alias(&mut self, alias: &str) -> String {
-        self.seen.insert(alias.to_owned());
-        self.column(alias)
+    pub fn alias(&mut self, alias: &Name) -> String {
+        self.seen.insert(alias.text.clone());
+        self.rename(alias)
+    }
+
+    pub fn rename(&mut self, name: &Name) -> String {
+        let masked = self.column(&name.text);
+        self.renamed.insert(name.span.start, masked.clone());
+        masked
     }
 
     /// A column's name may be, or be qualified by, an alias of the macro.

@@ -30,7 +30,31 @@ pub enum Command {
 struct Frame {
     text: Arc<Text>,
     at: usize,
+    /// Where the last command began.
+    began: usize,
     mask: Option<Mask>,
+}
+
+impl Frame {
+    /// The last statement on one line, with no comments, and with the aliases of a macro renamed.
+    fn last_statement(&self) -> String {
+        let (content, mut at, mut line) = (&self.text.content, self.began, String::new());
+        while let token = token_at(content, at)
+            && token.start < self.at
+            && token.kind != Kind::End
+        {
+            let renamed = self
+                .mask
+                .as_ref()
+                .and_then(|mask| mask.renamed.get(&(self.text.base + token.start)));
+            line.extend([
+                if token.start > at { " " } else { "" },
+                renamed.map_or(&content[token.start..token.end], String::as_str),
+            ]);
+            at = token.end;
+        }
+        if line.ends_with(';') { line } else { line + ";" }
+    }
 }
 
 #[derive(Default)]
@@ -53,7 +77,7 @@ impl Reader {
         let mut parameters = std::mem::take(&mut self.parameters);
         let text = self.expand(name, 1, script, None, &mut parameters, host);
         self.parameters = parameters;
-        self.frames.push(Frame { text: text?, at: 0, mask: None });
+        self.frames.push(Frame { text: text?, at: 0, began: 0, mask: None });
         Ok(self.frames.len() - 1)
     }
 
@@ -67,10 +91,28 @@ impl Reader {
         self.frames.get(mark).map_or("", |frame| &frame.text.content)
     }
 
+    /// The rest of that script with a command on each line, if it has any macros.
+    pub fn expanded(&mut self, mark: usize, host: &dyn Host) -> Result<Option<String>> {
+        let mut script = String::new();
+        while let Some(command) = self.next(mark, host)?
+            && let Some(frame) = self.frames.last()
+        {
+            script += &match command {
+                Command::Statement(_) => frame.last_statement(),
+                Command::Grunt(_) => {
+                    frame.text.content[frame.began..frame.at].trim_end().to_owned()
+                }
+            };
+            script.push('\n');
+        }
+        Ok((!self.macros.defined.is_empty()).then_some(script))
+    }
+
     /// The next command of the script that `open` gave `mark` for.
     pub fn next(&mut self, mark: usize, host: &dyn Host) -> Result<Option<Command>> {
         while let Some(frame) = self.frames.get_mut(mark..).and_then(<[Frame]>::last_mut) {
             frame.at += scan::blank(&frame.text.content[frame.at..]);
+            frame.began = frame.at;
             let rest = &frame.text.content[frame.at..];
             if rest.is_empty() {
                 self.frames.pop();
@@ -157,7 +199,7 @@ impl Reader {
             &mut parameters,
             host,
         )?;
-        self.frames.push(Frame { text, at: 0, mask: Some(mask) });
+        self.frames.push(Frame { text, at: 0, began: 0, mask: Some(mask) });
         Ok(())
     }
 

@@ -5,6 +5,7 @@
 
 pub mod aggregate;
 pub mod buckets;
+pub mod fan;
 pub mod generate;
 pub mod join;
 mod node;

@@ -62,10 +62,19 @@ impl Spool {
 
     pub fn keep(&self, rows: &Rows) -> Outcome<Chunk> {
         let rows = rows.compact();
-        let (len, bytes) = (rows.len, rows.bytes());
-        let is_large = self.kept_bytes.fetch_add(bytes, Ordering::Relaxed)
+        let is_large = self.kept_bytes.fetch_add(rows.bytes(), Ordering::Relaxed)
             > PLAIN_BYTES.min(self.resources.thread_share());
-        let rows = if is_large { rows.packed() } else { rows };
+        self.place(rows, is_large)
+    }
+
+    /// For rows that are read so soon that packing them would not pay.
+    pub fn keep_briefly(&self, rows: &Rows) -> Outcome<Chunk> {
+        self.place(rows.compact(), false)
+    }
+
+    fn place(&self, rows: Rows, packs: bool) -> Outcome<Chunk> {
+        let (len, bytes) = (rows.len, rows.bytes());
+        let rows = if packs { rows.packed() } else { rows };
         let place = match self.resources.spare(rows.bytes()) {
             Some(room) => Place::Memory { rows, _room: room },
             None => self.spill(rows)?,

@@ -3,6 +3,7 @@
 mod flow;
 mod join;
 mod origins;
+mod shared;
 mod shuffle;
 mod summary;
 
@@ -16,10 +17,11 @@ use skep_values::{Value, column};
 pub use self::flow::Flow;
 use self::flow::{Piece, STREAM_BYTES, Start, even_pieces, schema};
 use self::origins::Origins;
+use self::shared::Shared;
 pub use self::shuffle::bucket_number;
 use self::summary::Ranks;
 use crate::exec::generate::{Generation, lateral_view};
-use crate::exec::{parallel, script, simple, spool};
+use crate::exec::{parallel, script, simple};
 use crate::fault::Outcome;
 use crate::plan::{Column, Expr, Plan, Scan};
 use crate::resources::Resources;
@@ -65,37 +67,46 @@ impl Demand<'_> {
 
 struct Lowering<'a> {
     resources: &'a Arc<Resources>,
-    shared: HashMap<u32, Flow>,
+    shared: HashMap<u32, Shared>,
 }
 
-/// A flow for each root, with its columns.
-pub fn lower(statement: Statement, resources: &Arc<Resources>) -> Outcome<Vec<Flow>> {
+pub struct Lowered {
+    /// For each root, with its columns.
+    pub flows: Vec<Flow>,
+    /// Whether they have any work in common.
+    pub shares: bool,
+}
+
+pub fn lower(statement: Statement, resources: &Arc<Resources>) -> Outcome<Lowered> {
     let mut lowering = Lowering { resources, shared: HashMap::default() };
     for (id, mut plan) in statement.shared {
         let flow =
             lowering.lower(&mut plan, Demand { is_joined: true, ..Demand::of(Order::Seen) })?;
-        lowering.shared.insert(
-            id,
-            Flow { node: spool::share(&flow.node), origins: Origins::default(), ..flow },
-        );
+        lowering.shared.insert(id, Shared::new(flow, statement.roots.len() > 1));
     }
-    let roots = statement.roots.into_iter();
-    roots
-        .map(|mut root| {
-            lowering.lower(&mut root.plan, Demand::of(Order::Seen))?.select(&root.columns)
-        })
-        .collect()
+    let flows = statement.roots.into_iter().map(|mut root| {
+        lowering.lower(&mut root.plan, Demand::of(Order::Seen))?.select(&root.columns)
+    });
+    Ok(Lowered { flows: flows.collect::<Outcome<_>>()?, shares: !lowering.shared.is_empty() })
 }
 
 impl Lowering<'_> {
     fn lower(&self, plan: &mut Plan, demand: Demand) -> Outcome<Flow> {
+        if let Plan::Filter { input, predicate } = &*plan
+            && let Plan::Shared { id, columns, .. } = &**input
+            && self.is_fanned(*id)
+            && predicate.purity() < Purity::Ordered
+        {
+            let flow = self.shared(*id, columns, Some(predicate), demand)?;
+            return Ok(Flow { size: estimate::of_step(plan, &[&flow.size]), ..flow });
+        }
         let read = ids(plan.exprs_mut().into_iter().flat_map(|expr| (*expr).columns()));
         let below = demand_on_inputs(plan, demand, &read);
         let inputs = plan.inputs_mut().into_iter().map(|input| self.lower(input, below));
         let mut inputs = inputs.collect::<Outcome<Vec<Flow>>>()?;
         let size = match plan {
             Plan::Scan(scan) => return self.scan(scan, demand),
-            Plan::Shared { id, columns, .. } => return self.shared(*id, columns),
+            Plan::Shared { id, columns, .. } => return self.shared(*id, columns, None, demand),
             _ => {
                 estimate::of_step(plan, &inputs.iter().map(|input| &input.size).collect::<Vec<_>>())
             }
@@ -213,21 +224,7 @@ impl Lowering<'_> {
         let pieces = sizes.iter().map(|&bytes| Piece { bytes, start: Start::BySize }).collect();
         let node = simple::scan(splits, schema(&columns), self.resources);
         node.meter.iter().for_each(|meter| _ = meter.subject.set(mask_text(&scan.name)));
-        Ok(Flow {
-            node,
-            columns,
-            pieces,
-            size,
-            origins,
-        })
-    }
-
-    fn shared(&self, id: u32, columns: &[(Column, Column)]) -> Outcome<Flow> {
-        let flow =
-            self.shared.get(&id).ok_or_else(|| Error::internal("a shared result is missing"))?;
-        flow.clone().project(
-            &columns.iter().map(|(outer, inner)| (outer.clone(), inner.expr())).collect::<Vec<_>>(),
-        )
+        Ok(Flow { node, columns, pieces, size, origins })
     }
 
     fn values(&self, columns: &[Column], rows: &[Vec<Value>]) -> Flow {

@@ -200,6 +200,10 @@ impl Expr {
         }
     }
 
+    pub fn has_calls(&self) -> bool {
+        matches!(self, Expr::Call(_)) || self.children().into_iter().any(Expr::has_calls)
+    }
+
     /// That of its least pure call.
     pub fn purity(&self) -> Purity {
         let own = if let Expr::Call(call) = self { call.purity } else { Purity::Pure };

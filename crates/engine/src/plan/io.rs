@@ -34,7 +34,7 @@ pub struct FileFacts {
     pub offset: Option<Column>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ScanPart {
     /// A file, or a folder with all the files under it that are not hidden.
     pub path: PathBuf,

@@ -5,6 +5,7 @@ pub mod estimate;
 mod filters;
 mod fold;
 mod join_order;
+mod passes;
 mod prune;
 mod shared;
 
@@ -55,6 +56,9 @@ pub fn rewrite(mut roots: Vec<Root>, context: &Context) -> Result<Statement> {
     }
     roots.iter_mut().try_for_each(|root| rewriter.improve(&mut root.plan))?;
     let mut statement = Statement { roots, shared: rewriter.shared };
+    if statement.roots.len() > 1 {
+        passes::merge_scans(&mut statement, context)?;
+    }
     prune::prune(&mut statement);
     Ok(statement)
 }

@@ -1,4 +1,4 @@
-//! Decides which shared results are spooled. The others are copied into each use, where filters can reach their scans.
+//! Decides which shared results stay so. The others are copied into each use, where filters can reach their scans.
 
 use foldhash::HashMap;
 use skep_kernel::Purity;
@@ -10,17 +10,17 @@ use crate::plan::{Column, Plan};
 pub fn separate(roots: &mut [Root]) -> Vec<(u32, Plan)> {
     let mut results = Results::default();
     roots.iter_mut().for_each(|root| results.count(&mut root.plan));
-    let mut spooled = Vec::new();
+    let mut kept = Vec::new();
     for (id, mut plan) in std::mem::take(&mut results.plans) {
         results.inline(&mut plan);
-        if results.uses[&id] == 1 || is_cheap(&mut plan) {
+        if results.uses[&id] == 1 || is_copied(&mut plan, roots.len() > 1) {
             results.copied.insert(id, plan);
         } else {
-            spooled.push((id, plan));
+            kept.push((id, plan));
         }
     }
     roots.iter_mut().for_each(|root| results.inline(&mut root.plan));
-    spooled
+    kept
 }
 
 #[derive(Default)]
@@ -60,15 +60,23 @@ impl Results {
     }
 }
 
-/// Whether it is one scan, which is as quick to repeat as to spool, and gives the same rows again.
-fn is_cheap(plan: &mut Plan) -> bool {
-    plan.exprs_mut().iter().all(|expr| expr.purity() < Purity::Stateful)
-        && match plan {
-            Plan::Scan(scan) => scan.parts.iter().all(|part| part.format.can_sample()),
-            Plan::Values { .. } => true,
-            Plan::Filter { input, .. } | Plan::Project { input, .. } => is_cheap(input),
-            _ => false,
+/// Only a scan with filters and projections is. With one output it is then read again, which is as quick as spooling
+/// it. With several, the copies become one pass again, so only calls would be repeated: that pays if it prunes partitions.
+fn is_copied(mut plan: &mut Plan, has_several_outputs: bool) -> bool {
+    let mut has_calls = false;
+    loop {
+        if plan.exprs_mut().iter().any(|expr| expr.purity() == Purity::Stateful) {
+            return false;
         }
+        has_calls |= plan.exprs_mut().iter().any(|expr| expr.has_calls());
+        match plan {
+            Plan::Scan(scan) if has_several_outputs => return !has_calls || !scan.keys.is_empty(),
+            Plan::Scan(scan) => return scan.parts.iter().all(|part| part.format.can_sample()),
+            Plan::Values { .. } => return true,
+            Plan::Filter { input, .. } | Plan::Project { input, .. } => plan = input,
+            _ => return false,
+        }
+    }
 }
 
 fn fresh(column: &Column, names: &mut HashMap<u64, Column>) -> Column {

@@ -36,10 +36,7 @@ pub struct Splits {
 impl Splits {
     /// The batches will hold the `wanted` columns, in that order.
     pub fn plan(scan: &Scan, wanted: &[Column], context: &Context) -> Result<Splits> {
-        let is_key = |column: &&Column| scan.keys.iter().any(|(key, _)| key == *column);
-        let (on_keys, on_rows): (Vec<&Expr>, Vec<&Expr>) =
-            scan.filters.iter().partition(|filter| filter.columns().iter().all(is_key));
-        let parts = listing::surviving_parts(scan, &on_keys, context)?;
+        let (parts, on_rows) = wanted_parts(scan, context)?;
         context.service::<skep_files::Stores>().enter();
         let (pieces, warning) = listing::pieces(scan, &parts)?;
         let plain_bytes: u64 = pieces
@@ -91,12 +88,17 @@ impl Splits {
     }
 }
 
+/// The positions of the parts whose keys pass the filters, and the filters that are left for their rows.
+pub fn wanted_parts<'a>(scan: &'a Scan, context: &Context) -> Result<(Vec<usize>, Vec<&'a Expr>)> {
+    let is_key = |column: &&Column| scan.keys.iter().any(|(key, _)| key == *column);
+    let (on_keys, on_rows): (Vec<&Expr>, Vec<&Expr>) =
+        scan.filters.iter().partition(|filter| filter.columns().iter().all(is_key));
+    Ok((listing::surviving_parts(scan, &on_keys, context)?, on_rows))
+}
+
 /// Each filter decodes its fields for the rows that the ones before it kept. So among those that may change places,
 /// the ones on the same fields become one, and the ones that call no function come first.
 fn in_stages(filters: &[&Expr]) -> Vec<Expr> {
-    fn calls(expr: &Expr) -> bool {
-        matches!(expr, Expr::Call(_)) || expr.children().into_iter().any(calls)
-    }
     let (free, fixed) = filters
         .split_at(filters.iter().take_while(|filter| filter.purity() == Purity::Pure).count());
     let mut stages: Vec<(Ids, Vec<Expr>)> = Vec::new();
@@ -107,7 +109,7 @@ fn in_stages(filters: &[&Expr]) -> Vec<Expr> {
             None => stages.push((fields, vec![filter.clone()])),
         }
     }
-    stages.sort_by_key(|(_, terms)| terms.iter().any(calls));
+    stages.sort_by_key(|(_, terms)| terms.iter().any(Expr::has_calls));
     stages
         .into_iter()
         .map(|(_, terms)| Expr::all(terms))

@@ -47,7 +47,9 @@ pub static FUNCTIONS: &[Builtin] = &[
     rows("Distinct", "bag -> {()}", |_, args| {
         Ok(Datum::Bag(without(args[0].items(), &[]).collect()))
     }),
-    rows("TOP .util.Top", "int, int, bag -> {()}", top).returning(|call| Ok(call.args[2].clone())),
+    rows("TOP .util.Top", "int, int, bag -> {()}", top)
+        .returning(|call| Ok(call.args[2].clone()))
+        .carrying(),
     rows(".ExtremalTupleByNthField", "bag -> ()", |state, args| {
         let position = state
             .option(0)
@@ -60,11 +62,13 @@ pub static FUNCTIONS: &[Builtin] = &[
         let position = position.ok_or_else(|| failed("fields are numbered from 1"))?;
         extreme(args[0].bag()?, position, if is_least { Ordering::Less } else { Ordering::Greater })
     })
-    .returning(tuple_type),
+    .returning(tuple_type)
+    .carrying(),
     rows(".MaxTupleBy1stField", "bag -> ()", |_, args| {
         extreme(args[0].bag()?, 0, Ordering::Greater)
     })
-    .returning(tuple_type),
+    .returning(tuple_type)
+    .carrying(),
     rows(".Stitch", "bag... -> {()}", |_, args| {
         let row = |index| {
             Datum::Tuple(

@@ -19,6 +19,7 @@ const fn one(names: &'static str, function: fn(f64) -> f64) -> Builtin {
         body: Body::Double(function),
         purity: Purity::Pure,
         returns: None,
+        carries: false,
     }
 }
 
@@ -84,8 +85,10 @@ pub static FUNCTIONS: &[Builtin] = &[
     }),
     rows(".math.MAX", PAIRS, |_, args| Ok(comparable(&args[0])?.max(comparable(&args[1])?))),
     rows(".math.MIN", PAIRS, |_, args| Ok(comparable(&args[0])?.min(comparable(&args[1])?))),
-    rows("BigIntegerSum", "bag -> biginteger", |_, args| Ok(big_sum(&args[0])?.0.into())),
-    rows("BigDecimalSum", "bag -> bigdecimal", |_, args| Ok(big_sum(&args[0])?.0.into())),
+    rows("BigIntegerSum", "bag -> biginteger", |_, args| Ok(big_sum(&args[0])?.0.into()))
+        .carrying(),
+    rows("BigDecimalSum", "bag -> bigdecimal", |_, args| Ok(big_sum(&args[0])?.0.into()))
+        .carrying(),
     rows("BigIntegerAvg BigDecimalAvg", "bag -> bigdecimal", big_average),
     rows("COR .stats.COR", "bag, bag... -> {()}", |state, args| {
         moments(state, args, |[n, x, y, xy, xx, yy]| {

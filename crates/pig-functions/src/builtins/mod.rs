@@ -23,6 +23,7 @@ use skep_piglatin::{Field, Type};
 use self::state::{Outcome, State, Stop};
 use crate::Settings;
 use crate::data::{Builder, Column, Datum};
+use crate::spooled::{Blocks, Spooled};
 
 pub const BUILTIN: &str = "org.apache.pig.builtin.";
 /// The MATCHES operator, under a name that no script can call.
@@ -48,6 +49,8 @@ pub struct Builtin {
     purity: Purity,
     /// For a result whose schema depends on the call.
     returns: Option<fn(&Call) -> Result<Field>>,
+    /// Whether its last argument is a bag, for whose first tuples its result on them may stand.
+    carries: bool,
 }
 
 const fn rows(names: &'static str, signatures: &'static str, function: RowFunction) -> Builtin {
@@ -57,12 +60,17 @@ const fn rows(names: &'static str, signatures: &'static str, function: RowFuncti
         body: Body::Rows(function),
         purity: Purity::Fallible,
         returns: None,
+        carries: false,
     }
 }
 
 impl Builtin {
     const fn returning(self, returns: fn(&Call) -> Result<Field>) -> Self {
         Self { returns: Some(returns), ..self }
+    }
+
+    const fn carrying(self) -> Self {
+        Self { carries: true, ..self }
     }
 
     const fn stateful(self) -> Self {
@@ -128,6 +136,9 @@ pub struct Bound {
     pub call: Call,
     pub returns: Field,
     pub purity: Purity,
+    /// Whether the last argument may be a spooled bag, and whether it is one.
+    pub takes_spooled: bool,
+    pub is_spooled: bool,
 }
 
 impl Call {
@@ -142,7 +153,13 @@ impl Call {
         if let Some(schema) = builtin.returns {
             returns = schema(&self)?;
         }
-        Ok(Bound { call: self, returns, purity: builtin.purity })
+        Ok(Bound {
+            call: self,
+            returns,
+            purity: builtin.purity,
+            takes_spooled: builtin.carries,
+            is_spooled: false,
+        })
     }
 
     fn arg(&self, index: usize) -> &Type {
@@ -156,7 +173,7 @@ impl ScalarRecipe for Bound {
         self.call.name()
     }
 
-    fn start(&self, _: &Context, stream: usize) -> Result<ScalarKernel> {
+    fn start(&self, context: &Context, stream: usize) -> Result<ScalarKernel> {
         Ok(match find(&self.call.class)?.body {
             Body::Double(function) => {
                 Box::new(move |args, rows| Ok(skep_kernel::map::one(&args[0], rows, function)))
@@ -166,7 +183,10 @@ impl ScalarRecipe for Bound {
             }
             Body::Rows(function) => {
                 let (bound, mut state) = (self.clone(), State::new(&self.call, stream)?);
-                Box::new(move |args, rows| bound.run(function, &mut state, args, rows))
+                let file = self.is_spooled.then(|| context.service::<Blocks>());
+                Box::new(move |args, rows| {
+                    bound.run(function, &mut state, file.as_deref(), args, rows)
+                })
             }
         })
     }
@@ -177,13 +197,19 @@ impl Bound {
         &self,
         function: RowFunction,
         state: &mut State,
+        file: Option<&Blocks>,
         args: &[Operand],
         rows: usize,
     ) -> Result<ArrayRef> {
         let columns: Vec<_> = args
             .iter()
             .zip(&self.call.args)
-            .map(|(arg, field)| Column::of(arg, &field.ty))
+            .map(|(arg, field)| {
+                Column::of(
+                    arg,
+                    if self.is_spooled && field.ty.is_bag() { &Type::Bytearray } else { &field.ty },
+                )
+            })
             .collect();
         let mut results = Builder::new(&self.returns.ty, state.zone);
         let mut values = vec![Datum::Null; args.len()];
@@ -193,17 +219,49 @@ impl Bound {
                     values[index] = column.get(row);
                 }
             }
-            match function(state, if self.call.spread { values[0].items() } else { &values }) {
-                Ok(value) => results.push(&value)?,
-                Err(Stop::Null) => results.push(&Datum::Null)?,
-                Err(Stop::Failed(why)) => {
-                    return Err(crate::failure(
-                        2078,
-                        format!("Caught error from UDF: {} [{why}]", self.call.class),
-                    ));
-                }
-            }
+            let values = if self.call.spread { values[0].items() } else { &values };
+            results.push(&match file {
+                Some(file) => self.carry(function, state, values, file)?,
+                None => self.settled(function(state, values))?,
+            })?;
         }
         results.finish()
+    }
+
+    fn settled<'a>(&self, outcome: Outcome<'a>) -> Result<Datum<'a>> {
+        match outcome {
+            Ok(value) => Ok(value),
+            Err(Stop::Null) => Ok(Datum::Null),
+            Err(Stop::Failed(why)) => Err(crate::failure(
+                2078,
+                format!("Caught error from UDF: {} [{why}]", self.call.class),
+            )),
+        }
+    }
+
+    /// Calls the function for each block of a spooled bag, with its result so far ahead of the block's tuples.
+    fn carry(
+        &self,
+        function: RowFunction,
+        state: &mut State,
+        values: &[Datum],
+        file: &Blocks,
+    ) -> Result<Datum<'static>> {
+        let (mut result, last) = (Datum::Null, values.len() - 1);
+        let Some(bag) = Spooled::of(&values[last])? else { return Ok(result) };
+        bag.read(file, |tuples| {
+            let mut all: Vec<Datum> = match std::mem::take(&mut result) {
+                Datum::Null => Vec::new(),
+                Datum::Bag(kept) => kept,
+                tuple @ Datum::Tuple(_) => vec![tuple],
+                total => vec![Datum::Tuple(vec![total])],
+            };
+            all.extend(tuples);
+            let values: Vec<Datum> =
+                values[..last].iter().cloned().chain([Datum::Bag(all)]).collect();
+            result = self.settled(function(state, &values))?.into_owned();
+            Ok(())
+        })?;
+        Ok(result)
     }
 }

@@ -40,7 +40,7 @@ pub static FUNCTIONS: &[Builtin] = &[
     }),
     rows("TOMAP", "any... -> map[]", to_map).returning(map_type),
     rows("KEYSET", "map -> {(chararray)}", |_, args| {
-        Ok(Datum::bag_of(args[0].entries()?.iter().map(|(key, _)| Datum::text(&**key))))
+        Ok(Datum::bag_of(args[0].entries()?.iter().map(|(key, _)| Datum::key(key))))
     }),
     rows("VALUELIST", "map -> {()}", |_, args| Ok(Datum::bag_of(values(&args[0])?.cloned())))
         .returning(value_bag),
@@ -96,8 +96,7 @@ fn map_type(call: &Call) -> Result<Field> {
 fn to_map<'a>(_: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
     let entry = |pair: &'a [Datum<'a>]| match pair {
         [Datum::Text(key), value] => Ok((Cow::Borrowed(&**key), value.clone())),
-        // Pig allows a null key, and prints it as nothing.
-        [Datum::Null, value] => Ok((Cow::Borrowed(""), value.clone())),
+        [Datum::Null, value] => Ok((Cow::Borrowed(crate::data::NULL_KEY), value.clone())),
         [_, _] => Err(failed("Map key must be a String")),
         _ => Err(failed("keys and values must come in pairs")),
     };
@@ -116,7 +115,7 @@ fn inverse<'a>(_: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
             entries
                 .iter()
                 .filter(|(_, value)| value.to_java_text() == wanted)
-                .map(|(key, _)| Datum::text(&**key)),
+                .map(|(key, _)| Datum::key(key)),
         )
     };
     let entry = |value: &'a Datum<'a>| match value {

@@ -126,7 +126,9 @@ impl<'a> Column<'a> {
                 Datum::Bag(range(offsets).map(|at| tuples.get(at)).collect())
             }
             Values::Map(offsets, keys, values) => {
-                Datum::Map(range(offsets).map(|at| (text(keys, at), values.get(at))).collect())
+                let key =
+                    |at| if keys.is_null(at) { super::NULL_KEY.into() } else { text(keys, at) };
+                Datum::Map(range(offsets).map(|at| (key(at), values.get(at))).collect())
             }
         }
     }
@@ -211,7 +213,7 @@ impl Builder {
             }
             (Parts::List(items, lengths, nulls), Datum::Map(entries), Type::Map(_)) => {
                 for (key, value) in entries {
-                    items.push_fields([&Datum::text(&**key), value].into_iter())?;
+                    items.push_fields([&Datum::key(key), value].into_iter())?;
                 }
                 lengths.push(entries.len());
                 nulls.append_non_null();

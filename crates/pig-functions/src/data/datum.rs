@@ -14,6 +14,9 @@ use crate::time::DateTime;
 
 pub type Entries<'a> = Vec<(Cow<'a, str>, Datum<'a>)>;
 
+/// Stands among [`Entries`] for the null key that TOMAP allows. Unicode keeps this code point for a program's own use.
+pub const NULL_KEY: &str = "\u{fdd0}";
+
 #[derive(Clone, Debug, Default)]
 pub enum Datum<'a> {
     #[default]
@@ -44,6 +47,11 @@ impl<'a> Datum<'a> {
         Self::Bytes(bytes.into())
     }
 
+    /// The key of a map's entry as a value.
+    pub fn key(key: &'a str) -> Self {
+        if key == NULL_KEY { Self::Null } else { Self::text(key) }
+    }
+
     /// A map with the last value of each key, in the order of Java's `HashMap`, which is the order that Pig prints.
     pub fn map(entries: impl IntoIterator<Item = (Cow<'a, str>, Datum<'a>)>) -> Self {
         Self::sized_map(16, entries)
@@ -58,7 +66,7 @@ impl<'a> Datum<'a> {
             let code = key
                 .encode_utf16()
                 .fold(0u32, |code, unit| code.wrapping_mul(31).wrapping_add(unit.into()));
-            code ^ (code >> 16)
+            if key == NULL_KEY { 0 } else { code ^ (code >> 16) }
         };
         let mut all: Vec<_> = entries
             .into_iter()

@@ -63,6 +63,11 @@ pub fn field_of(bytes: &[u8], index: usize) -> Option<Datum<'_>> {
     Some(input.value())
 }
 
+/// The number of fields of an encoded tuple.
+pub(crate) fn width(tuple: &[u8]) -> usize {
+    Input(&tuple[2..]).count()
+}
+
 /// Encodes a tuple field by field.
 pub struct Row<'a> {
     out: &'a mut Vec<u8>,
@@ -84,7 +89,7 @@ impl<'a> Row<'a> {
 
     /// Adds all the fields of an encoded tuple.
     pub fn extend(&mut self, tuple: &[u8]) {
-        self.fields += Input(&tuple[2..]).count() as u32;
+        self.fields += width(tuple) as u32;
         self.out.extend_from_slice(&tuple[TUPLE_HEAD..]);
     }
 

@@ -27,7 +27,7 @@ impl Datum<'_> {
             Self::Tuple(fields) => write_list(*b"()", fields, out, Self::write),
             Self::Bag(tuples) => write_list(*b"{}", tuples, out, Self::write),
             Self::Map(entries) => write_list(*b"[]", entries, out, |(key, value), out| {
-                out.extend_from_slice(key.as_bytes());
+                out.extend_from_slice(Datum::key(key).to_java_text().as_bytes());
                 out.push(b'#');
                 value.write(out);
             }),
@@ -54,7 +54,9 @@ impl Datum<'_> {
             Self::Map(entries) => {
                 let entries: Vec<_> = entries
                     .iter()
-                    .map(|(key, value)| format!("{key}={}", value.to_java_text()))
+                    .map(|(key, value)| {
+                        format!("{}={}", Datum::key(key).to_java_text(), value.to_java_text())
+                    })
                     .collect();
                 format!("{{{}}}", entries.join(", ")).into()
             }

@@ -95,7 +95,8 @@ impl Binder<'_> {
             (_, Type::BigInteger | Type::BigDecimal) => {
                 let kind = if ty == Type::BigInteger { "BigInteger" } else { "BigDecimal" };
                 let name = if function == Aggregate::Sum { "Sum" } else { "Avg" };
-                return self.builtin(
+                return self.builtin_on_bags(
+                    scope,
                     &format!("{BUILTIN}{kind}{name}"),
                     &[],
                     vec![value],
@@ -122,11 +123,13 @@ impl Binder<'_> {
         is_empty: bool,
     ) -> Result<Typed> {
         let bag = Bag::of(value);
-        let size = match &bag.origin {
-            Some(origin) if !origin.is_distinct => {
+        let size = match bag.spool.is_some()
+            || bag.origin.as_ref().is_some_and(|origin| !origin.is_distinct)
+        {
+            true => {
                 self.fold(scope, &bag, "count", Typed::boolean(Expr::boolean(true)), Type::Long)?
             }
-            _ => Typed::new(
+            false => Typed::new(
                 step(Step::Length, vec![bag.lists[0].1.clone()], Physical::BigInt),
                 Type::Long,
             ),
@@ -164,6 +167,9 @@ pub fn fold(
     args: Vec<Expr>,
     may_be_distinct: bool,
 ) -> Expr {
+    if let Some(spool) = bag.spool.clone().filter(|_| args.iter().all(|arg| bag.owns(arg))) {
+        return super::spooled::fold_spool(bag, spool, function, args);
+    }
     let origin = bag.origin.as_ref().filter(|origin| may_be_distinct || !origin.is_distinct);
     let Some(origin) = origin.filter(|_| args.iter().all(|arg| bag.owns(arg))) else {
         return step(

@@ -18,6 +18,7 @@ use skep_pig_functions::data::physical;
 use skep_piglatin::{Field, Type};
 use skep_values::Type as Physical;
 
+use super::spooled::Spool;
 use super::typed::{Typed, call};
 
 #[derive(Clone)]
@@ -26,6 +27,7 @@ pub struct Bag {
     /// Never empty. In each row the lists are equally long.
     pub lists: Vec<(Column, Expr)>,
     pub origin: Option<Origin>,
+    pub spool: Option<Spool>,
 }
 
 /// Says that the columns of a bag are also those of the rows under a GROUP, and which of those rows it holds.
@@ -58,17 +60,20 @@ impl Bag {
             other => other.fields().to_vec(),
         });
         let column = Column::new(physical(&ty));
-        Bag {
-            tuple: Typed::new(column.expr(), ty),
-            lists: vec![(column, value.expr.clone())],
-            origin: None,
-        }
+        Bag::new(Typed::new(column.expr(), ty), vec![(column, value.expr.clone())])
+    }
+
+    pub fn new(tuple: Typed, lists: Vec<(Column, Expr)>) -> Bag {
+        Bag { tuple, lists, origin: None, spool: None }
     }
 
     pub fn into_value(self, tuple_name: Option<String>) -> Typed {
         let ty = Type::Bag { tuple_name, fields: self.tuple.ty.fields().to_vec() };
+        let actual =
+            self.tuple.held().map(|tuple| Bag { tuple, ..self.clone() }.into_value(None).into());
         Typed {
             expr: self.each(self.tuple.expr.clone()),
+            actual,
             bag: Some(Rc::new(self)),
             ..Typed::null(ty)
         }
@@ -124,13 +129,14 @@ impl Bag {
         for (_, list) in &mut self.lists {
             *list = step(Step::Gather, vec![list.clone(), positions.clone()], list.ty());
         }
-        self
+        Bag { spool: None, ..self }
     }
 
     /// The same bag with columns of its own, and only those that its tuple reads as a whole.
     pub fn detached(self) -> Bag {
         let tuple = if self.tuple.is_open() { self.tuple.plain() } else { self.tuple };
-        let read = tuple.expr.columns();
+        let held = tuple.or_held();
+        let read = [tuple.expr.columns(), held.expr.columns()].concat();
         let is_needed = |index: usize, column| {
             read.contains(&column)
                 || (index == 0 && !self.lists.iter().any(|(own, _)| read.contains(&own)))
@@ -147,7 +153,7 @@ impl Bag {
             renamed.insert(column.clone(), own.clone());
             lists.push((own, list.clone()));
         }
-        Bag { tuple: tuple.over(&renamed), lists, origin: None }
+        Bag { spool: self.spool, ..Bag::new(tuple.over(&renamed), lists) }
     }
 }
 

@@ -55,18 +55,14 @@ impl Binder<'_> {
         let Function { name: Name { text: class, span }, arguments } =
             resolve(self.session, &written, self.current, is_native);
         let pieces = self.all_pieces(scope, args)?;
-        let label =
-            self.label(&class, pieces.first().cloned().map(Piece::into_value).as_ref(), span);
+        let names = pieces.iter().filter_map(|piece| piece.clone().into_value().name);
+        let label = self.label(&class, names.collect(), span);
         let short = class.strip_prefix(BUILTIN).unwrap_or_default();
         if short == "TOTUPLE" {
             return Ok(Piece::row(pieces).named(label));
         }
         let spread = pieces.iter().any(Piece::is_open);
-        let args = if spread {
-            vec![Piece::row(pieces)]
-        } else {
-            pieces.into_iter().map(Piece::into_value).collect()
-        };
+        let args = arguments_of(pieces);
         let value = match (short, &args[..]) {
             ("PluckTuple", _) if !spread => pluck(&arguments, args),
             // Hive's printf has no such values to show.
@@ -76,7 +72,7 @@ impl Binder<'_> {
                         matches!(arg.ty, Type::BigInteger | Type::BigDecimal | Type::Map(_))
                     }) =>
             {
-                self.java_call(&class, &arguments, args, spread)
+                self.java_call(scope, &class, &arguments, args, spread, None)
             }
             ("SPRINTF", [_, ..]) => self.sprintf(args),
             ("HiveUDF" | "HiveUDAF" | "HiveUDTF", _) if !spread => {
@@ -86,13 +82,15 @@ impl Binder<'_> {
             ("SIZE" | "IsEmpty", [bag]) if bag.ty.is_bag() => {
                 self.bag_size(scope, bag, short == "IsEmpty")
             }
-            _ if builtins::exists(&class) => self.builtin(&class, &arguments, args, spread, span),
+            _ if builtins::exists(&class) => {
+                self.builtin_on_bags(scope, &class, &arguments, args, spread, span)
+            }
             _ => match Aggregate::named(short) {
                 Some(aggregate) => self.aggregate(scope, aggregate, args, span),
                 None if is_native(&class) => {
                     Err(invalid(1045, format!("{short} needs arguments with a known schema")))
                 }
-                None => self.foreign(&class, &arguments, args, spread, span),
+                None => self.foreign(scope, &class, &arguments, args, spread, span),
             },
         }?;
         Ok(Typed { name: value.name.or(label), ..value })
@@ -100,6 +98,7 @@ impl Binder<'_> {
 
     fn foreign(
         &mut self,
+        scope: &mut Scope,
         class: &str,
         arguments: &[String],
         args: Vec<Typed>,
@@ -107,14 +106,14 @@ impl Binder<'_> {
         span: Span,
     ) -> Result<Typed> {
         if self.session.may_have_class(class) {
-            return self.java_call(class, arguments, args, spread);
+            return self.java_call(scope, class, arguments, args, spread, None);
         }
         // Scripts that were run with piggybank's packages in udf.import.list leave them out.
         let is_meant = |known: &String| {
             known.starts_with(PIGGYBANK) && known.rsplit('.').next() == Some(class)
         };
         match builtins::classes().find(is_meant) {
-            Some(known) => self.builtin(&known, arguments, args, spread, span),
+            Some(known) => self.builtin_on_bags(scope, &known, arguments, args, spread, span),
             None => Err(unresolved(class)),
         }
     }
@@ -127,7 +126,18 @@ impl Binder<'_> {
         spread: bool,
         span: Span,
     ) -> Result<Typed> {
-        let bound = builtins::Call {
+        self.call_builtin(self.bound_builtin(class, constructor, &args, spread, span)?, args)
+    }
+
+    pub(super) fn bound_builtin(
+        &self,
+        class: &str,
+        constructor: &[String],
+        args: &[Typed],
+        spread: bool,
+        span: Span,
+    ) -> Result<builtins::Bound> {
+        builtins::Call {
             class: class.to_owned(),
             constructor: constructor.to_vec(),
             args: args.iter().map(Typed::field).collect(),
@@ -135,13 +145,30 @@ impl Binder<'_> {
             settings: self.session.settings(),
             site: span.start as u64,
         }
-        .bind()?;
-        let cast =
-            |(arg, field): (Typed, &skep_piglatin::Field)| Ok(self.cast(arg, &field.ty)?.expr);
+        .bind()
+    }
+
+    pub(super) fn call_builtin(&self, bound: builtins::Bound, args: Vec<Typed>) -> Result<Typed> {
+        let cast = |(arg, field): (Typed, &skep_piglatin::Field)| match arg
+            .spool()
+            .filter(|_| bound.is_spooled)
+        {
+            Some(spool) => Ok(spool.clone()),
+            None => Ok(self.cast(arg, &field.ty)?.expr),
+        };
         let args = args.into_iter().zip(&bound.call.args).map(cast).collect::<Result<_>>()?;
         let (returns, purity) = (bound.returns.clone(), bound.purity);
         Ok(Typed::new(call(bound, purity, args, physical(&returns.ty)), returns.ty)
             .named(returns.name))
+    }
+}
+
+/// Where their number is unknown, the one tuple of them all.
+pub fn arguments_of(pieces: Vec<Piece>) -> Vec<Typed> {
+    if pieces.iter().any(Piece::is_open) {
+        vec![Piece::row(pieces)]
+    } else {
+        pieces.into_iter().map(Piece::into_value).collect()
     }
 }
 

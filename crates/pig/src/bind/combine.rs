@@ -8,7 +8,8 @@ use skep_piglatin::{Field, Type};
 use super::group::check_hint;
 use super::large::rising;
 use super::names::position;
-use super::typed::{Piece, Typed};
+use super::ragged::Segment;
+use super::typed::Typed;
 use super::types::united;
 use super::{Binder, Relation, invalid, new_columns, row_over};
 
@@ -46,17 +47,18 @@ fn join_key(key: &Typed, is_alone: bool) -> Expr {
     }
 }
 
-fn side_by_side<'a>(relations: impl Iterator<Item = &'a Relation>) -> Typed {
-    Piece::row(
-        relations
-            .flat_map(|relation| {
-                Piece::of(&relation.row, Some(relation.alias.as_deref().unwrap_or("null")))
-            })
-            .collect(),
-    )
-}
-
 impl Binder<'_> {
+    fn side_by_side(&mut self, inputs: Vec<(&ast::Relation, &Relation)>) -> Result<Typed> {
+        let is_ragged = inputs.iter().any(|(_, input)| input.row.ragged().is_some());
+        let (mut segments, mut is_read) = (Vec::new(), Vec::new());
+        for (written, input) in inputs {
+            segments.push(Segment::of(&input.row, Some(input.alias.as_deref().unwrap_or("null"))));
+            if is_ragged {
+                is_read.extend(self.reads(written)?);
+            }
+        }
+        self.ragged_row(segments, &is_read)
+    }
     /// A hint only tells Hadoop how to join. Here it decides no more than the order of the rows.
     pub(super) fn join(
         &mut self,
@@ -86,7 +88,9 @@ impl Binder<'_> {
                 "An outer join needs a schema for the input whose fields may become null",
             ));
         }
-        let row = side_by_side(sides.iter().map(|side| &side.relation));
+        let row = self.side_by_side(
+            inputs.iter().zip(&sides).map(|(keyed, side)| (&keyed.input, &side.relation)).collect(),
+        )?;
         let is_reduced = !is_replicated || sides[0].relation.is_reduced;
         let mut keyed = sides.into_iter().map(|side| {
             let keys: Vec<_> = side
@@ -122,12 +126,12 @@ impl Binder<'_> {
 
     pub(super) fn cross(&mut self, inputs: &[ast::Relation]) -> Result<Relation> {
         check_aliases(inputs)?;
-        let inputs = inputs
+        let bound = inputs
             .iter()
-            .map(|input| Ok(self.input(input, false)?.into_columns().0))
+            .map(|input| Ok(self.input_in_columns(input, false)?.0))
             .collect::<Result<Vec<_>>>()?;
-        let row = side_by_side(inputs.iter());
-        let plans = inputs.into_iter().map(|input| input.plan);
+        let row = self.side_by_side(inputs.iter().zip(&bound).collect())?;
+        let plans = bound.into_iter().map(|input| input.plan);
         let plan =
             plans.reduce(|left, right| left.join(JoinKind::Inner, right, Expr::boolean(true)));
         Ok(Relation::reduced(plan.unwrap_or_else(Plan::one_row), row))
@@ -141,6 +145,12 @@ impl Binder<'_> {
         let inputs = inputs.iter().map(|input| self.relation(input)).collect::<Result<Vec<_>>>()?;
         let schemas: Vec<&[Field]> = inputs.iter().map(|input| input.row.ty.fields()).collect();
         let fields = if on_schema { by_name(&schemas)? } else { by_position(&schemas) };
+        // Rows that need no cast pass as they are.
+        let is_uncast =
+            |schema: &&[Field]| Type::Tuple(schema.to_vec()).same_as(&Type::Tuple(fields.clone()));
+        let is_ragged = !on_schema
+            && schemas.iter().all(is_uncast)
+            && inputs.iter().any(|input| input.row.held().is_some());
         let mut branches = Vec::new();
         for Relation { plan, row, .. } in inputs {
             let value = |(index, field): (usize, &Field)| {
@@ -152,14 +162,19 @@ impl Binder<'_> {
                     )?
                     .expr)
             };
-            let values = match fields.is_empty() {
-                true => vec![self.cast(row.clone(), &Type::ANY_TUPLE)?.expr],
-                false => fields.iter().enumerate().map(value).collect::<Result<_>>()?,
-            };
+            let mut values = fields.iter().enumerate().map(value).collect::<Result<Vec<_>>>()?;
+            if fields.is_empty() || is_ragged {
+                values.push(self.cast(row.or_held(), &Type::ANY_TUPLE)?.expr);
+            }
             branches.push(branch(plan, values));
         }
-        let columns = new_columns(&fields);
-        let row = row_over(&fields, &columns);
+        let mut columns = new_columns(&fields);
+        let mut row = row_over(&fields, &columns);
+        if is_ragged {
+            let whole = new_columns(&[]);
+            row.actual = Some(row_over(&[], &whole).into());
+            columns.extend(whole);
+        }
         Ok(Relation::new(Plan::Union { columns, inputs: branches }, row))
     }
 }

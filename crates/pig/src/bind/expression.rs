@@ -9,8 +9,9 @@ use skep_pig_functions::data::Datum;
 use skep_piglatin::Type;
 use skep_piglatin::ast::{self, Arithmetic, Comparison, ExprKind};
 
+use super::calls::arguments_of;
 use super::names::Scope;
-use super::typed::{Typed, operate};
+use super::typed::{Piece, Typed, operate};
 use super::types::{chosen, common};
 use super::{Binder, invalid};
 
@@ -61,6 +62,19 @@ impl Binder<'_> {
                 ));
             }
             ExprKind::Call(name, args) => self.call(scope, name, args)?,
+            ExprKind::Invoke { class, method, args } => {
+                let pieces = self.all_pieces(scope, args)?;
+                let (spread, names) =
+                    (pieces.iter().any(Piece::is_open), [class.clone(), method.clone()]);
+                self.java_call(
+                    scope,
+                    "skep.pig.Invoke",
+                    &names,
+                    arguments_of(pieces),
+                    spread,
+                    None,
+                )?
+            }
             ExprKind::Project(value, columns) => self.project(scope, value, columns)?,
             ExprKind::Lookup(map, key) => self.lookup(scope, map, key.as_deref())?,
             ExprKind::Cast(value, ty) => {

@@ -17,7 +17,7 @@ use super::combine::check_aliases;
 use super::names::Scope;
 use super::typed::{Piece, Typed};
 use super::types::common;
-use super::{Binder, Relation, invalid, row_over};
+use super::{Binder, Relation, invalid};
 
 /// A cube has a row for each of this many combinations at most.
 const MOST_COMBINATIONS: usize = 1 << 12;
@@ -58,6 +58,7 @@ impl Aggregation {
             tuple: row,
             lists: columns.iter().map(list).collect(),
             origin: Some(Origin { condition, is_distinct: false, order: Vec::new() }),
+            spool: None,
         }
         .into_value(None)
     }
@@ -83,7 +84,7 @@ impl Binder<'_> {
         check_aliases(inputs.iter().map(|keyed| &keyed.input))?;
         let mut sides = Vec::new();
         for keyed in inputs {
-            let (mut relation, columns) = self.input(&keyed.input, false)?.into_columns();
+            let (mut relation, columns) = self.input_in_columns(&keyed.input, false)?;
             let mut scope = Scope::new(&relation.row);
             let mut keys = Vec::new();
             for piece in self.all_pieces(&mut scope, &keyed.keys)? {
@@ -226,7 +227,11 @@ impl Binder<'_> {
                 .ok_or_else(|| Error::internal("an input with no mark"))?;
             fields.push(
                 aggregation
-                    .bag(row_over(relation.row.ty.fields(), slot), slot, Some(mark))
+                    .bag(
+                        relation.row.over(&columns.iter().cloned().zip(slot.to_vec()).collect()),
+                        slot,
+                        Some(mark),
+                    )
                     .named(relation.alias),
             );
             if inputs[index].inner {
@@ -314,7 +319,7 @@ impl Binder<'_> {
     /// Only a bytearray can hold that beside numbers, so a dimension that has a null becomes one.
     fn dimension(&self, rows: &Plan, mut value: Typed) -> Result<Typed> {
         if !is_text(&value.ty) {
-            if self.is_dry || !self.has_any(rows.clone().filter(value.expr.clone().null_test()))? {
+            if !self.runs() || !self.has_any(rows.clone().filter(value.expr.clone().null_test()))? {
                 return Ok(value);
             }
             value = self.cast(value, &Type::Bytearray)?;
@@ -339,6 +344,8 @@ impl Binder<'_> {
     pub(super) fn distinct(&mut self, input: &ast::Relation) -> Result<Relation> {
         let input = self.input(input, false)?;
         let mut aggregation = Aggregation::default();
+        let actual =
+            input.row.held().map(|actual| self.key(&mut aggregation, actual)).transpose()?;
         let mut fields = input
             .row
             .whole()
@@ -346,6 +353,7 @@ impl Binder<'_> {
             .map(|field| self.key(&mut aggregation, field))
             .collect::<Result<Vec<_>>>()?;
         let row = if input.row.is_open() { fields.remove(0) } else { Typed::tuple(fields) };
+        let row = Typed { actual: actual.map(Into::into), ..row };
         Ok(Relation::reduced(input.plan.aggregate(aggregation.keys, aggregation.calls), row))
     }
 }

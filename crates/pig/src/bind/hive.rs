@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use serde::{Deserialize, Serialize};
-use skep_base::{Context, Error, Result};
+use skep_base::{Context, Result};
 use skep_engine::plan::{Expr, ScalarCall};
-use skep_functions::{Arg, BoundScalar, Call, Environment};
+use skep_functions::{Arg, BoundAggregate, BoundGenerator, BoundScalar, Call, Environment};
 use skep_kernel::{GeneratorRecipe, Purity, Recipe, ScalarKernel, ScalarRecipe};
 use skep_pig_functions::data::{Datum, physical};
 use skep_piglatin::ast::Literal;
 use skep_piglatin::{Type, parse_constant};
+use skep_usercode::hive::{self, Delivery, FunctionKind, JavaCall};
+use skep_usercode::jvm::Api;
 use skep_values::{Type as Physical, Value, column};
 
 use super::aggregate::fold;
@@ -82,7 +84,40 @@ impl Binder<'_> {
         Ok(Typed::new(call(conversion, Purity::Fallible, vec![value], physical(&pig)), pig))
     }
 
-    /// `options` are the function's name and, optionally, a tuple of the arguments that are constant.
+    fn check_hive_class(&self, kind: &str, class: &str) -> Result<()> {
+        let found = hive::describe(&self.session.launch(Api::Hive)?, class, &self.session.context);
+        let wanted = match found.map_err(|error| invalid(1070, error))?.kind {
+            FunctionKind::Scalar => "HiveUDF",
+            FunctionKind::Aggregate => "HiveUDAF",
+            FunctionKind::Table => "HiveUDTF",
+        };
+        if kind == wanted {
+            Ok(())
+        } else {
+            Err(invalid(1045, format!("{class} is called with {wanted}, not {kind}")))
+        }
+    }
+
+    /// A Hive function that is a Java class, and the type of its result.
+    fn hive_class(&self, class: &str, args: &[Expr]) -> Result<(JavaCall, Physical)> {
+        let function = JavaCall {
+            launch: self.session.launch(Api::Hive)?,
+            name: class.rsplit('.').next().unwrap_or(class).to_owned(),
+            class: class.to_owned(),
+            args: self
+                .hive_call(class, args)
+                .args
+                .into_iter()
+                .map(|arg| (arg.ty, arg.constant))
+                .collect(),
+            settings: self.session.properties.clone().into_iter().collect(),
+            delivery: Delivery::InParts,
+        };
+        let returns = function.returns(&self.session.context)?;
+        Ok((function, returns))
+    }
+
+    /// `options` are the function's name or class and, optionally, a tuple of the arguments that are constant.
     pub(super) fn hive_function(
         &self,
         scope: &mut Scope,
@@ -93,11 +128,7 @@ impl Binder<'_> {
         let name = options.first().ok_or_else(|| {
             invalid(1200, format!("{kind} needs the name of a function, given with DEFINE"))
         })?;
-        if name.contains('.') {
-            return Err(Error::unsupported(format!(
-                "{kind} with the class {name} in place of a built-in's name"
-            )));
-        }
+        let is_class = name.contains('.');
         let bag = args.first().filter(|arg| kind == "HiveUDAF" && arg.ty.is_bag()).map(Bag::of);
         let mut args = bag.as_ref().map_or(args, |bag| bag.tuple.whole());
         if let Some(Literal::Tuple(constants)) =
@@ -114,10 +145,26 @@ impl Binder<'_> {
             .map(|arg| (hive_type(&arg.ty), arg))
             .map(|(ty, arg)| self.to_hive(arg, ty))
             .collect();
+        let types = args.iter().map(Expr::ty).collect();
+        if is_class {
+            self.check_hive_class(kind, name)?;
+        }
         self.of_hive(match (kind, bag) {
+            ("HiveUDF", _) if is_class => {
+                let (function, returns) = self.hive_class(name, &args)?;
+                call(function, Purity::Stateful, args, returns)
+            }
             ("HiveUDF", _) => self.hive_scalar(name, args)?,
             ("HiveUDTF", _) => {
-                let function = skep_functions::generator(self.hive_call(name, &args))?;
+                let function = match is_class.then(|| self.hive_class(name, &args)).transpose()? {
+                    Some((function, Physical::Struct(fields))) => BoundGenerator {
+                        recipe: Recipe(Arc::new(function)),
+                        args: types,
+                        returns: fields.to_vec(),
+                    },
+                    Some(_) => return Err(invalid(1045, format!("{name} is no table function"))),
+                    None => skep_functions::generator(self.hive_call(name, &args))?,
+                };
                 let ty = match &function.returns[..] {
                     [only] if matches!(only.ty, Physical::Struct(_)) => only.ty.clone(),
                     all => Physical::Struct(all.into()),
@@ -131,7 +178,12 @@ impl Binder<'_> {
                 )
             }
             (_, Some(bag)) => {
-                let function = skep_functions::aggregate(self.hive_call(name, &args))?;
+                let function = match is_class.then(|| self.hive_class(name, &args)).transpose()? {
+                    Some((function, returns)) => {
+                        BoundAggregate { recipe: Recipe(Arc::new(function)), args: types, returns }
+                    }
+                    None => skep_functions::aggregate(self.hive_call(name, &args))?,
+                };
                 let args = self.hive_args(args, &function.args)?;
                 fold(scope, &bag, function, args, false)
             }

@@ -2,29 +2,37 @@
 
 use std::sync::Arc;
 
+use arrow::array::RecordBatch;
 use skep_base::{Error, Result};
+use skep_engine::Feed;
 use skep_engine::plan::{Column, Plan};
 use skep_kernel::{Purity, Recipe};
 use skep_pig_functions::data::{self, Datum, physical};
+use skep_pig_functions::spooled::Blocks;
 use skep_piglatin::ast::Function;
 use skep_piglatin::{Field, Type};
 use skep_usercode::ResourceKind;
 
 use super::calls::unresolved;
+use super::names::Scope;
 use super::typed::{Piece, Typed, call};
-use super::{Binder, Relation};
-use crate::java::{Class, Evaluated, Loaded, Request, schema_datum, schema_fields};
+use super::{Binder, Relation, branch, invalid};
+use crate::java::{Bridge, Class, Evaluated, Loaded, Request, schema_datum, schema_fields};
+use crate::session::Draft;
 
 /// Built-in storage functions whose libraries are not among the sidecar's jars.
 const NOT_BUILT: [&str; 3] = ["TrevniStorage", "HBaseStorage", "AccumuloStorage"];
 
 impl Binder<'_> {
+    /// `returns` takes the place of what the function says of its result.
     pub(super) fn java_call(
         &self,
+        scope: &mut Scope,
         name: &str,
         constructor: &[String],
         args: Vec<Typed>,
         spread: bool,
+        returns: Option<Field>,
     ) -> Result<Typed> {
         let given: Vec<Field> = args.iter().map(Typed::field).filter(|_| !spread).collect();
         let class = self.session.java_class(name, constructor)?;
@@ -46,18 +54,26 @@ impl Binder<'_> {
             Some(field) if field.ty.keyword() != arg.ty.keyword() => {
                 self.cast(arg, &field.ty).map(Piece::Field)
             }
-            _ => Ok(Piece::Field(arg)),
+            _ => Ok(Piece::Field(self.spooled(scope, arg))),
         };
         let tuple = Piece::row(args.into_iter().enumerate().map(piece).collect::<Result<_>>()?);
-        let returns =
-            schema_fields(described.field(1)).pop().unwrap_or(Field::unnamed(Type::Bytearray));
+        let (tuple, spooled) = tuple.with_spools();
+        let returns = returns
+            .or_else(|| schema_fields(described.field(1)).pop())
+            .unwrap_or(Field::unnamed(Type::Bytearray));
         // Cache files may have given the JVM another working folder.
         let function = Evaluated {
             class: self.session.java_class(name, constructor)?,
             given,
             arguments: tuple.ty,
             returns: returns.ty.clone(),
+            spooled,
         };
+        if function.gives_spool() {
+            let spool =
+                call(function, Purity::Stateful, vec![tuple.expr], physical(&Type::Bytearray));
+            return Ok(Typed::spooled(scope.hold(spool), returns.ty).named(returns.name));
+        }
         Ok(Typed::new(
             call(function, Purity::Stateful, vec![tuple.expr], physical(&returns.ty)),
             returns.ty,
@@ -113,47 +129,123 @@ impl Binder<'_> {
         }))
     }
 
-    pub(super) fn java_store(
+    /// Fails as Pig's check of a script does, where the output is there already.
+    pub fn check_java_store(
         &self,
-        relation: Relation,
+        relation: usize,
         location: &str,
         function: &Function,
     ) -> Result<()> {
-        self.session.output_from_java(self.folder, location, |location| {
-            self.run_storer(relation, location, function)
+        if self.session.target_beyond_java(self.folder, location)?.is_some() {
+            return self.storage_class(function).map(drop);
+        }
+        let fields = &self.session.script.relations[relation].fields;
+        self.ask_storer(Request::CheckStorer, location, function, fields).map(drop)
+    }
+
+    pub fn java_store(
+        &mut self,
+        number: usize,
+        location: &str,
+        function: &Function,
+    ) -> Result<JavaStorer> {
+        let relation = self.defined(number)?;
+        let target = self.session.target_beyond_java(self.folder, location)?;
+        let draft = target.map(|target| Draft::new(&self.session.storage, target)).transpose()?;
+        let location =
+            draft.as_ref().map_or(location.to_owned(), |draft| skep_storage::uri(&draft.path));
+        let bridge =
+            self.ask_storer(Request::OpenStorer, &location, function, relation.row.ty.fields())?;
+        let relation = self.spooled_fields(Relation { row: relation.row.or_held(), ..relation });
+        let (row, spooled) = relation.row.with_spools();
+        let (plan, columns) = branch(relation.plan, vec![row.expr]);
+        let file = self.session.context.service();
+        Ok(JavaStorer {
+            bridge,
+            plan,
+            columns,
+            row: row.ty,
+            spooled,
+            file,
+            draft,
+            is_finished: false,
         })
     }
 
-    /// The storer's own committer finishes the output, or clears it away.
-    fn run_storer(&self, relation: Relation, location: &str, function: &Function) -> Result<()> {
+    fn ask_storer(
+        &self,
+        request: Request,
+        location: &str,
+        function: &Function,
+        fields: &[Field],
+    ) -> Result<Bridge> {
         let class = self.storage_class(function)?;
         let mut bridge = class.connect(&self.session.context, 0)?;
-        let Typed { expr, ty, .. } = relation.row;
-        bridge.call(
-            Request::OpenStorer,
-            vec![
-                class.datum(),
-                location.into(),
-                self.java_folder()?.into(),
-                schema_datum(ty.fields()),
-            ],
-        )?;
-        let (column, expr) = expr.into_column();
-        let written = self.session.engine.query(
-            relation.plan.project(vec![(column.clone(), expr)]),
-            &[column],
-            &mut |batch| {
-                let tuples = data::Column::new(batch.column(0), &ty);
-                bridge
-                    .call(
-                        Request::Write,
-                        (0..batch.num_rows()).map(|row| tuples.get(row)).collect(),
-                    )
-                    .map(drop)
-            },
-        );
-        let ended =
-            bridge.call(if written.is_ok() { Request::Finish } else { Request::Abort }, Vec::new());
-        written.and(ended.map(drop))
+        let folder = self.java_folder()?;
+        let arguments = vec![class.datum(), location.into(), folder.into(), schema_datum(fields)];
+        let mut refusal = bridge.call(request, arguments.clone())?;
+        // What a storer overwrites is removed here, where it is guarded and goes to the trash.
+        if refusal == Datum::Boolean(true) {
+            let (storage, old) =
+                (&self.session.storage, skep_storage::resolve_from(self.folder, location)?);
+            refusal = match request {
+                Request::CheckStorer => storage.check_removable(&old).map(|_| Datum::Null)?,
+                _ => storage
+                    .remove(&old, skep_storage::Disposal::Trash)
+                    .and_then(|_| bridge.call(request, arguments))?,
+            };
+        }
+        match refusal {
+            Datum::Null => Ok(bridge),
+            why => {
+                Err(invalid(6000, format!("Output Location Validation Failed: {}", why.to_text())))
+            }
+        }
+    }
+}
+
+/// A StoreFunc that is open. Its own committer finishes the output or, if this is dropped first, clears it away.
+pub struct JavaStorer {
+    bridge: Bridge,
+    plan: Plan,
+    columns: Vec<Column>,
+    row: Type,
+    /// The fields that are spooled bags.
+    spooled: Vec<usize>,
+    file: Arc<Blocks>,
+    draft: Option<Draft>,
+    is_finished: bool,
+}
+
+impl JavaStorer {
+    pub fn feed(&mut self) -> Feed<'_> {
+        let (plan, columns) = (self.plan.clone(), self.columns.clone());
+        let sink = move |batch: RecordBatch| {
+            let tuples = data::Column::new(batch.column(0), &self.row);
+            let mut rows = (0..batch.num_rows()).map(|row| tuples.get(row));
+            if self.spooled.is_empty() {
+                return self.bridge.call(Request::Write, rows.collect()).map(drop);
+            }
+            rows.try_for_each(|row| {
+                let row = self.bridge.send_bags(row, &self.spooled, &self.file)?;
+                self.bridge.call(Request::Write, vec![row]).map(drop)
+            })
+        };
+        Feed { plan, columns, sink: Box::new(sink) }
+    }
+
+    pub fn finish(mut self, storage: &skep_storage::Storage) -> Result<()> {
+        self.bridge.call(Request::Finish, Vec::new())?;
+        self.is_finished = true;
+        self.draft.take().map_or(Ok(()), |draft| draft.publish(storage))
+    }
+}
+
+impl Drop for JavaStorer {
+    fn drop(&mut self) {
+        if !self.is_finished {
+            // The failure that led here is the one to tell of.
+            let _unfinished = self.bridge.call(Request::Abort, Vec::new());
+        }
     }
 }

@@ -125,6 +125,7 @@ fn gathered(scope: &mut Scope, bag: &Bag, origin: Origin) -> Bag {
         tuple: bag.tuple.clone(),
         lists: bag.lists.iter().map(list).collect(),
         origin: Some(origin.clone()),
+        spool: None,
     };
     if origin.order.is_empty() {
         return bag;

@@ -7,6 +7,7 @@ mod aggregate;
 mod bag;
 mod calls;
 mod combine;
+mod examples;
 mod expression;
 mod foreach;
 mod group;
@@ -19,14 +20,16 @@ mod load_parquet;
 mod names;
 mod nested;
 mod output;
+mod ragged;
 mod relations;
+mod spooled;
 mod stream;
 mod typed;
 mod types;
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skep_base::{Error, ErrorKind, Result, Span, did_you_mean};
@@ -37,6 +40,9 @@ use skep_piglatin::{Field, Type, numbered};
 use skep_values::Value;
 
 pub use self::calls::resolve;
+pub use self::combine::branch;
+pub use self::examples::Examples;
+use self::ragged::{Reads, Survey};
 pub use self::typed::Typed;
 use crate::Session;
 use crate::script::{Definition, PREVIOUS};
@@ -67,29 +73,38 @@ impl Relation {
         Self { is_reduced: true, ..Self::new(plan, row) }
     }
 
-    /// Puts each field in a column of its own. With no schema, the whole row comes first and then some first fields.
+    /// Puts each field in a column of its own. With no schema, these are the whole row and some first fields.
     pub fn into_columns(self) -> (Self, Vec<Column>) {
-        let extra = if self.row.is_open() { &self.row.parts[..] } else { &[] };
-        let entries: Vec<_> = self
-            .row
-            .whole()
-            .iter()
-            .chain(extra)
-            .map(|value| value.expr.clone().into_column())
-            .collect();
-        let columns: Vec<Column> = entries.iter().map(|(column, _)| column.clone()).collect();
-        (
-            Self {
-                plan: self.plan.project(entries),
-                row: row_over(self.row.ty.fields(), &columns),
-                ..self
-            },
-            columns,
-        )
+        let (row, entries) = in_columns(&self.row);
+        let columns = entries.iter().map(|(column, _)| column.clone()).collect();
+        (Self { plan: self.plan.project(entries), row, ..self }, columns)
     }
 }
 
-/// The row whose fields are in columns as [`Relation::into_columns`] lays them out.
+/// The row over new columns, and the projection that gives them.
+fn in_columns(row: &Typed) -> (Typed, Vec<(Column, Expr)>) {
+    let mut entries = Vec::new();
+    let mut place = |value: &Typed| {
+        value.rebuilt(&mut |expr| {
+            let (column, expr) = expr.clone().into_column();
+            entries.push((column.clone(), expr));
+            column.expr()
+        })
+    };
+    let placed = match row.is_open() {
+        true => {
+            let whole = place(row).named(None);
+            Typed { parts: row.parts.iter().map(&mut place).collect(), ..whole }
+        }
+        false => {
+            let fields = Typed::tuple(row.whole().iter().map(&mut place).collect());
+            Typed { actual: row.actual.as_deref().map(|actual| place(actual).into()), ..fields }
+        }
+    };
+    (placed, entries)
+}
+
+/// The row with a column for each field or, with no schema, for the whole row and then for some first fields.
 fn row_over(fields: &[Field], columns: &[Column]) -> Typed {
     if !fields.is_empty() {
         return Typed::tuple(
@@ -120,7 +135,7 @@ fn new_columns(fields: &[Field]) -> Vec<Column> {
 struct Shared {
     plan: Arc<Plan>,
     columns: Vec<Column>,
-    fields: Vec<Field>,
+    row: Typed,
     is_reduced: bool,
 }
 
@@ -132,8 +147,12 @@ pub struct Binder<'a> {
     is_dry: bool,
     /// Whether anything shows the order of the rows that are being bound.
     pub shows_order: bool,
-    /// Relations that are written as plain text, where a row may have more or fewer fields than its schema.
-    pub as_plain_text: Vec<usize>,
+    /// Where streaming commands put their further outputs.
+    pub side_folder: Option<PathBuf>,
+    wanted: Vec<usize>,
+    /// What a binder has found that runs nothing, and only serves to find out [`Self::reads`].
+    survey: Option<Survey>,
+    reads: Option<Reads>,
     readers: HashMap<usize, usize>,
     shared: HashMap<usize, Shared>,
     /// The first two rows of each relation that was used as a scalar.
@@ -163,7 +182,10 @@ impl<'a> Binder<'a> {
             folder: &session.folder,
             is_dry: false,
             shows_order: false,
-            as_plain_text: Vec::new(),
+            side_folder: None,
+            wanted: wanted.to_vec(),
+            survey: None,
+            reads: None,
             readers,
             shared: HashMap::new(),
             scalars: HashMap::new(),
@@ -232,26 +254,41 @@ impl<'a> Binder<'a> {
 
     fn share(&mut self, number: usize) -> Result<Relation> {
         if !self.shared.contains_key(&number) {
+            let relation = self.bind_definition(number)?;
             let (Relation { plan, row, is_reduced, .. }, columns) =
-                self.bind_definition(number)?.into_columns();
-            let fields = row.ty.fields().to_vec();
-            self.shared
-                .insert(number, Shared { plan: Arc::new(plan), columns, fields, is_reduced });
+                self.spooled_fields(relation).into_columns();
+            self.shared.insert(number, Shared { plan: Arc::new(plan), columns, row, is_reduced });
         }
         let shared = &self.shared[&number];
         let own: Vec<Column> =
             shared.columns.iter().map(|column| Column::new(column.ty.clone())).collect();
-        let row = row_over(&shared.fields, &own);
+        let row = shared.row.over(&shared.columns.iter().cloned().zip(own.clone()).collect());
         let columns = own.into_iter().zip(shared.columns.iter().cloned()).collect();
         let plan = Plan::Shared { id: number as u32, plan: shared.plan.clone(), columns };
         Ok(Relation { is_reduced: shared.is_reduced, ..Relation::new(plan, row) })
     }
 
-    /// Whether `relation` is the whole of a definition whose rows nothing reads but a writer of plain text.
-    fn is_only_written(&self, relation: &ast::Relation) -> bool {
-        self.as_plain_text.contains(&self.current)
-            && self.readers.get(&self.current) == Some(&1)
-            && std::ptr::eq(relation, &self.session.script.relations[self.current].relation)
+    /// Whether what the plan depends on, such as a scalar, is worked out.
+    fn runs(&self) -> bool {
+        !self.is_dry && self.survey.is_none()
+    }
+
+    /// A relation as a storer or DUMP takes it. One that `is_raw` takes rows that do not fit their schema as they are.
+    pub fn written(&mut self, number: usize, is_raw: bool, takes_spools: bool) -> Result<Relation> {
+        let mut relation = self.defined(number)?;
+        if is_raw {
+            relation.row = relation.row.or_held();
+        }
+        Ok(if takes_spools { self.spooled_fields(relation) } else { relation })
+    }
+
+    fn input_in_columns(
+        &mut self,
+        relation: &ast::Relation,
+        shows_order: bool,
+    ) -> Result<(Relation, Vec<Column>)> {
+        let input = self.input(relation, shows_order)?;
+        Ok(self.spooled_fields(input).into_columns())
     }
 
     fn alias(&self, name: &str, span: Span) -> Result<usize> {
@@ -268,12 +305,15 @@ impl<'a> Binder<'a> {
 
     fn relation(&mut self, relation: &ast::Relation) -> Result<Relation> {
         let bound = match &*relation.operator {
-            Operator::Alias(name) => return self.defined(self.alias(name, relation.span)?),
-            Operator::Previous => return self.defined(self.alias(PREVIOUS, relation.span)?),
-            Operator::Load { path, using, schema } => self.load(path, using.as_ref(), schema),
+            Operator::Alias(name) => self.defined(self.alias(name, relation.span)?),
+            Operator::Previous => self.defined(self.alias(PREVIOUS, relation.span)?),
+            Operator::Load { path, using, schema } => self
+                .load_or_examples(relation.span, |binder| {
+                    binder.load(path, using.as_ref(), schema)
+                }),
             Operator::Filter { input, condition } => self.filter(input, condition),
             Operator::Foreach { input, nested, items } => {
-                self.foreach(input, nested, items, self.is_only_written(relation))
+                self.foreach(relation, input, nested, items)
             }
             Operator::Group { inputs, using } => self.group(inputs, using.as_ref()),
             Operator::Cube { input, dimensions } => self.cube(input, dimensions),
@@ -288,15 +328,13 @@ impl<'a> Binder<'a> {
             }
             Operator::Order { input, keys, using: None } => self.order(input, keys),
             Operator::Rank { input, keys, dense } => self.rank(input, keys, *dense),
-            Operator::Stream { input, through, schema } => {
-                // With nothing to cast, Pig leaves the rows as long as the command made them.
-                let stays_ragged = self.is_only_written(relation) && is_untyped(schema);
-                self.stream(input, through, if stays_ragged { &[] } else { schema })
-            }
+            Operator::Stream { input, through, schema } => self.stream(input, through, schema),
         };
-        bound
-            .map(|bound| Relation { alias: None, ..bound })
-            .map_err(|error| error.at(relation.span))
+        if matches!(*relation.operator, Operator::Alias(_) | Operator::Previous) {
+            return self.after_pruning(relation, bound?);
+        }
+        let bound = bound.map_err(|error| error.at(relation.span))?;
+        self.after_pruning(relation, Relation { alias: None, ..bound })
     }
 
     fn constant(&self, expr: &Expr) -> Result<Value> {

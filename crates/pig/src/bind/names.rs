@@ -9,6 +9,7 @@ use skep_piglatin::{Field, Type, describe};
 use skep_values::column::value_at;
 
 use super::bag::Bag;
+use super::combine::branch;
 use super::large::Beneath;
 use super::typed::{Piece, Typed, operate};
 use super::{Binder, invalid};
@@ -208,8 +209,9 @@ impl Binder<'_> {
             let bag = Bag::of(&value);
             let origin =
                 bag.origin.filter(|origin| !origin.is_distinct || value.ty.fields().len() == 1);
-            return Ok(Bag { tuple: Typed::tuple(parts(&bag.tuple)), origin, lists: bag.lists }
-                .into_value(None));
+            return Ok(
+                Bag { tuple: Typed::tuple(parts(&bag.tuple)), origin, ..bag }.into_value(None)
+            );
         }
         let mut parts = parts(&value);
         if parts.len() == 1 {
@@ -239,17 +241,19 @@ impl Binder<'_> {
         Ok(if fields.is_empty() { value.part(index) } else { value.named(field.name) })
     }
 
-    /// `None` in a dry run.
+    /// `None` where nothing is run.
     fn first_rows(&mut self, number: usize) -> Result<Option<&[Vec<Typed>]>> {
-        if !self.is_dry && !self.scalars.contains_key(&number) {
+        if self.runs() && !self.scalars.contains_key(&number) {
             let mut binder = Binder {
                 scalars: std::mem::take(&mut self.scalars),
                 ..Binder::new(self.session, &[number])
             };
-            let (relation, columns) = binder.defined(number)?.into_columns();
+            let relation = binder.defined(number)?;
             let (values, mut rows) = (relation.row.whole(), Vec::new());
+            let (plan, columns) =
+                branch(relation.plan, values.iter().map(|value| value.expr.clone()).collect());
             self.session.engine.query(
-                Plan::Limit { input: relation.plan.into(), offset: 0, count: 2 },
+                Plan::Limit { input: plan.into(), offset: 0, count: 2 },
                 &columns,
                 &mut |batch| {
                     let cell = |value: &Typed, array, row| {

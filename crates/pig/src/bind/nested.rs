@@ -14,6 +14,7 @@ use super::foreach::Output;
 use super::names::Scope;
 use super::typed::{Piece, Typed};
 use super::{Binder, invalid};
+use crate::session::Bags;
 
 /// What the statements of a block know of each other.
 struct Block {
@@ -60,7 +61,13 @@ impl Binder<'_> {
         let value = self.nested_input(scope, input)?;
         let mut bag = Bag::of(&value);
         let named = |bag: Bag| bag.into_value(tuple_name(&value)).named(Some(alias.to_owned()));
-        if self.session.has_large_groups.get() && !matches!(statement, Nested::Foreach { .. }) {
+        if bag.spool.is_some()
+            && let Some(spool) = self.respooled(scope, &bag, statement)?
+        {
+            block.sorts.remove(alias);
+            return Ok(Typed::spooled(spool, value.ty).named(Some(alias.to_owned())));
+        }
+        if self.session.bags.get() > Bags::Lists && !matches!(statement, Nested::Foreach { .. }) {
             if let Some(bag) = self.beneath(scope, &bag, statement)? {
                 block.sorts.remove(alias);
                 return Ok(named(bag));
@@ -147,7 +154,7 @@ impl Binder<'_> {
                     .zip(&inputs)
                     .flat_map(|(bag, input)| Piece::of(&bag.tuple, input.name.as_deref()));
                 let tuple = Piece::row(pieces.collect());
-                Bag { tuple, lists: cross(scope, &mut bags), origin: None }.into_value(None)
+                Bag::new(tuple, cross(scope, &mut bags)).into_value(None)
             }
             Nested::Value(expr) => self.expression(scope, expr)?,
             _ => return Err(Error::internal("a nested operator as a value")),
@@ -194,7 +201,7 @@ impl Binder<'_> {
     fn nested_foreach(&mut self, scope: &mut Scope, bag: Bag, items: &[Item]) -> Result<Bag> {
         let bag = or_empty(scope, bag);
         let (tuple, lists) = self.within(scope, &bag, |binder, scope| {
-            let Output { pieces, mut flattened } = binder.generate(scope, items, false)?;
+            let Output { row, mut flattened } = binder.generate(scope, items, None)?;
             // A null bag gives one row of nulls.
             for (_, list) in flattened.iter_mut().flat_map(|bag| &mut bag.lists) {
                 *list = Expr::Coalesce(vec![
@@ -202,23 +209,17 @@ impl Binder<'_> {
                     Expr::Literal(Value::Array([Value::Null].into()), list.ty()),
                 ]);
             }
-            let plain = |piece| {
-                if let Piece::Field(value) = piece {
-                    Piece::Field(Typed::plain(value))
-                } else {
-                    piece
-                }
-            };
-            Ok((Piece::row(pieces.into_iter().map(plain).collect()), cross(scope, &mut flattened)))
+            let parts = row.parts.iter().map(|part| part.rebuilt(&mut Expr::clone)).collect();
+            Ok((Typed { parts, ..row }, cross(scope, &mut flattened)))
         })?;
         if lists.is_empty() {
             return Ok(Bag {
                 tuple,
                 origin: bag.origin.filter(|origin| !origin.is_distinct),
-                lists: bag.lists,
+                ..bag
             });
         }
-        let rows = Bag { tuple, lists, origin: None }.into_value(None);
+        let rows = Bag::new(tuple, lists).into_value(None);
         let all = step(Step::Concatenate, vec![bag.each(rows.expr.clone())], rows.expr.ty());
         Ok(Bag::of(&Typed::new(scope.hold(all), rows.ty)))
     }
@@ -244,7 +245,7 @@ fn tuple_name(bag: &Typed) -> Option<String> {
 
 /// Nested statements take a null bag for an empty one. The bag of a GROUP is never null.
 fn or_empty(scope: &mut Scope, bag: Bag) -> Bag {
-    if bag.origin.is_some() {
+    if bag.origin.is_some() || bag.spool.is_some() {
         return bag;
     }
     let all = scope

@@ -8,7 +8,7 @@ use skep_piglatin::{Field, Type};
 use super::names::position;
 use super::{Binder, Typed, invalid};
 use crate::hive_values::hive_type;
-use crate::storage::{self, Delimited, Storer, Takes};
+use crate::storage::{Delimited, Storer, Takes};
 
 /// Each with the name by which the format knows it.
 type Values = Vec<(String, Expr)>;
@@ -71,9 +71,6 @@ impl Binder<'_> {
         function: &Function,
     ) -> Result<()> {
         let relation = self.defined(relation)?;
-        if storage::native(&function.name.text).is_none() {
-            return self.java_store(relation, location, function);
-        }
         let (_, columns) = self.session.with_tables(|tables| tables.read(location))?;
         let lowered = |field: &Field| Field {
             name: field.name.as_ref().map(|name| name.to_lowercase()),

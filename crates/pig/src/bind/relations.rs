@@ -7,6 +7,7 @@ use skep_piglatin::{Field, Type, ast};
 use skep_values::Type as Physical;
 
 use super::names::Scope;
+use super::ragged::Segment;
 use super::typed::{Piece, Typed};
 use super::{Binder, Relation, invalid};
 
@@ -83,7 +84,7 @@ impl Binder<'_> {
         keys: &[ast::SortKey],
         dense: bool,
     ) -> Result<Relation> {
-        let (input, _) = self.input(input, keys.is_empty())?.into_columns();
+        let (input, _) = self.input_in_columns(input, keys.is_empty())?;
         let order = self.sort_keys(&mut Scope::new(&input.row), keys)?;
         let function = match (keys, dense) {
             ([], _) => WindowFunction::RowNumber,
@@ -95,6 +96,7 @@ impl Binder<'_> {
         let rank = Piece::Field(Typed::of_column(&column, &Field::named(name, Type::Long)));
         let calls = vec![(column, WindowCall { function, args: Vec::new(), frame: Frame::WHOLE })];
         let plan = Plan::Window { input: input.plan.into(), partition: Vec::new(), order, calls };
-        Ok(Relation::new(plan, Piece::row([vec![rank], Piece::of(&input.row, None)].concat())))
+        let segments = vec![Segment::plain(vec![rank]), Segment::of(&input.row, None)];
+        Ok(Relation::new(plan, self.ragged_row(segments, &[])?))
     }
 }

@@ -9,22 +9,39 @@ use skep_formats::{TextFormat, TextOptions};
 use skep_kernel::Recipe;
 use skep_piglatin::Field;
 use skep_piglatin::ast::{self, StreamCommand, StreamEnd, Through};
-use skep_usercode::{INTERPRETER_SETTINGS, Pipe, PipeFormat, Program, ResourceKind, Resources, Script};
+use skep_usercode::{
+    INTERPRETER_SETTINGS, Pipe, PipeFormat, Program, ResourceKind, Resources, Script,
+};
 
-use super::{Binder, Relation, invalid, resolve};
+use super::typed::{Piece, Typed};
+use super::{Binder, Relation, invalid, is_untyped, resolve};
 use crate::storage::{self, Delimited, Options};
 
-/// Runs `$1`, which reads the file `$2` and writes the file `$3` in place of its pipes where those are not empty.
-/// Each stream has a folder of its own for them, with links to all else.
+/// Runs `$1`, which reads the file `$2` and writes the file `$3` in place of its pipes where those are not empty. The
+/// files from `$5` on are further outputs, each of which becomes a part file under the folder `$4`, if there is one.
+/// Each stream has a folder of its own for all these, with links to all else.
 const THROUGH_FILES: &str = r#"set -e
 folder=$(mktemp -d); trap 'rm -rf "$folder"' EXIT
-for entry in "$PWD"/*; do case ${entry##*/} in "$2" | "$3") ;; *) ln -s "$entry" "$folder" ;; esac; done
+for entry in "$PWD"/*; do ln -s "$entry" "$folder"; done
 cd "$folder"
+for own in "$2" "$3" "${@:5}"; do case $own in */*) ;; ?*) rm -f -- "$own" ;; esac; done
 if [ "$2" ]; then cat >"$2"; fi
-if [ "$3" ]; then bash -c "$1" >&2; cat -- "$3"; else bash -c "$1"; fi"#;
+if [ "$3" ]; then bash -c "$1" >&2; cat -- "$3"; else bash -c "$1"; fi
+for output in "${@:5}"; do
+  [ -f "$output" ] || { echo "ERROR 6014: the command did not write its output '$output'" >&2; exit 1; }
+  [ "$4" ] || continue
+  mkdir -p "$4/$output"; number=0
+  while part=$(printf '%s/%s/part-%05d' "$4" "$output" $number); ! (set -C; : >"$part") 2>/dev/null; do
+    [ -e "$part" ]; number=$((number + 1))
+  done
+  cat -- "$output" >"$part"
+done"#;
 
 fn pipe(cells: Delimited) -> Pipe {
-    Pipe { fields: cells.fields(), format: PipeFormat::Text(TextFormat::new(cells, TextOptions::default())) }
+    Pipe {
+        fields: cells.fields(),
+        format: PipeFormat::Text(TextFormat::new(cells, TextOptions::default())),
+    }
 }
 
 impl Binder<'_> {
@@ -34,7 +51,8 @@ impl Binder<'_> {
         through: &Through,
         schema: &[Field],
     ) -> Result<Relation> {
-        let input = self.input(input, true)?;
+        let mut input = self.input(input, true)?;
+        input.row = input.row.or_held();
         let commands = &self.session.script.commands;
         let command = match through {
             Through::Command(text) => {
@@ -53,7 +71,13 @@ impl Binder<'_> {
             })?,
         };
         let (written, read) = (self.delimiter(&command.inputs)?, self.delimiter(&command.outputs)?);
-        let output = pipe(self.cells(read, schema));
+        // With nothing to cast, Pig leaves the rows as long as the command made them.
+        let is_ragged = !schema.is_empty() && is_untyped(schema);
+        let output = pipe(if is_ragged {
+            Delimited::raw(read, schema.len())
+        } else {
+            self.cells(read, schema)
+        });
         let columns: Vec<Column> =
             output.fields.iter().map(|field| Column::new(field.ty.clone())).collect();
         let script = Script {
@@ -63,7 +87,11 @@ impl Binder<'_> {
             output,
             must_read_all: None,
         };
-        let row = self.cell_row(read, schema, &columns);
+        let mut row = self.cell_row(read, if is_ragged { &[] } else { schema }, &columns);
+        if is_ragged {
+            let fields = Piece::row(self.with_schema(vec![Piece::Open(row.clone())], schema)?);
+            row = Typed { actual: Some(row.plain().into()), ..fields };
+        }
         let args = input.row.whole().into_iter().map(|value| value.expr).collect();
         let plan = Plan::Stream {
             input: input.plan.into(),
@@ -89,14 +117,37 @@ impl Binder<'_> {
     }
 
     fn program(&self, command: &StreamCommand) -> Result<Program> {
-        if command.inputs.len() > 1 || command.outputs.len() > 1 {
-            return Err(Error::unsupported("A streaming command with several inputs or outputs"));
+        // As in Pig, only the first input is given rows, and only the first output gives them.
+        let further: Vec<&str> =
+            command.outputs.iter().skip(1).filter_map(|end| end.file.as_deref()).collect();
+        if let Some(name) =
+            further.iter().find(|name| name.split('/').any(|part| matches!(part, "" | "..")))
+        {
+            return Err(invalid(
+                1200,
+                format!("The output '{name}' must be a file in the command's own folder"),
+            ));
         }
+        let kept_in =
+            self.side_folder.as_ref().map(|folder| folder.to_string_lossy()).unwrap_or_default();
         let files = [&command.inputs, &command.outputs]
             .map(|ends| ends.first().and_then(|end| end.file.clone()).unwrap_or_default());
-        let words = match files.iter().all(String::is_empty) {
+        let words = match files.iter().all(String::is_empty) && further.is_empty() {
             true => vec!["bash", "-c", &command.text],
-            false => vec!["bash", "-c", THROUGH_FILES, "bash", &command.text, &files[0], &files[1]],
+            false => [
+                vec![
+                    "bash",
+                    "-c",
+                    THROUGH_FILES,
+                    "bash",
+                    &command.text,
+                    &files[0],
+                    &files[1],
+                    &*kept_in,
+                ],
+                further,
+            ]
+            .concat(),
         };
         let interpreters = self.session.properties.iter().filter_map(|(name, program)| {
             Some((name.strip_prefix(INTERPRETER_SETTINGS)?.to_owned(), program.clone()))

@@ -24,6 +24,8 @@ pub struct Typed {
     pub parts: Vec<Typed>,
     /// For a bag that is held as a list for each field.
     pub bag: Option<Rc<Bag>>,
+    /// What Pig holds, and so writes, where that [may not fit the type](super::ragged).
+    pub actual: Option<Rc<Typed>>,
 }
 
 pub fn call(
@@ -50,7 +52,7 @@ pub fn operate(operator: Operator, args: Vec<Typed>, returns: Type) -> Typed {
 
 impl Typed {
     pub fn new(expr: Expr, ty: Type) -> Self {
-        Self { expr, ty, name: None, parts: Vec::new(), bag: None }
+        Self { expr, ty, name: None, parts: Vec::new(), bag: None, actual: None }
     }
 
     pub fn boolean(expr: Expr) -> Self {
@@ -85,7 +87,35 @@ impl Typed {
     }
 
     pub fn plain(self) -> Self {
-        Self { parts: Vec::new(), bag: None, ..self }
+        Self { parts: Vec::new(), bag: None, actual: None, ..self }
+    }
+
+    /// What Pig holds, if that or some field of it may not fit the type.
+    pub fn held(&self) -> Option<Self> {
+        let has_misfit = || !self.is_open() && self.parts.iter().any(|part| part.held().is_some());
+        let whole = self.actual.as_deref().map(|actual| actual.clone().named(self.name.clone()));
+        whole.or_else(|| {
+            has_misfit().then(|| Self::tuple(self.parts.iter().map(Self::or_held).collect()))
+        })
+    }
+
+    pub fn or_held(&self) -> Self {
+        self.held().unwrap_or_else(|| self.clone())
+    }
+
+    /// For a tuple that may have more or fewer fields than its schema, what it has.
+    pub fn ragged(&self) -> Option<&Self> {
+        self.actual.as_deref().filter(|actual| actual.is_open())
+    }
+
+    /// The same value, with `change` applied to each expression that makes it up.
+    pub fn rebuilt(&self, change: &mut dyn FnMut(&Expr) -> Expr) -> Self {
+        let value = match self.spool() {
+            Some(spool) => Self::spooled(change(spool), self.ty.clone()),
+            None => Self::new(change(&self.expr), self.ty.clone()),
+        };
+        let actual = self.held().map(|actual| actual.rebuilt(change).into());
+        Self { actual, ..value.named(self.name.clone()) }
     }
 
     pub fn is_null_constant(&self) -> bool {
@@ -151,14 +181,13 @@ impl Typed {
 
     /// The same over other columns. It must hold no bag as lists.
     pub fn over(&self, columns: &HashMap<Column, Column>) -> Self {
-        let mut expr = self.expr.clone();
-        expr.substitute(&|column| columns.get(column).map(Column::expr));
-        Self {
-            expr,
-            parts: self.parts.iter().map(|part| part.over(columns)).collect(),
-            bag: None,
-            ..self.clone()
-        }
+        let moved = self.rebuilt(&mut |expr| {
+            let mut expr = expr.clone();
+            expr.substitute(&|column| columns.get(column).map(Column::expr));
+            expr
+        });
+        let actual = self.actual.as_deref().map(|actual| actual.over(columns).into());
+        Self { parts: self.parts.iter().map(|part| part.over(columns)).collect(), actual, ..moved }
     }
 }
 
@@ -200,9 +229,11 @@ impl Piece {
         let mut values: Vec<Typed> = pieces.into_iter().map(Piece::into_value).collect();
         match spread[..] {
             [true] if !values[0].parts.is_empty() => values.remove(0),
-            _ if spread.is_empty() || spread.contains(&true) => {
-                operate(Operator::Splice(spread), values, Type::ANY_TUPLE)
-            }
+            _ if spread.is_empty() || spread.contains(&true) => operate(
+                Operator::Splice(spread),
+                values.iter().map(Typed::or_held).collect(),
+                Type::ANY_TUPLE,
+            ),
             _ => Typed::tuple(values),
         }
     }

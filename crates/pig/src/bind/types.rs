@@ -6,6 +6,7 @@ use skep_pig_functions::data::physical;
 use skep_pig_functions::{Operator, can_cast};
 use skep_piglatin::{Field, Type};
 
+use super::bag::Bag;
 use super::typed::{Typed, operate_in};
 use super::{Binder, invalid};
 
@@ -23,6 +24,11 @@ impl Binder<'_> {
             return Ok(value);
         }
         if value.ty.same_as(to) {
+            if let Some(bag) = value.bag.as_deref().filter(|_| self.spools()) {
+                let tuple = Typed::new(bag.tuple.expr.clone(), Type::Tuple(to.fields().to_vec()));
+                let bag = Some(Bag { tuple, ..bag.clone() }.into());
+                return Ok(Typed { ty: to.clone(), bag, ..value });
+            }
             return Ok(Typed { ty: to.clone(), ..value.plain() });
         }
         let name = value.name.clone();

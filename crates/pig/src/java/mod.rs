@@ -8,6 +8,7 @@ mod register;
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, ErrorKind, Result};
 use skep_pig_functions::data::Datum;
+use skep_pig_functions::spooled::{Blocks, Spooled};
 use skep_piglatin::{Field, numbered};
 use skep_usercode::jvm::{Api, Channel, Frame, Launch, OPTIONS_SETTING};
 
@@ -29,7 +30,7 @@ pub enum Request {
     Evaluate = 3,
     /// A loader, a location and the declared schema; gives the loader's own.
     OpenLoader = 4,
-    /// Gives some rows, and none at the end.
+    /// Gives some rows of a loader or of a function's bag, and none at the end.
     Read = 5,
     /// A storer, a location and the schema.
     OpenStorer = 6,
@@ -37,6 +38,12 @@ pub enum Request {
     /// Finishes a function, or commits what a storer wrote.
     Finish = 8,
     Abort = 9,
+    /// As `OpenStorer`, but it writes nothing. Both give what `Storer.check` does.
+    CheckStorer = 10,
+    /// The position of a field and a bag; adds those tuples to that field of the next row that is evaluated or written.
+    Append = 11,
+    /// As `Evaluate` for one row; gives whether the result is a bag, whose tuples `Read` then gives.
+    EvaluateToBag = 12,
 }
 
 /// A class with the arguments of its constructor, and the JVM that has it.
@@ -54,9 +61,9 @@ pub struct Bridge {
 }
 
 impl Session {
-    pub(crate) fn java_class(&self, name: &str, arguments: &[String]) -> Result<Class> {
-        let launch = Launch {
-            api: Api::Pig,
+    pub(crate) fn launch(&self, api: Api) -> Result<Launch> {
+        Ok(Launch {
+            api,
             jars: self.jars.clone(),
             folder: self.cached.borrow().working_folder()?,
             time_zone: self.zone(),
@@ -66,11 +73,14 @@ impl Session {
                 .split_whitespace()
                 .map(str::to_owned)
                 .collect(),
-        };
+        })
+    }
+
+    pub(crate) fn java_class(&self, name: &str, arguments: &[String]) -> Result<Class> {
         Ok(Class {
             name: name.to_owned(),
             arguments: arguments.to_vec(),
-            launch,
+            launch: self.launch(Api::Pig)?,
             properties: self.properties.clone().into_iter().collect(),
         })
     }
@@ -108,6 +118,26 @@ impl Class {
 }
 
 impl Bridge {
+    /// Gives the row to send next: small spooled bags are put in it, and the others are sent ahead.
+    pub fn send_bags<'a>(
+        &mut self,
+        row: Datum<'a>,
+        spooled: &[usize],
+        file: &Blocks,
+    ) -> Result<Datum<'a>> {
+        let Datum::Tuple(mut fields) = row else { return Ok(row) };
+        for &index in spooled {
+            match Spooled::of(&std::mem::take(&mut fields[index]))? {
+                Some(bag) if bag.bytes_on_disk() == 0 => fields[index] = bag.load(file)?,
+                Some(bag) => bag.read(file, |tuples| {
+                    self.call(Request::Append, vec![(index as i32).into(), Datum::Bag(tuples)])
+                        .map(drop)
+                })?,
+                None => {}
+            }
+        }
+        Ok(Datum::Tuple(fields))
+    }
     pub fn call(&mut self, request: Request, arguments: Vec<Datum>) -> Result<Datum<'static>> {
         let (mut frame, mut bytes) = (Frame::new(request as u8), Vec::new());
         binary::write(&Datum::Tuple(arguments), &mut bytes);

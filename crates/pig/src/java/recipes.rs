@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use skep_base::{Context, Result};
 use skep_kernel::{ScalarKernel, ScalarRecipe, StreamKernel, StreamRecipe};
 use skep_pig_functions::data::{Builder, Column, Datum};
+use skep_pig_functions::spooled::{Blocks, Spooled};
 use skep_pig_functions::time::Zone;
 use skep_piglatin::{Field, Type};
 use skep_values::column;
@@ -18,6 +19,35 @@ pub struct Evaluated {
     pub given: Vec<Field>,
     pub arguments: Type,
     pub returns: Type,
+    /// The arguments that are spooled bags.
+    pub spooled: Vec<usize>,
+}
+
+impl Evaluated {
+    /// A bag that is made from a spooled one may be as large.
+    pub fn gives_spool(&self) -> bool {
+        !self.spooled.is_empty() && self.returns.is_bag()
+    }
+
+    fn on_spools(
+        &self,
+        bridge: &mut Bridge,
+        arguments: Datum,
+        file: &Blocks,
+    ) -> Result<Datum<'static>> {
+        let arguments = vec![bridge.send_bags(arguments, &self.spooled, file)?];
+        if !self.gives_spool() {
+            return Ok(bridge.call(Request::Evaluate, arguments)?.field(0).clone());
+        }
+        if bridge.call(Request::EvaluateToBag, arguments)? != Datum::Boolean(true) {
+            return Ok(Datum::Null);
+        }
+        let mut bag = Spooled::default();
+        while let tuples @ [_, ..] = bridge.call(Request::Read, Vec::new())?.items() {
+            tuples.iter().try_for_each(|tuple| bag.push(tuple, file))?;
+        }
+        bag.to_datum()
+    }
 }
 
 /// Lets the function finish when its stream ends.
@@ -44,6 +74,13 @@ impl ScalarRecipe for Evaluated {
         let zone = Zone::named(&self.class.launch.time_zone)?;
         Ok(Box::new(move |args, rows| {
             let (tuples, started) = (Column::of(&args[0], &function.arguments), &mut started);
+            if !function.spooled.is_empty() {
+                let ty = if function.gives_spool() { &Type::Bytearray } else { &function.returns };
+                let file = started.1.service::<Blocks>();
+                return Builder::build(ty, zone, rows, &mut |row| {
+                    function.on_spools(&mut started.0, tuples.get(row), &file)
+                });
+            }
             let results = started
                 .0
                 .call(Request::Evaluate, (0..rows).map(|row| tuples.get(row)).collect())?;

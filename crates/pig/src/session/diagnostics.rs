@@ -1,29 +1,24 @@
-//! DUMP, DESCRIBE, EXPLAIN and ILLUSTRATE.
+//! DUMP, DESCRIBE and EXPLAIN.
 
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, BinaryViewArray, RecordBatch};
 use skep_base::{Error, Result};
+use skep_engine::plan::Column;
 use skep_engine::{Engine, RowSink};
-use skep_engine::plan::{Column, Plan};
 use skep_pig_functions::data::{self, write_column};
+use skep_pig_functions::spooled::Blocks;
 use skep_piglatin::{Type, describe};
 use skep_values::{Field, Type as Physical, Zone, column};
 
 use super::Session;
-use crate::bind::{Binder, Typed, invalid};
+use crate::bind::{Binder, Relation, Typed, branch, invalid};
 use crate::script::PREVIOUS;
-
-/// How many rows of each relation ILLUSTRATE shows.
-const EXAMPLES: u64 = 2;
-
-fn types_of(row: &Typed) -> Vec<Type> {
-    row.whole().into_iter().map(|value| value.ty).collect()
-}
+use crate::storage::{LargeRows, Printer};
 
 impl Session {
     /// The relation that a command ends with, or else the last one.
-    fn subject(&self, words: &[String]) -> Result<usize> {
+    pub(super) fn subject(&self, words: &[String]) -> Result<usize> {
         if let Some(option) = words.iter().find(|word| word.starts_with('-') && *word != "-brief") {
             return Err(Error::unsupported(format!("The option {option} of this command")));
         }
@@ -33,20 +28,17 @@ impl Session {
         )
     }
 
-    /// The plan of a relation in the order that Pig gives it, its columns, and its row.
-    fn shown(&self, number: usize, is_dump: bool) -> Result<(Plan, Vec<Column>, Typed)> {
+    /// A relation in the order that Pig gives it, and if `is_raw`, as DUMP takes it.
+    pub(super) fn shown(&self, number: usize, is_raw: bool) -> Result<Relation> {
         let mut binder = Binder::new(self, &[number]);
         binder.shows_order = true;
-        binder.as_plain_text.extend(is_dump.then_some(number));
-        let (relation, mut columns) = binder.defined(number)?.into_columns();
-        columns.truncate(relation.row.whole().len());
-        Ok((relation.plan, columns, relation.row))
+        binder.written(number, is_raw, is_raw)
     }
 
     pub(super) fn dump(&self, words: &[String]) -> Result<()> {
         let (number, mut has_printed) = (self.subject(words)?, false);
         let mut outcome = self.print_rows(number, &mut has_printed);
-        if !has_printed && self.turns_to_large_groups(&outcome) {
+        while !has_printed && self.turns_to_larger_bags(&outcome) {
             outcome = self.print_rows(number, &mut has_printed);
         }
         self.summarise();
@@ -55,26 +47,44 @@ impl Session {
 
     /// Numbers, booleans and text keep their types. All else becomes the text that DUMP prints for it.
     fn present(&self, number: usize, sink: &dyn RowSink) -> Result<()> {
-        let (plan, columns, row) = self.shown(number, false)?;
+        let Relation { plan, row, .. } = self.shown(number, false)?;
+        let (values, types): (_, Vec<Type>) =
+            row.whole().into_iter().map(|value| (value.expr, value.ty)).unzip();
+        let (plan, columns) = branch(plan, values);
         let is_plain = |ty: &Type| {
-            matches!(ty, Type::Boolean | Type::Int | Type::Long | Type::Float | Type::Double | Type::Chararray)
+            matches!(
+                ty,
+                Type::Boolean
+                    | Type::Int
+                    | Type::Long
+                    | Type::Float
+                    | Type::Double
+                    | Type::Chararray
+            )
         };
         let field = |(index, (value, column)): (usize, (Typed, &Column))| {
             let name = value.name.filter(|_| !row.is_open()).unwrap_or_else(|| format!("${index}"));
             Field::new(name, if is_plain(&value.ty) { column.ty.clone() } else { Physical::String })
         };
-        let fields: Vec<Field> = row.whole().into_iter().zip(&columns).enumerate().map(field).collect();
-        let types = types_of(&row);
+        let fields: Vec<Field> =
+            row.whole().into_iter().zip(&columns).enumerate().map(field).collect();
         let convert = move |batch: RecordBatch| {
             let converted = |(array, ty): (&ArrayRef, &Type)| {
                 if is_plain(ty) {
                     return array.clone();
                 }
                 let values = data::Column::new(array, ty);
-                let text = |row| Some(values.get(row)).filter(|value| !value.is_null()).map(|value| value.to_text().into_owned());
+                let text = |row| {
+                    Some(values.get(row))
+                        .filter(|value| !value.is_null())
+                        .map(|value| value.to_text().into_owned())
+                };
                 Arc::new((0..array.len()).map(text).collect::<BinaryViewArray>()) as ArrayRef
             };
-            column::batch(batch.columns().iter().zip(&types).map(converted).collect(), batch.num_rows())
+            column::batch(
+                batch.columns().iter().zip(&types).map(converted).collect(),
+                batch.num_rows(),
+            )
         };
         self.engine.present((plan, &columns), convert, &fields, &Zone::utc(), sink).map(drop)
     }
@@ -86,8 +96,24 @@ impl Session {
             *has_printed |= sink.results_begun() > before;
             return outcome;
         }
-        let (plan, columns, row) = self.shown(number, true)?;
-        let types = types_of(&row);
+        let Relation { plan, row, .. } = self.shown(number, true)?;
+        let mut print = |text: &[u8]| {
+            *has_printed |= !text.is_empty();
+            self.context.console.print(text)
+        };
+        let (carrier, spooled) = row.with_spools();
+        if !spooled.is_empty() {
+            let (plan, columns) = branch(plan, vec![carrier.expr]);
+            let rows =
+                LargeRows { printer: Printer::Dump, row: row.ty, carrier: carrier.ty, spooled };
+            let file = self.context.service::<Blocks>();
+            return self.engine.query(plan, &columns, &mut |batch| {
+                rows.write(batch.column(0), &file, &mut print)
+            });
+        }
+        let (values, types): (_, Vec<Type>) =
+            row.whole().into_iter().map(|value| (value.expr, value.ty)).unzip();
+        let (plan, columns) = branch(plan, values);
         // A row with no schema is one tuple, which brings its own parentheses.
         let (open, close): (&[u8], &[u8]) =
             if row.is_open() { (b"", b"\n") } else { (b"(", b")\n") };
@@ -108,10 +134,7 @@ impl Session {
             }
             text
         };
-        self.engine.query_as(plan, &columns, render, &mut |text| {
-            *has_printed |= !text.is_empty();
-            self.context.console.print(&text)
-        })
+        self.engine.query_as(plan, &columns, render, &mut |text| print(&text))
     }
 
     pub(super) fn describe(&self, words: &[String]) -> Result<()> {
@@ -141,7 +164,9 @@ impl Session {
     pub(super) fn explain(&self, words: &[String]) -> Result<()> {
         let (analyzes, words): (Vec<String>, Vec<String>) =
             words.iter().cloned().partition(|word| word == "-analyze");
-        let (plan, columns, _) = self.shown(self.subject(&words)?, true)?;
+        let Relation { plan, row, .. } = self.shown(self.subject(&words)?, true)?;
+        let (plan, columns) =
+            branch(plan, row.whole().into_iter().map(|value| value.expr).collect());
         let describe = if analyzes.is_empty() { Engine::explain } else { Engine::analyze };
         self.print(describe(&self.engine, plan, &columns)?.trim_end())
     }
@@ -156,55 +181,5 @@ impl Session {
         names.sort_unstable();
         names.dedup();
         self.print(&format!("aliases: [{}]", names.join(", ")))
-    }
-
-    /// The first rows of the relation and of each that it comes from. Pig instead makes up rows that pass every step.
-    pub(super) fn illustrate(&self, words: &[String]) -> Result<()> {
-        let mut numbers = std::collections::BTreeSet::new();
-        let mut pending = vec![self.subject(words)?];
-        while let Some(number) = pending.pop() {
-            if numbers.insert(number) {
-                pending.extend(&self.script.relations[number].inputs);
-            }
-        }
-        numbers.into_iter().try_for_each(|number| self.print(&self.example_table(number)?))
-    }
-
-    fn example_table(&self, number: usize) -> Result<String> {
-        let (definition, (plan, columns, row)) =
-            (&self.script.relations[number], self.shown(number, false)?);
-        let types = types_of(&row);
-        let titles = (0..types.len())
-            .map(|index| definition.fields.get(index).map(ToString::to_string).unwrap_or_default());
-        let mut rows: Vec<Vec<String>> =
-            vec![definition.alias.iter().cloned().chain(titles).collect()];
-        self.engine.query(
-            Plan::Limit { input: plan.into(), offset: 0, count: EXAMPLES },
-            &columns,
-            &mut |batch: RecordBatch| {
-                for row in 0..batch.num_rows() {
-                    let cells = batch.columns().iter().zip(&types).map(|(column, ty)| {
-                        data::Column::new(column, ty).get(row).to_text().into_owned()
-                    });
-                    rows.push(
-                        definition.alias.iter().map(|_| String::new()).chain(cells).collect(),
-                    );
-                }
-                Ok(())
-            },
-        )?;
-        let widths: Vec<usize> = (0..rows[0].len())
-            .map(|index| rows.iter().map(|row| row[index].chars().count()).max().unwrap_or(0))
-            .collect();
-        let line = |row: &Vec<String>| {
-            row.iter()
-                .zip(&widths)
-                .map(|(cell, width)| format!("| {cell:width$} "))
-                .collect::<String>()
-                + "|\n"
-        };
-        let rule = "-".repeat(widths.iter().map(|width| width + 3).sum::<usize>() + 1) + "\n";
-        Ok([rule.clone(), line(&rows[0]), rule.clone(), rows[1..].iter().map(line).collect(), rule]
-            .concat())
     }
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod completion;
 mod diagnostics;
+mod illustrate;
 mod machine;
 mod places;
 mod statements;
@@ -18,6 +19,7 @@ use skep_engine::plan::{Column, Expr, Plan};
 use skep_engine::{Engine, Progress, RowSink};
 use skep_formats::Summary;
 use skep_pig_functions::builtins::BUILTIN;
+use skep_pig_functions::spooled::Blocks;
 use skep_pig_functions::{Settings, Warnings};
 use skep_piglatin::ast::Function;
 use skep_piglatin::{Command, Reader, parse_function};
@@ -26,7 +28,9 @@ use skep_usercode::Resources;
 
 use self::machine::Machine;
 pub use self::machine::{decode, read_text};
+pub(crate) use self::places::Draft;
 use self::store::Job;
+use crate::bind::Examples;
 use crate::script::Script;
 
 /// Hive's tables, for HCatLoader and HCatStorer. Pig knows nothing else of Hive.
@@ -54,6 +58,16 @@ pub enum Ending {
     Unexpected = 8,
 }
 
+/// How plans hold the bags of a GROUP. A run that is out of memory starts again with the next, which is slower.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Bags {
+    Lists,
+    /// Nested blocks and FLATTEN work on the rows under the GROUP.
+    Beneath,
+    /// As before, and a bag that is wanted whole goes to disk.
+    Spooled,
+}
+
 pub struct Session {
     pub properties: BTreeMap<String, String>,
     /// Whether STOREs wait to run together.
@@ -78,9 +92,10 @@ pub struct Session {
     pub(crate) shipped: RefCell<Vec<Resources>>,
     /// The number of each call whose result has a made-up name, by its place in the script.
     pub(crate) labelled: RefCell<BTreeMap<usize, usize>>,
-    /// Whether a run has found a group that does not fit in memory.
-    pub(crate) has_large_groups: Cell<bool>,
-    storage: Storage,
+    pub(crate) bags: Cell<Bags>,
+    /// While ILLUSTRATE runs.
+    pub(crate) examples: RefCell<Option<Examples>>,
+    pub(crate) storage: Storage,
     reader: Reader,
     pending: Vec<Job>,
     stored: usize,
@@ -110,7 +125,8 @@ impl Session {
             cached: RefCell::default(),
             shipped: RefCell::default(),
             labelled: RefCell::default(),
-            has_large_groups: Cell::new(false),
+            bags: Cell::new(Bags::Lists),
+            examples: RefCell::default(),
             storage: {
                 let home = skep_storage::home()?;
                 Storage::new(&home, console.clone())
@@ -147,14 +163,22 @@ impl Session {
         self.reader.parameters.load(text, &machine)
     }
 
-    /// The script with its parameters replaced.
-    pub fn substitute(&mut self, name: &str, script: &str) -> Option<String> {
+    /// The script with its parameters replaced and, if it has macros, also with those expanded. Errors are reported.
+    pub fn substitute(
+        &mut self,
+        name: &str,
+        script: &str,
+    ) -> Option<(String, Result<Option<String>, Ending>)> {
         let machine = Machine::of(self);
         let mark =
             self.reader.open(name, script, &machine).map_err(|error| self.report(&error)).ok()?;
         let text = self.reader.text(mark).to_owned();
+        let expanded = self.reader.expanded(mark, &machine).map_err(|error| {
+            self.report(&error);
+            Ending::Error
+        });
         self.reader.close(mark);
-        Some(text)
+        Some((text, expanded))
     }
 
     /// `name` stands for the script in messages. Errors are reported as they happen.
@@ -236,11 +260,12 @@ impl Session {
         self.context.console.warn(&mask_text(&format!("{lead}{error}{place}")));
     }
 
-    /// Whether a run that ended so is worth another, with the plans that keep no whole group in memory.
-    fn turns_to_large_groups<T>(&self, outcome: &Result<T>) -> bool {
+    /// Whether a run that ended so is worth another, with plans that keep less of a group in memory.
+    fn turns_to_larger_bags<T>(&self, outcome: &Result<T>) -> bool {
         let is_out_of_memory =
             outcome.as_ref().is_err_and(|error| error.message.starts_with("out of memory"));
-        is_out_of_memory && !self.has_large_groups.replace(true)
+        let next = if self.bags.get() == Bags::Lists { Bags::Beneath } else { Bags::Spooled };
+        is_out_of_memory && self.bags.replace(next) != next
     }
 
     /// Says what was lost on the way, and lets go of what the last run held.
@@ -252,6 +277,8 @@ impl Session {
             .iter()
             .for_each(|line| self.context.console.warn(line));
         self.shipped.borrow_mut().clear();
+        self.context.service::<Blocks>().clear();
+        self.bags.set(Bags::Lists);
         self.tables.iter().for_each(|tables| tables.release());
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skep_base::Result;
 use skep_files::{Stores, exists, is_remote};
-use skep_storage::{glob, resolve_from, split_commas, uri};
+use skep_storage::{Staging, Storage, glob, resolve_from, split_commas, uri};
 
 use super::Session;
 use crate::bind::invalid;
@@ -48,32 +48,46 @@ impl Session {
         Ok(copies.join(","))
     }
 
-    /// Lets `store` write to this machine, and then commits its files where `location` says. A storer for which the
-    /// location is no path writes none.
-    pub(crate) fn output_from_java(
+    /// Where a storer's files must go in the end, unless it can write there itself. That place must be free.
+    pub(crate) fn target_beyond_java(
         &self,
         folder: &Path,
         location: &str,
-        store: impl FnOnce(&str) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Option<PathBuf>> {
         if !is_elsewhere(folder, location) {
-            return store(location);
+            return Ok(None);
         }
         let target = self.locate_from(folder, location)?;
-        require_free(&target)?;
-        let staging = self.storage.stage(&target)?;
+        require_free(&target).map(|()| Some(target))
+    }
+}
+
+/// What a storer writes on this machine for a target elsewhere.
+pub(crate) struct Draft {
+    staging: Staging,
+    pub path: PathBuf,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn new(storage: &Storage, target: PathBuf) -> Result<Self> {
+        let staging = storage.stage(&target)?;
         // The end of the name may choose a codec.
-        let draft = staging.folder().join(target.file_name().unwrap_or_default());
-        store(&uri(&draft))?;
-        if !exists(&draft)? {
+        let path = staging.folder().join(target.file_name().unwrap_or_default());
+        Ok(Self { staging, path, target })
+    }
+
+    /// A storer for which the location is no path has written nothing.
+    pub fn publish(self, storage: &Storage) -> Result<()> {
+        if !exists(&self.path)? {
             return Ok(());
         }
-        for entry in skep_files::walk(&draft, &|_| true)? {
+        for entry in skep_files::walk(&self.path, &|_| true)? {
             if skep_storage::is_checksum(&entry.path) {
                 skep_files::erase(&entry.path)?;
             }
         }
-        self.storage.publish(staging, &draft, &target)
+        storage.publish(self.staging, &self.path, &self.target)
     }
 }
 

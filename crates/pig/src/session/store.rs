@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use skep_base::{ErrorKind, Result, Span};
-use skep_engine::Written;
-use skep_engine::plan::{Column, Expr, Write};
+use skep_base::{Error, ErrorKind, Result, Span};
+use skep_engine::plan::{Expr, Write};
+use skep_engine::{Feed, Written};
 use skep_formats::Codec;
 use skep_piglatin::ast::{self, Function, Operator};
 use skep_piglatin::{Field, numbered};
 use skep_storage::{Attempt, Disposal, Staging};
 
 use super::Session;
-use crate::bind::{Binder, resolve};
+use crate::bind::{Binder, branch, resolve};
 use crate::storage::{self, Storer};
 
 pub enum Job {
@@ -22,13 +22,27 @@ pub enum Job {
         span: Span,
     },
     Store(Store),
-    /// A storer that writes by itself: HCatStorer, or one in Java.
-    Foreign {
-        relation: usize,
-        location: String,
-        function: Function,
-        span: Span,
-    },
+    Java(Foreign),
+    /// A storer that runs by itself, as HCatStorer does.
+    Foreign(Foreign),
+}
+
+pub struct Foreign {
+    relation: usize,
+    location: String,
+    function: Function,
+    span: Span,
+}
+
+impl Job {
+    fn relation_and_span(&self) -> (usize, Span) {
+        match *self {
+            Job::Assert { relation, span }
+            | Job::Store(Store { relation, span, .. })
+            | Job::Java(Foreign { relation, span, .. })
+            | Job::Foreign(Foreign { relation, span, .. }) => (relation, span),
+        }
+    }
 }
 
 pub struct Store {
@@ -44,9 +58,13 @@ pub struct Store {
 }
 
 impl Store {
-    fn is_plain_text(&self) -> bool {
-        storage::native(&self.function.name.text) == Some("PigStorage")
-            && storage::Options::of(&self.function).is_ok_and(|options| !options.has_schema)
+    fn ignores_schema(&self) -> bool {
+        match storage::native(&self.function.name.text) {
+            Some("PigStorage") => {
+                storage::Options::of(&self.function).is_ok_and(|options| !options.has_schema)
+            }
+            name => name == Some("BinStorage"),
+        }
     }
     fn storer(&self, fields: &[Field]) -> Result<(Storer, Vec<Field>)> {
         let mut fields = fields.to_vec();
@@ -58,7 +76,17 @@ impl Store {
             *name = name.rsplit("::").next().unwrap_or_default().to_owned();
         }
         let name = storage::native(&self.function.name.text).unwrap_or_default();
-        Ok((Storer::of(name, &self.function, &fields, self.compression, &self.zone, &self.settings)?, fields))
+        Ok((
+            Storer::of(
+                name,
+                &self.function,
+                &fields,
+                self.compression,
+                &self.zone,
+                &self.settings,
+            )?,
+            fields,
+        ))
     }
 }
 
@@ -73,13 +101,16 @@ impl Session {
         let function = self.storage_function(using, "pig.default.store.func")?;
         let function =
             resolve(self, &function, usize::MAX, |class| storage::native(class).is_some());
-        if storage::native(&function.name.text).is_none_or(|name| name == "HCatStorer") {
-            return self.queue(Job::Foreign {
-                relation,
-                location: location.to_owned(),
-                function,
-                span,
-            });
+        let foreign =
+            Foreign { relation, location: location.to_owned(), function: function.clone(), span };
+        match storage::native(&function.name.text) {
+            Some("HCatStorer") => return self.queue(Job::Foreign(foreign)),
+            None if self.only_checks => return Ok(()),
+            None => {
+                Binder::new(self, &[]).check_java_store(relation, location, &function)?;
+                return self.queue(Job::Java(foreign));
+            }
+            Some(_) => {}
         }
         let target = self.locate(location)?;
         let shortens_names = self.property("pig.store.schema.disambiguate") == Some("false");
@@ -144,39 +175,39 @@ impl Session {
             Job::Store(store) => skep_storage::split_commas(path)
                 .into_iter()
                 .any(|pattern| overlaps(pattern, &store.target)),
-            Job::Foreign { .. } => true,
+            Job::Java(_) | Job::Foreign(_) => true,
             Job::Assert { .. } => false,
         })
     }
 
-    /// Where stores that ran together fail, each gets a run of its own, so that those that can succeed do, as in Pig.
+    /// Where jobs that ran together fail, each gets a run of its own, so that those that can succeed do, as in Pig.
     pub(super) fn run_pending(&mut self) -> Result<()> {
         let mut jobs = std::mem::take(&mut self.pending);
         jobs.retain(|_| !self.only_checks);
-        let (mut stores, mut others) = (Vec::new(), Vec::new());
-        for job in jobs {
-            match job {
-                Job::Assert { relation, span } => {
-                    if let Err(error) = self.assert(relation) {
-                        return self.settle(Err(error.at(span)));
-                    }
-                }
-                Job::Store(store) => stores.push(store),
-                foreign => others.push(foreign),
-            }
-        }
-        match self.store(&stores) {
+        let others: Vec<Job> = jobs.extract_if(.., |job| matches!(job, Job::Foreign(_))).collect();
+        jobs.sort_by_key(|job| !matches!(job, Job::Assert { .. }));
+        let is_assert = |job: &Job| matches!(job, Job::Assert { .. });
+        match self.run_together(&jobs) {
             Ok(outcomes) => outcomes.into_iter().try_for_each(|outcome| self.settle(outcome))?,
-            Err(error) if stores.len() == 1 || self.stops_on_failure => self.settle(Err(error))?,
+            Err(error)
+                if self.stops_on_failure || matches!(&jobs[..], [only] if !is_assert(only)) =>
+            {
+                self.settle(Err(error))?
+            }
             Err(_) => {
-                for store in stores.chunks(1) {
-                    let outcome = self.store(store).and_then(|mut outcomes| outcomes.remove(0));
-                    self.settle(outcome)?;
+                for job in jobs.chunks(1) {
+                    match self.run_together(job) {
+                        Ok(outcomes) => {
+                            outcomes.into_iter().try_for_each(|outcome| self.settle(outcome))?
+                        }
+                        Err(error) if is_assert(&job[0]) => return self.settle(Err(error)),
+                        Err(error) => self.settle(Err(error))?,
+                    }
                 }
             }
         }
         for job in others {
-            if let Job::Foreign { relation, location, function, span } = job {
+            if let Job::Foreign(Foreign { relation, location, function, span }) = job {
                 let outcome =
                     Binder::new(self, &[relation]).store_foreign(relation, &location, &function);
                 self.settle(outcome.map_err(|error| error.at(span)))?;
@@ -200,52 +231,85 @@ impl Session {
         Ok(())
     }
 
-    fn assert(&self, relation: usize) -> Result<()> {
-        self.engine
-            .query(Binder::new(self, &[relation]).defined(relation)?.plan, &[], &mut |_| Ok(()))
-    }
-
-    /// An error means that nothing was stored. Otherwise there is an outcome for each.
-    fn store(&self, stores: &[Store]) -> Result<Vec<Result<()>>> {
-        let Some(first) = stores.first() else { return Ok(Vec::new()) };
-        let mut binder =
-            Binder::new(self, &stores.iter().map(|store| store.relation).collect::<Vec<_>>());
-        binder.as_plain_text.extend(
-            stores.iter().filter(|store| store.is_plain_text()).map(|store| store.relation),
-        );
-        let (mut writes, mut staged) = (Vec::new(), Vec::new());
-        for store in stores {
-            let relation = binder.defined(store.relation)?;
-            let kind = if relation.is_reduced { 'r' } else { 'm' };
-            let (storer, fields) = store.storer(relation.row.ty.fields())?;
-            let (values, keys) = binder.stored_values(&relation.row, &storer, &fields)?;
-            let staging = self.storage.stage(&store.target)?;
-            let (names, values): (Vec<String>, Vec<Expr>) = values.into_iter().unzip();
-            let entries: Vec<_> = values.into_iter().chain(keys).map(Expr::into_column).collect();
-            let mut columns: Vec<Column> =
-                entries.iter().map(|(column, _)| column.clone()).collect();
-            writes.push(Write {
-                input: relation.plan.project(entries),
-                folder: staging.folder(),
-                format: storer.format.clone(),
-                partition_by: columns.split_off(names.len()),
-                columns: columns.into_iter().zip(names).collect(),
-                buckets: None,
-            });
-            staged.push((storer, staging, kind));
+    /// An error means that nothing was stored. Otherwise there is an outcome for each STORE.
+    fn run_together(&self, jobs: &[Job]) -> Result<Vec<Result<()>>> {
+        let Some((_, first)) = jobs.first().map(Job::relation_and_span) else {
+            return Ok(Vec::new());
+        };
+        let relations: Vec<usize> = jobs.iter().map(|job| job.relation_and_span().0).collect();
+        let mut binder = Binder::new(self, &relations);
+        let (mut writes, mut staged, mut storers, mut feeds) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for job in jobs {
+            binder.side_folder = None;
+            match job {
+                Job::Store(store) => {
+                    let (write, files) =
+                        self.stage(store, &mut binder).map_err(|error| error.at(store.span))?;
+                    writes.push(write);
+                    staged.push((store, files));
+                }
+                Job::Java(Foreign { relation, location, function, span }) => {
+                    let storer = binder.java_store(*relation, location, function);
+                    storers.push((storer.map_err(|error| error.at(*span))?, *span));
+                }
+                Job::Assert { relation, .. } => {
+                    let plan = binder.defined(*relation)?.plan;
+                    feeds.push(Feed { plan, columns: Vec::new(), sink: Box::new(|_| Ok(())) });
+                }
+                Job::Foreign(_) => {
+                    return Err(Error::internal("a storer that runs by itself is among others"));
+                }
+            }
         }
-        let written = self.engine.write(writes).map_err(|error| error.at(first.span));
-        if self.turns_to_large_groups(&written) {
-            drop(staged);
-            return self.store(stores);
+        let feeds = feeds.into_iter().chain(storers.iter_mut().map(|(storer, _)| storer.feed()));
+        let written =
+            self.engine.write_and_feed(writes, feeds.collect()).map_err(|error| error.at(first));
+        if self.turns_to_larger_bags(&written) {
+            drop((staged, storers));
+            return self.run_together(jobs);
         }
-        let outcomes = stores.iter().zip(staged).zip(written?).map(
-            |((store, (storer, staging, kind)), folders)| {
+        let published =
+            staged.into_iter().zip(written?).map(|((store, (storer, staging, kind)), folders)| {
                 self.publish(store, &storer, staging, kind, &folders)
                     .map_err(|error| error.at(store.span))
-            },
-        );
-        Ok(outcomes.collect())
+            });
+        let finished = storers
+            .into_iter()
+            .map(|(storer, span)| storer.finish(&self.storage).map_err(|error| error.at(span)));
+        Ok(published.chain(finished).collect())
+    }
+
+    /// Also gives what [`Session::publish`] needs.
+    fn stage(
+        &self,
+        store: &Store,
+        binder: &mut Binder,
+    ) -> Result<(Write, (Storer, Staging, char))> {
+        let staging = self.storage.stage(&store.target)?;
+        binder.side_folder = Some(staging.folder());
+        let (declared, _) = store.storer(&self.script.relations[store.relation].fields)?;
+        let relation = binder.written(
+            store.relation,
+            store.ignores_schema(),
+            declared.for_spools.is_some(),
+        )?;
+        let kind = if relation.is_reduced { 'r' } else { 'm' };
+        let (mut storer, fields) = store.storer(relation.row.ty.fields())?;
+        let (row, spooled) = relation.row.with_spools();
+        let row = if storer.take_spools(&row.ty, spooled) { row } else { relation.row };
+        let (values, keys) = binder.stored_values(&row, &storer, &fields)?;
+        let (names, values): (Vec<String>, Vec<Expr>) = values.into_iter().unzip();
+        let (input, mut columns) = branch(relation.plan, [values, keys].concat());
+        let write = Write {
+            input,
+            folder: staging.folder(),
+            format: storer.format.clone(),
+            partition_by: columns.split_off(names.len()),
+            columns: columns.into_iter().zip(names).collect(),
+            buckets: None,
+        };
+        Ok((write, (storer, staging, kind)))
     }
 
     /// Gives the files Pig's names, and only then moves their folder into place.

@@ -10,9 +10,17 @@ const BYTE: u8 = 6;
 const LONG_TEXT: u8 = 60;
 const MOST_DEPTH: usize = 200;
 
-pub fn write_record(tuple: &Datum, out: &mut Vec<u8>) {
+/// What comes before the fields of a record.
+pub fn start_record(fields: usize, out: &mut Vec<u8>) {
     out.extend(RECORD_MARK);
-    write(tuple, out);
+    out.push(Datum::Tuple(Vec::new()).code());
+    out.extend((fields as u32).to_be_bytes());
+}
+
+/// What comes before the tuples of a bag.
+pub fn start_bag(tuples: u64, out: &mut Vec<u8>) {
+    out.push(Datum::Bag(Vec::new()).code());
+    out.extend(tuples.to_be_bytes());
 }
 
 fn write_counted(bytes: &[u8], out: &mut Vec<u8>) {
@@ -44,7 +52,7 @@ pub fn write(value: &Datum, out: &mut Vec<u8>) {
         Datum::Map(entries) => {
             out.extend((entries.len() as u32).to_be_bytes());
             for (key, value) in entries {
-                write(&Datum::text(&**key), out);
+                write(&Datum::key(key), out);
                 write(value, out);
             }
         }
@@ -125,7 +133,10 @@ fn read_at(input: &mut impl Read, depth: usize) -> io::Result<Datum<'static>> {
         100 => {
             let entries = (0..count(input)?).map(|_| {
                 Ok((
-                    read_at(input, depth + 1)?.to_text().into_owned().into(),
+                    match read_at(input, depth + 1)? {
+                        Datum::Null => skep_pig_functions::data::NULL_KEY.into(),
+                        key => key.to_text().into_owned().into(),
+                    },
                     read_at(input, depth + 1)?,
                 ))
             });

@@ -133,8 +133,7 @@ pub fn write(value: &Datum, ty: &Type, out: &mut Vec<u8>) -> Result<()> {
             Ok(())
         };
     let member = |name: &str, value: &Datum, ty: &Type, out: &mut Vec<u8>| {
-        print::quoted(name.as_bytes(), out);
-        out.push(b':');
+        write_name(name, out);
         write(value, ty, out)
     };
     match (value, ty) {
@@ -144,8 +143,7 @@ pub fn write(value: &Datum, ty: &Type, out: &mut Vec<u8>) -> Result<()> {
         }
         (_, Type::Tuple(fields)) => {
             return list(*b"{}", fields.len(), &|index, out| {
-                let name = fields[index].name.clone().unwrap_or_else(|| format!("val_{index}"));
-                member(&name, value.field(index), &fields[index].ty, out)
+                member(&name_of(&fields[index], index), value.field(index), &fields[index].ty, out)
             });
         }
         (Datum::Bag(tuples), Type::Bag { fields, .. }) => {
@@ -154,7 +152,12 @@ pub fn write(value: &Datum, ty: &Type, out: &mut Vec<u8>) -> Result<()> {
         }
         (Datum::Map(entries), Type::Map(_)) => {
             return list(*b"{}", entries.len(), &|index, out| {
-                member(&entries[index].0, &entries[index].1, &Type::Chararray, out)
+                member(
+                    &Datum::key(&entries[index].0).to_java_text(),
+                    &entries[index].1,
+                    &Type::Chararray,
+                    out,
+                )
             });
         }
         _ if (ty.is_number() || *ty == Type::Boolean) && !value.to_text().ends_with(['N', 'y']) => {
@@ -164,4 +167,13 @@ pub fn write(value: &Datum, ty: &Type, out: &mut Vec<u8>) -> Result<()> {
         _ => print::quoted(value.to_java_text().as_bytes(), out),
     }
     Ok(())
+}
+
+pub fn name_of(field: &Field, index: usize) -> String {
+    field.name.clone().unwrap_or_else(|| format!("val_{index}"))
+}
+
+pub fn write_name(name: &str, out: &mut Vec<u8>) {
+    print::quoted(name.as_bytes(), out);
+    out.push(b':');
 }

@@ -5,6 +5,7 @@ mod csv;
 mod delimited;
 mod fixed_width;
 mod json;
+mod large;
 pub mod orc;
 pub mod parquet;
 mod printed;
@@ -23,7 +24,9 @@ use skep_piglatin::{Field, Type, parse_schema};
 
 use self::csv::Csv;
 pub use self::delimited::{Cell, Delimited};
-use self::printed::{Printed, Printer};
+pub use self::large::LargeRows;
+use self::printed::Printed;
+pub use self::printed::Printer;
 pub use self::records::{Records, Syntax};
 use crate::bind::invalid;
 
@@ -202,9 +205,21 @@ pub struct Storer {
     /// MultiStorage: the fields whose values name the folder of a row, and whether they are left out of it.
     pub split_by: Vec<usize>,
     pub drops_keys: bool,
+    /// The format for rows with spooled bags, if it can write such.
+    pub for_spools: Option<Printed>,
 }
 
 impl Storer {
+    /// Turns to tuples of type `carrier` with spooled bags at these positions, if there are any and it can.
+    pub fn take_spools(&mut self, carrier: &Type, spooled: Vec<usize>) -> bool {
+        let Some(printed) = self.for_spools.clone().filter(|_| !spooled.is_empty()) else {
+            return false;
+        };
+        self.format =
+            Recipe(Arc::new(Printed { spooled: Some((carrier.clone(), spooled)), ..printed }));
+        self.takes = Takes::Tuple;
+        true
+    }
     pub fn of(
         name: &str,
         function: &Function,
@@ -220,6 +235,7 @@ impl Storer {
             extras: Vec::new(),
             split_by: Vec::new(),
             drops_keys: false,
+            for_spools: None,
         };
         let text = |delimiter, fields: &[Field], compression| {
             let format = TextFormat::new(
@@ -228,11 +244,16 @@ impl Storer {
             );
             plain(Arc::new(format), Takes::Fields)
         };
-        let printed = |printer| {
-            plain(
-                Arc::new(Printed { printer, row: Type::Tuple(fields.to_vec()), compression }),
-                Takes::Tuple,
-            )
+        let format = |printer| Printed {
+            printer,
+            row: Type::Tuple(fields.to_vec()),
+            compression,
+            spooled: None,
+        };
+        let printed = |printer: Printer| {
+            let for_spools =
+                matches!(printer, Printer::Json | Printer::Binary).then(|| format(printer.clone()));
+            Self { for_spools, ..plain(Arc::new(format(printer)), Takes::Tuple) }
         };
         let needs_schema = || invalid(1115, format!("{name} needs a relation with a schema"));
         Ok(match name {
@@ -240,10 +261,15 @@ impl Storer {
                 let Options { delimiter, has_schema, overwrites, .. } = Options::of(function)?;
                 let extras =
                     if has_schema { schema_file::files(fields, delimiter) } else { Vec::new() };
-                Self { overwrites, extras, ..text(delimiter, fields, compression) }
+                let for_spools = Some(format(Printer::Text(delimiter)));
+                Self { overwrites, extras, for_spools, ..text(delimiter, fields, compression) }
             }
-            "JsonStorage" | "OrcStorage" | "ParquetStorer" if fields.is_empty() => return Err(needs_schema()),
-            "ParquetStorer" => plain(Arc::new(parquet::storer(fields, settings)?), Takes::FieldsAsHiveValues),
+            "JsonStorage" | "OrcStorage" | "ParquetStorer" if fields.is_empty() => {
+                return Err(needs_schema());
+            }
+            "ParquetStorer" => {
+                plain(Arc::new(parquet::storer(fields, settings)?), Takes::FieldsAsHiveValues)
+            }
             "OrcStorage" => {
                 plain(Arc::new(orc::format(function, zone)?), Takes::FieldsAsHiveValues)
             }

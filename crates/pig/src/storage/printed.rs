@@ -1,6 +1,6 @@
 //! The storers that write one tuple at a time.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 
 use arrow::array::ArrayRef;
@@ -16,14 +16,21 @@ use skep_values::Field;
 
 use super::csv::Csv;
 use super::fixed_width::{self, Columns};
-use super::{binary, json};
+use super::json;
+use super::large::{LargeRows, LargeWriter};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Printer {
+    /// PigStorage with this delimiter, and DUMP. Both come here only for rows with spooled bags.
+    Text(u8),
+    Dump,
     Json,
     Binary,
     Csv(Csv),
-    FixedWidth { columns: Columns, has_header: bool },
+    FixedWidth {
+        columns: Columns,
+        has_header: bool,
+    },
 }
 
 /// Takes one column, of the tuples to write. Its files are never joined, since each may have a header.
@@ -32,6 +39,8 @@ pub struct Printed {
     pub printer: Printer,
     pub row: Type,
     pub compression: Option<Codec>,
+    /// See [`LargeRows::carrier`].
+    pub spooled: Option<(Type, Vec<usize>)>,
 }
 
 fn only_writes() -> Error {
@@ -60,10 +69,17 @@ impl Format for Printed {
         file: Box<dyn Write + Send>,
         context: &Context,
     ) -> Result<Box<dyn RowWriter>> {
-        if let Printer::Binary = self.printer {
-            return Ok(Box::new(BinaryWriter {
-                row: self.row.clone(),
-                file: BufWriter::new(file),
+        let is_binary = matches!(self.printer, Printer::Binary);
+        if is_binary || self.spooled.is_some() {
+            let Printed { printer, row, compression, spooled } = self.clone();
+            let (carrier, spooled) = spooled.unwrap_or((row.clone(), Vec::new()));
+            let (rows, compression) =
+                (LargeRows { printer, row, carrier, spooled }, compression.filter(|_| !is_binary));
+            return Ok(Box::new(LargeWriter {
+                rows,
+                compression,
+                blocks: context.service(),
+                file,
                 bytes: 0,
             }));
         }
@@ -131,24 +147,5 @@ impl FieldEncoder for Lines {
             cells.push(&line);
         }
         Ok(())
-    }
-}
-
-struct BinaryWriter {
-    row: Type,
-    file: BufWriter<Box<dyn Write + Send>>,
-    bytes: u64,
-}
-
-impl RowWriter for BinaryWriter {
-    fn write(&mut self, columns: &[ArrayRef]) -> Result<()> {
-        let (tuples, mut records) = (Column::new(&columns[0], &self.row), Vec::new());
-        (0..columns[0].len()).for_each(|row| binary::write_record(&tuples.get(row), &mut records));
-        self.bytes += records.len() as u64;
-        self.file.write_all(&records).map_err(Error::execution)
-    }
-
-    fn finish(mut self: Box<Self>) -> Result<u64> {
-        self.file.flush().map(|()| self.bytes).map_err(Error::execution)
     }
 }

@@ -73,7 +73,8 @@ fn binary_records_come_back_and_damage_is_an_error() {
     )
     .unwrap();
     let mut record = Vec::new();
-    binary::write_record(&tuple, &mut record);
+    binary::start_record(tuple.items().len(), &mut record);
+    tuple.items().iter().for_each(|field| binary::write(field, &mut record));
     assert_eq!(binary::read_record(&mut &record[..]).unwrap().unwrap(), tuple.items());
     assert!((1..record.len()).all(|length| binary::read_record(&mut &record[..length]).is_err()));
     let mut rng = Rng::with_seed(3);

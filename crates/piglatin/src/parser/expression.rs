@@ -1,6 +1,6 @@
 //! Expressions and conditions.
 
-use skep_base::{Error, Result, Span};
+use skep_base::{Result, Span};
 
 use super::Parser;
 use crate::ast::{Arithmetic, Column, Comparison, Expr, ExprKind, Literal, Name};
@@ -118,7 +118,10 @@ impl Parser<'_> {
         }
         if self.token.kind != Kind::Position {
             let name = self.name().map_err(|_| self.unexpected("a field"))?;
-            return Ok(Column::Name(self.masked(&name.text)));
+            if let Some(mask) = &mut self.mask {
+                return Ok(Column::Name(mask.rename(&name)));
+            }
+            return Ok(Column::Name(name.text));
         }
         let position: u16 = self.written(self.token)[1..]
             .parse()
@@ -190,7 +193,7 @@ impl Parser<'_> {
         } else if self.at("invoke")
             && (self.is(self.following(), "&") || self.is(self.following(), "("))
         {
-            Err(Error::unsupported("The INVOKE operator").at(self.here()))
+            self.invocation()
         } else if self.at("flatten") {
             Err(syntax_error("FLATTEN can only be a whole item of GENERATE").at(self.here()))
         } else if self.token.kind == Kind::Word && self.is(self.after(self.class_name_end()), "(") {
@@ -200,6 +203,22 @@ impl Parser<'_> {
         } else {
             Err(self.unexpected("an expression"))
         }
+    }
+
+    fn invocation(&mut self) -> Result<ExprKind> {
+        self.advance();
+        let mut args =
+            if self.eat("&") { Vec::new() } else { self.enclosed("(", ")", Self::argument)? };
+        let Name { text, span } = self.class_name()?;
+        let (class, method) = text.rsplit_once('.').unwrap_or(("", &text));
+        if args.len() != usize::from(class.is_empty()) {
+            return Err(syntax_error(
+                "INVOKE is written INVOKE&Class.method(…) or INVOKE(value)method(…)",
+            )
+            .at(span));
+        }
+        args.extend(self.enclosed("(", ")", Self::argument)?);
+        Ok(ExprKind::Invoke { class: class.to_owned(), method: method.to_owned(), args })
     }
 
     pub(super) fn projections(&mut self, mut value: Expr) -> Result<Expr> {

@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
     fn alias(&mut self) -> Result<Name> {
         let mut name = self.name()?;
         if let Some(mask) = &mut self.mask {
-            name.text = mask.alias(&name.text);
+            name.text = mask.alias(&name);
         }
         Ok(name)
     }

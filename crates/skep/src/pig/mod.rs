@@ -47,7 +47,9 @@ fn run_session(options: &Options) -> Result<Ending> {
     session.sink = presenter.clone().map(|presenter| presenter as _);
     progress::watch(session.progress());
     let ending = run_job(options, &mut session)?;
-    presenter.filter(|_| ending == Ending::Finished).map_or(Ok(()), |presenter| presenter.close())?;
+    presenter
+        .filter(|_| ending == Ending::Finished)
+        .map_or(Ok(()), |presenter| presenter.close())?;
     Ok(ending)
 }
 
@@ -123,11 +125,28 @@ fn read_script(file: &str) -> Result<String> {
 }
 
 fn substitute(session: &mut Session, name: &str, script: &str) -> Result<Ending> {
-    let Some(text) = session.substitute(name, script) else { return Ok(Ending::CommandFailed) };
-    let file = format!("{name}.substituted");
-    std::fs::write(&file, text)
-        .map_err(|error| Error::execution(format!("cannot write {file}: {error}")))?;
-    terminal::complain(&format!("Dry run completed. Substituted pig script is at {file}"));
+    let Some((substituted, expanded)) = session.substitute(name, script) else {
+        return Ok(Ending::CommandFailed);
+    };
+    let write = |ending: &str, text: String| {
+        let file = format!("{name}.{ending}");
+        match std::fs::write(&file, text) {
+            Ok(()) => Ok(file),
+            Err(error) => Err(Error::execution(format!("cannot write {file}: {error}"))),
+        }
+    };
+    let mut report = format!(
+        "Dry run completed. Substituted pig script is at {}",
+        write("substituted", substituted)?
+    );
+    match expanded {
+        Ok(Some(text)) => {
+            report += &format!(". Expanded pig script is at {}", write("expanded", text)?)
+        }
+        Ok(None) => {}
+        Err(ending) => return Ok(ending),
+    }
+    terminal::complain(&report);
     Ok(Ending::Finished)
 }
 

@@ -18,7 +18,8 @@ Runs a script, the statements after -e, or else standard input.
   -P, -propertyFile FILE   read properties from a file
   -x, -exectype MODE       all run on this machine; the local ones also ignore fs.defaultFS
   -c, -check               find the script's mistakes, and run nothing
-  -r, -dryrun              write the script with its parameters replaced to FILE.substituted
+  -r, -dryrun              write the script with its parameters replaced to FILE.substituted,
+                           and with its macros expanded to FILE.expanded
   -F, -stop_on_failure     store nothing more once a STORE has failed
   -M, -no_multiquery       run each STORE at once, and not together with the others
   -h, -help                print this text

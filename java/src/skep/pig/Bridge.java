@@ -4,6 +4,9 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.log4j.ConsoleAppender;
@@ -11,6 +14,7 @@ import org.apache.log4j.Level;
 import org.apache.log4j.Logger;
 import org.apache.log4j.SimpleLayout;
 import org.apache.pig.FuncSpec;
+import org.apache.pig.data.DataBag;
 import org.apache.pig.data.DataReaderWriter;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
@@ -30,6 +34,9 @@ public final class Bridge implements Handler {
   private static final int WRITE = 7;
   private static final int FINISH = 8;
   private static final int ABORT = 9;
+  private static final int CHECK_STORER = 10;
+  private static final int APPEND = 11;
+  private static final int EVALUATE_TO_BAG = 12;
 
   static {
     if (!Logger.getRootLogger().getAllAppenders().hasMoreElements()) {
@@ -46,6 +53,9 @@ public final class Bridge implements Handler {
   private Function function;
   private Loader loader;
   private Storer storer;
+  /** The large bags of the next row by their positions, and those of the last, which its result may still read. */
+  private final Map<Integer, FileBag> arriving = new HashMap<>();
+  private final List<FileBag> inUse = new ArrayList<>();
 
   @Override
   public void handle(int operation, Input request, Output reply) throws Exception {
@@ -67,18 +77,31 @@ public final class Bridge implements Handler {
         function = new Function(task, spec(request), Schemas.read(request.get(1)));
         return function.describe();
       case EVALUATE:
-        return function.evaluate(request);
+        return function.evaluate(withLargeBags(request));
+      case EVALUATE_TO_BAG:
+        return function.evaluateToBag((Tuple) withLargeBags(request).get(0));
+      case APPEND:
+        Integer position = (Integer) request.get(0);
+        if (!arriving.containsKey(position)) {
+          arriving.put(position, new FileBag());
+        }
+        arriving.get(position).append((DataBag) request.get(1));
+        return null;
       case OPEN_LOADER:
         loader = new Loader(task, spec(request), (String) request.get(1), (String) request.get(2));
         return Schemas.write(loader.schema(Schemas.read(request.get(3))));
       case READ:
-        return loader.read();
+        return loader != null ? loader.read() : function.read();
+      case CHECK_STORER:
       case OPEN_STORER:
         storer = new Storer(task, spec(request), (String) request.get(1), (String) request.get(2));
-        storer.open(Schemas.read(request.get(3)));
-        return null;
+        Object refusal = storer.check(Schemas.read(request.get(3)));
+        if (refusal == null && operation == OPEN_STORER) {
+          storer.open();
+        }
+        return refusal;
       case WRITE:
-        storer.write(request);
+        storer.write(withLargeBags(request));
         return null;
       case FINISH:
         if (storer != null) {
@@ -93,6 +116,19 @@ public final class Bridge implements Handler {
       default:
         throw new IllegalArgumentException("operation " + operation);
     }
+  }
+
+  private Tuple withLargeBags(Tuple rows) throws IOException {
+    for (FileBag bag : inUse) {
+      bag.close();
+    }
+    inUse.clear();
+    for (Map.Entry<Integer, FileBag> entry : arriving.entrySet()) {
+      ((Tuple) rows.get(0)).set(entry.getKey(), entry.getValue());
+      inUse.add(entry.getValue());
+    }
+    arriving.clear();
+    return rows;
   }
 
   /** The first field of a request holds a class and the arguments of its constructor. */

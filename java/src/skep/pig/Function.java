@@ -4,11 +4,15 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import org.apache.pig.Accumulator;
 import org.apache.pig.EvalFunc;
 import org.apache.pig.FuncSpec;
+import org.apache.pig.TerminatingAccumulator;
 import org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.ProgressableReporter;
+import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.PigContext;
 import org.apache.pig.impl.logicalLayer.FrontendException;
@@ -25,15 +29,18 @@ import org.apache.pig.newplan.logical.visitor.TypeCheckingExpVisitor;
 import skep.Failure;
 
 /**
- * An EvalFunc. Pig's own type checker chooses among its overloads and asks for its schema. Algebraic
- * functions and accumulators are called with whole bags, through the exec that they all have.
+ * An EvalFunc. Pig's own type checker chooses among its overloads and asks for its schema. A bag
+ * comes whole, through the exec that all functions have, but an accumulator is given a large one in blocks.
  */
 final class Function {
+  private static final int BATCH = 1024;
+
   private final Task task;
   private final UserFuncExpression call;
   private final LogicalSchema arguments = new LogicalSchema();
   private final Set<Enum<?>> warned = new HashSet<>();
   private EvalFunc<?> running;
+  private Iterator<Tuple> unsent;
 
   /** {@code given} is null where there are no arguments, or their number is unknown. */
   Function(Task task, FuncSpec spec, LogicalSchema given) throws IOException {
@@ -94,19 +101,63 @@ final class Function {
         });
   }
 
-  Tuple evaluate(Tuple rows) {
+  Tuple evaluate(Tuple rows) throws IOException {
+    List<Object> results = new ArrayList<>(rows.size());
+    for (Object row : rows.getAll()) {
+      results.add(Values.copy(exec((Tuple) row)));
+    }
+    return Bridge.tuple(results);
+  }
+
+  /** Whether there is a bag, whose tuples {@link #read} then gives. */
+  boolean evaluateToBag(Tuple row) {
+    DataBag bag = (DataBag) exec(row);
+    unsent = bag == null ? null : bag.iterator();
+    return bag != null;
+  }
+
+  Tuple read() throws IOException {
+    List<Object> tuples = new ArrayList<>();
+    while (tuples.size() < BATCH && unsent.hasNext()) {
+      tuples.add(Values.copy(unsent.next()));
+    }
+    return Bridge.tuple(tuples);
+  }
+
+  private Object exec(Tuple row) {
     if (running == null) {
       start();
     }
-    List<Object> results = new ArrayList<>(rows.size());
-    for (Object row : rows.getAll()) {
-      try {
-        results.add(Values.copy(running.exec((Tuple) row)));
-      } catch (IOException | RuntimeException thrown) {
-        throw new Failure(row.toString(), thrown);
+    int blocks = 0;
+    for (Object field : row.getAll()) {
+      blocks = Math.max(blocks, field instanceof FileBag ? ((FileBag) field).blocks() : 0);
+    }
+    try {
+      return blocks > 0 && running instanceof Accumulator ? accumulate(row, blocks) : running.exec(row);
+    } catch (IOException | RuntimeException thrown) {
+      throw new Failure(blocks > 0 ? "a bag that is too large to show" : row.toString(), thrown);
+    }
+  }
+
+  /** Only one bag can be cut into blocks, since a function may pair the tuples of several. */
+  private Object accumulate(Tuple row, int blocks) throws IOException {
+    if (row.getAll().stream().filter(field -> field instanceof DataBag).count() > 1) {
+      return running.exec(row);
+    }
+    Accumulator<?> accumulator = (Accumulator<?>) running;
+    for (int number = 0; number < blocks; number++) {
+      List<Object> fields = new ArrayList<>();
+      for (Object field : row.getAll()) {
+        fields.add(field instanceof FileBag ? ((FileBag) field).block(number) : field);
+      }
+      accumulator.accumulate(Bridge.tuple(fields));
+      if (running instanceof TerminatingAccumulator && ((TerminatingAccumulator<?>) running).isFinished()) {
+        break;
       }
     }
-    return Bridge.tuple(results);
+    Object result = accumulator.getValue();
+    accumulator.cleanup();
+    return result;
   }
 
   void finish() {

@@ -2,6 +2,7 @@ package skep.pig;
 
 import java.io.IOException;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.FileAlreadyExistsException;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobStatus;
 import org.apache.hadoop.mapreduce.OutputCommitter;
@@ -9,6 +10,7 @@ import org.apache.hadoop.mapreduce.OutputFormat;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.pig.FuncSpec;
+import org.apache.pig.OverwritableStoreFunc;
 import org.apache.pig.ResourceSchema;
 import org.apache.pig.StoreFuncInterface;
 import org.apache.pig.StoreMetadata;
@@ -35,14 +37,28 @@ final class Storer {
     this.location = storer.relToAbsPathForStoreLocation(location, new Path(folder));
   }
 
-  void open(LogicalSchema rows) throws IOException, InterruptedException {
+  /** Null if the location is free, true if the storer replaces what is there, and else why it cannot be written. */
+  Object check(LogicalSchema rows) throws IOException, InterruptedException {
     if (rows != null) {
       schema = new ResourceSchema(rows);
       storer.checkSchema(schema);
     }
     storer.setStoreLocation(location, job);
+    try {
+      storer.getOutputFormat().checkOutputSpecs(job);
+    } catch (IOException refusal) {
+      boolean replaces = overwrites() && refusal instanceof FileAlreadyExistsException;
+      return replaces ? Boolean.TRUE : String.valueOf(refusal.getMessage());
+    }
+    return null;
+  }
+
+  private boolean overwrites() {
+    return storer instanceof OverwritableStoreFunc && ((OverwritableStoreFunc) storer).shouldOverwrite();
+  }
+
+  void open() throws IOException, InterruptedException {
     OutputFormat<?, ?> format = storer.getOutputFormat();
-    format.checkOutputSpecs(job);
     context = task.start(job.getConfiguration());
     committer = format.getOutputCommitter(context);
     committer.setupJob(context);

@@ -32,7 +32,7 @@ final class Values {
     if (value instanceof Map) {
       Map<String, Object> map = new LinkedHashMap<>();
       for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
-        map.put(String.valueOf(entry.getKey()), copy(entry.getValue()));
+        map.put(java.util.Objects.toString(entry.getKey(), null), copy(entry.getValue()));
       }
       return map;
     }
