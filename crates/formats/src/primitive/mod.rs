@@ -64,9 +64,14 @@ pub fn decoder(ty: &Type, spelling: &Spelling) -> Result<Box<dyn FieldDecoder>> 
         Type::Double => column.numbers::<Float64Type>(PlainNumber::double, parse::double),
         Type::Decimal(precision, scale) => {
             let limit = 10_u128.pow(precision.into());
+            let parse = if spelling.version < HiveVersion::Four {
+                parse::unspaced_decimal
+            } else {
+                parse::decimal
+            };
             column.numbers::<Decimal128Type>(
                 move |data, span| PlainNumber::decimal(data, span, scale, limit),
-                move |text| parse::decimal(text, precision, scale),
+                move |text| parse(text, precision, scale),
             )
         }
         Type::String | Type::Varchar(_) | Type::Char(_) | Type::Binary => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use skep_base::Result;
 use skep_kernel::{Operand, map};
-use skep_values::calendar::{NANOS_PER_DAY, midnight};
+use skep_values::calendar::{Civil, NANOS_PER_DAY, day_of, hybrid, midnight, split_seconds};
 use skep_values::parse::OlderDates;
 use skep_values::{HiveVersion, Type, Value};
 
@@ -24,12 +24,14 @@ fn readers(call: &Call) -> Result<OlderDates> {
 fn reading(call: &Call) -> (usize, Read) {
     let is_three = call.environment.version == HiveVersion::Three;
     let date: Read = |dates, text| dates.argument_date(text).map(|days| midnight(days.into()));
+    let cast_date: Read = |dates, text| dates.cast_date(text).map(|days| midnight(days.into()));
     match call.name.as_str() {
         "hour" | "minute" | "second" => (1, OlderDates::argument_time),
         "date_format" => (1, OlderDates::argument_timestamp),
         "months_between" => (2, OlderDates::argument_timestamp),
         "add_months" if is_three => (1, OlderDates::argument_timestamp),
-        "datediff" if is_three => (2, OlderDates::argument_timestamp),
+        "datediff" if is_three => (2, cast_date),
+        "year" | "quarter" | "month" | "day" | "dayofmonth" if is_three => (1, cast_date),
         "datediff" => (2, date),
         _ => (1, date),
     }
@@ -58,19 +60,42 @@ pub(super) fn of_patterns(call: &Call) -> Result<Scalar> {
         });
     }
     match (call.name.as_str(), call.ty(0)) {
+        ("date_format", _) if call.environment.version < HiveVersion::Three => formatted(&call),
         ("date_format", _) => of_dates(&call),
         ("from_unixtime", _) => call.todays_scalar(),
         (_, Type::Date | Type::Timestamp) if call.environment.version < HiveVersion::Three => {
             let (zone, mut args) = (call.zone()?, call.types());
             args[0] = Type::Timestamp;
             Ok(Scalar::new(args, Type::BigInt, move |args, rows| {
-                let seconds =
-                    |local| skep_values::calendar::split_seconds(zone.legacy_instant(local)).0;
+                let seconds = |local| split_seconds(zone.legacy_instant(local)).0;
                 Ok(map::one(&args[0], rows, seconds))
             }))
         }
         _ => adapted(call.types(), call.clone(), |_, _, _| Ok(None)),
     }
+}
+
+/// Today's `date_format` finds a time's instant by the rules of `java.time`, so it is given the time that leads there.
+fn formatted(call: &Call) -> Result<Scalar> {
+    let (dates, zone, is_text) = (readers(call)?, call.zone()?, call.ty(0).is_text());
+    let inner =
+        retyped(call, |index| if index == 0 { Type::Timestamp } else { call.ty(index).clone() });
+    call.todays_scalar()?;
+    let mut given = inner.types();
+    given[0] = if is_text { Type::String } else { Type::Timestamp };
+    adapted(given, inner, move |index, arg, rows| {
+        let time = |row| {
+            let local = if is_text {
+                dates.argument_timestamp(arg.bytes().at(row))?
+            } else {
+                arg.numbers().at(row)
+            };
+            let days = day_of(local);
+            let counted = local + midnight(hybrid::days(Civil::of_days(days)) - days);
+            Some(zone.to_local(zone.legacy_instant(counted)))
+        };
+        Ok((index == 0).then(|| map::rows(slice::from_ref(arg), rows, time)))
+    })
 }
 
 /// Today's `+` or `-`, on the instants that its times stand for.

@@ -3,7 +3,9 @@
 mod dates;
 
 use arrow::array::ArrayRef;
-use skep_base::Result;
+use arrow::compute::is_not_null;
+use arrow::compute::kernels::zip::zip;
+use skep_base::{Error, Result};
 use skep_kernel::{Operand, relabel};
 use skep_values::HiveVersion::{Four, Three, Two};
 use skep_values::{Change, Type, cast};
@@ -69,11 +71,10 @@ static RULES: &[Rule] = &[
         applies: |call| {
             call.args.len() == 2
                 && call.args.iter().any(|arg| matches!(arg.ty, Type::Date | Type::Timestamp))
-                && call.args.iter().all(|arg| {
-                    matches!(arg.ty, Type::Date | Type::Timestamp | Type::IntervalDayTime)
-                })
+                && call.args.iter().all(|arg| arg.ty.is_datetime() || arg.ty.is_interval())
         },
-        change: Three.changed("an interval of days or less counts the hour by which clocks change"),
+        change: Three
+            .changed("the arithmetic of timestamps counts the hour by which clocks change"),
         bind: dates::of_instants,
     },
     Rule {
@@ -86,6 +87,20 @@ static RULES: &[Rule] = &[
         },
         change: Two.changed("a float beside a decimal gives a double"),
         bind: |call| retyped(call, |_| Type::Double).todays_scalar(),
+    },
+    Rule {
+        names: &["greatest", "least"],
+        applies: |_| true,
+        change: Two.changed("NULL arguments are passed over"),
+        bind: without_nulls,
+    },
+    Rule {
+        names: &["length", "rlike", "regexp"],
+        applies: |call| {
+            call.args.first().is_some_and(|arg| arg.ty.is_numeric() || arg.ty.is_datetime())
+        },
+        change: Two.changed("a number or date is taken as text, where later versions refuse it"),
+        bind: |call| retyped(call, |_| Type::String).todays_scalar(),
     },
     Rule {
         names: &["concat"],
@@ -155,6 +170,22 @@ fn with_result(mut scalar: Scalar, to: Type, options: cast::CastOptions) -> Scal
         cast::cast(&relabel(kernel(args, rows)?, &from), &from, &to, &options)
     };
     Scalar { kernel: Box::new(kernel), ..scalar }
+}
+
+/// Another of the row's arguments stands in for each NULL, which changes neither the greatest nor the least.
+fn without_nulls(call: &Call) -> Result<Scalar> {
+    let mut todays = call.todays_scalar()?;
+    Ok(Scalar::new(todays.args.clone(), todays.returns.clone(), move |args, rows| {
+        let or = |first: ArrayRef, second: &ArrayRef| {
+            is_not_null(&first)
+                .and_then(|present| zip(&present, &first, second))
+                .map_err(Error::internal)
+        };
+        let columns: Vec<_> = args.iter().map(|arg| arg.column(rows)).collect();
+        let any = columns[1..].iter().try_fold(columns[0].clone(), or)?;
+        let filled = columns.into_iter().map(|column| or(column, &any).map(Operand::Column));
+        (todays.kernel)(&filled.collect::<Result<Vec<_>>>()?, rows)
+    }))
 }
 
 fn lower_case_booleans(call: &Call) -> Result<Scalar> {

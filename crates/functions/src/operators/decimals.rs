@@ -13,7 +13,7 @@ use crate::{Arg, Call};
 const LEAST_SCALE: u8 = 6;
 
 pub(super) fn binary(call: &Call, operator: Operator) -> Scalar {
-    let (left, right) = (shape(&call.args[0]), shape(&call.args[1]));
+    let [left, right] = [0, 1].map(|index| shape(&call.args[index], call.environment.version));
     let (whole, wanted_scale) = exact_shape(operator, left, right);
     let is_exact = whole + wanted_scale <= MAX_DIGITS;
     let is_first = call.environment.version == HiveVersion::One;
@@ -67,9 +67,13 @@ pub(super) fn binary(call: &Call, operator: Operator) -> Scalar {
     Scalar::new(args, Type::Decimal(precision, scale), move |args, rows| Ok(kernel(args, rows)))
 }
 
-/// A constant integer counts with the digits that it has, whatever its type.
-fn shape(arg: &Arg) -> (u8, u8) {
+/// A constant integer counts with the digits that it has, whatever its type. Before Hive 4 so did a decimal.
+fn shape(arg: &Arg, version: HiveVersion) -> (u8, u8) {
     match arg.constant {
+        Some(Value::Wide(digits)) if version < HiveVersion::Four => {
+            let (digits, scale) = decimal::normalize(digits, decimal::shape(&arg.ty).1);
+            (decimal::digit_count(digits).max(scale).max(1), scale)
+        }
         Some(Value::Int(value)) => (decimal::digit_count(value.into()).max(1), 0),
         _ => decimal::shape(&arg.ty),
     }

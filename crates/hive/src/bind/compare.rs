@@ -3,7 +3,7 @@
 use skep_base::{Error, Result};
 use skep_engine::plan::{Comparison, Expr};
 use skep_hiveql::ast::{self, ExprKind};
-use skep_values::{Type, Value, coerce, literal};
+use skep_values::{HiveVersion, Type, Value, coerce, literal};
 
 use super::convert::constant_of;
 use super::{Binder, versions};
@@ -24,8 +24,22 @@ pub fn comparison(name: &str) -> Option<Comparison> {
 impl Binder<'_> {
     pub(super) fn compare(&self, operator: Comparison, left: Expr, right: Expr) -> Result<Expr> {
         self.check_comparison(operator, &left.ty(), &right.ty())?;
+        let is_never = self.is_never_equal(&left, &right) || self.is_never_equal(&right, &left);
+        if operator == Comparison::Equal && is_never && self.is_before(versions::NEVER_EQUAL) {
+            return Ok(Expr::boolean(false));
+        }
         let (left, right) = self.comparable(left, right)?;
         self.fold(left.compare(operator, right))
+    }
+
+    /// Whether an older Hive finds no number in a text that is compared with a bare integer column.
+    fn is_never_equal(&self, column: &Expr, constant: &Expr) -> bool {
+        let text = constant_of(constant).and_then(Value::as_bytes).map(String::from_utf8_lossy);
+        matches!(column, Expr::Column(column) if column.ty.is_integer())
+            && text.is_some_and(|text| match self.environment.version {
+                HiveVersion::One => text.parse::<i64>().is_err(),
+                _ => text.parse::<f64>().is_err(),
+            })
     }
 
     pub(super) fn comparable(&self, left: Expr, right: Expr) -> Result<(Expr, Expr)> {
@@ -50,6 +64,11 @@ impl Binder<'_> {
             None if counts(left) && counts(right) => Ok(Type::Double),
             None => Err(Error::semantic(format!("{left} cannot be compared with {right}"))),
         }
+    }
+
+    fn comparison_type_of(&self, types: impl Iterator<Item = Type>) -> Result<Type> {
+        let mut types = types.filter(|ty| *ty != Type::Void);
+        types.try_fold(Type::Void, |so_far, next| self.comparison_type(&so_far, &next))
     }
 
     /// Hive's vectorised comparisons count a timestamp's seconds in UTC, as its cast to DECIMAL does.
@@ -119,10 +138,7 @@ impl Binder<'_> {
 
     /// All three operands get one type, unlike those of two comparisons.
     pub(super) fn between(&self, operands: [Expr; 3]) -> Result<Expr> {
-        let ty = operands.iter().rev().try_fold(Type::Void, |so_far, next| match next.ty() {
-            Type::Void => Ok(so_far),
-            next => self.comparison_type(&so_far, &next),
-        })?;
+        let ty = self.comparison_type_of(operands.iter().rev().map(Expr::ty))?;
         let [value, low, high] = operands.map(|operand| self.as_operand(operand, &ty));
         let value = value?;
         let above = self.compare(Comparison::GreaterOrEqual, value.clone(), low?)?;
@@ -145,12 +161,13 @@ impl Binder<'_> {
         let types = || list.iter().chain([&value]).map(Expr::ty);
         let is_mixed =
             types().any(|ty| ty.is_text()) && types().any(|ty| ty.is_numeric() || ty.is_datetime());
-        if is_mixed && self.is_before(versions::ONE_TYPE_LISTS) {
-            value = self.cast(value, &Type::String)?;
-            list = list
-                .into_iter()
-                .map(|item| self.cast(item, &Type::String))
-                .collect::<Result<_>>()?;
+        if is_mixed && self.is_before(versions::ONE_COMPARISON) {
+            let ty = match self.is_before(versions::ONE_TYPE_LISTS) {
+                true => Type::String,
+                false => self.comparison_type_of(types())?,
+            };
+            value = self.cast(value, &ty)?;
+            list = list.into_iter().map(|item| self.cast(item, &ty)).collect::<Result<_>>()?;
         }
         let mut sets: Vec<(Expr, Vec<Value>)> = Vec::new();
         let mut terms = Vec::new();

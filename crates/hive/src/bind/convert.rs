@@ -28,12 +28,10 @@ impl Binder<'_> {
     pub(super) fn unify(&self, exprs: Vec<Expr>, what: &str) -> Result<Vec<Expr>> {
         // Beside a decimal, a constant integer counts with the digits that it has.
         let has_decimal = exprs.iter().any(|expr| matches!(expr.ty(), Type::Decimal(..)));
-        let has_fraction = exprs.iter().any(|expr| matches!(expr.ty(), Type::Float | Type::Double));
-        let all_decimal =
-            has_decimal && has_fraction && self.is_before(versions::DECIMAL_OVER_DOUBLE);
+        let has_float = exprs.iter().any(|expr| expr.ty() == Type::Float);
+        let widens = has_decimal && has_float && self.is_before(versions::FLOAT_AND_DECIMAL);
         let type_of = |expr: &Expr| match expr {
-            _ if all_decimal && expr.ty() == Type::Float => Type::Decimal(7, 7),
-            _ if all_decimal && expr.ty() == Type::Double => Type::Decimal(15, 15),
+            _ if widens && expr.ty() == Type::Float => Type::Double,
             Expr::Literal(Value::Int(whole), ty) if has_decimal && ty.is_integer() => {
                 Type::Decimal(decimal::digit_count((*whole).into()).max(1), 0)
             }

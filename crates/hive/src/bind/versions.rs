@@ -14,7 +14,7 @@ pub const DOUBLE_LITERALS: Change = Two.changed("a number with a point is a doub
 const SHORT_DECIMALS: Change = Two.changed("a decimal is printed with no zeros at its end");
 pub const WIDE_DECIMALS: Change =
     Two.changed("a decimal of over 38 digits keeps its scale, and so overflows sooner");
-pub const DECIMAL_OVER_DOUBLE: Change = Two.changed("a double beside a decimal becomes a decimal");
+pub const FLOAT_AND_DECIMAL: Change = Two.changed("a float beside a decimal gives a double");
 pub const TIMES_AS_TEXT: Change =
     Two.changed("a date or timestamp is compared with another type as text");
 pub const GROUPING_BITS: Change = Two
@@ -26,7 +26,10 @@ pub const FIRST_HASH: Change = Three.changed("rows go to buckets and reducers by
 pub const SORTED_SUBQUERY: Change = Three.changed("the ORDER BY of a subquery or view is kept");
 pub const NULLS_LOW: Change = Four.changed("NULL sorts before every value");
 pub const ONE_TYPE_LISTS: Change =
-    Four.changed("text and numbers in one IN list are all compared as text");
+    Three.changed("IN compares all its values as text if one of them is text");
+pub const ONE_COMPARISON: Change = Four.changed("IN compares all its values in one type");
+pub const NEVER_EQUAL: Change =
+    Four.changed("an integer column = text that is no number is false, even for NULL");
 pub const CASE_COMPARES: Change =
     Four.changed("CASE x WHEN compares as = does, with no cast to the type of x");
 

@@ -44,15 +44,21 @@ pub fn table(session: &Session, target: &TableOrPartition, detail: Detail) -> Re
     let mut report = Report::new(HEADINGS);
     // Hive pads the name before it adds the sign.
     let heading = ["# col_name            ", "data_type", "comment"];
-    if detail == Detail::Formatted {
+    let head = |report: &mut Report| {
         report.row(&heading);
+        if session.settings.version() < skep_values::HiveVersion::Three {
+            report.line("\t \t ".to_owned());
+        }
+    };
+    if detail == Detail::Formatted {
+        head(&mut report);
         columns(&mut report, &table.columns);
     } else {
         columns(&mut report, table.all_columns());
     }
     if table.is_partitioned() && session.settings.flag("hive.display.partition.cols.separately") {
         report.section("Partition Information");
-        report.row(&heading);
+        head(&mut report);
         columns(&mut report, &table.partition_keys);
     } else if detail == Detail::Formatted {
         columns(&mut report, &table.partition_keys);

@@ -29,6 +29,15 @@ fn rule(from: &Type, to: &Type) -> Option<(Change, Convert)> {
             Three.changed("a number with spaces around it is NULL as an integer"),
             unspaced_integers,
         ),
+        (_, Type::Decimal(..)) if from.is_text() => (
+            Two.changed("a number with spaces around it is NULL as a decimal"),
+            |texts, _, to, _| {
+                let (precision, scale) = decimal::shape(to);
+                parsed::<Decimal128Type>(texts.as_binary_view(), to, |it| {
+                    parse::unspaced_decimal(it, precision, scale)
+                })
+            },
+        ),
         (Type::Decimal(..), _) if to.is_text() => {
             (Four.changed("a decimal as text has no zeros at its end"), |decimals, from, to, _| {
                 let (digits, scale) =

@@ -16,6 +16,11 @@ pub use number::{cast_integer, decimal, double, exact_decimal, float, integer};
 
 pub use older::OlderDates;
 
+/// As older versions of Hive read a decimal.
+pub fn unspaced_decimal(text: &[u8], precision: u8, scale: u8) -> Option<i128> {
+    decimal(text, precision, scale).filter(|_| crate::text::trim(text).len() == text.len())
+}
+
 /// `true` or `false`, in any case.
 #[inline]
 pub fn boolean(text: &[u8]) -> Option<bool> {

@@ -11,7 +11,7 @@ use crate::{HiveVersion, Zone, text};
 const SHORTEST_FIELD: usize = 8;
 
 pub struct OlderDates {
-    is_lenient_formatter: bool,
+    version: HiveVersion,
     zone: Zone,
     utc: Zone,
     /// A date, a date with a time, and a time.
@@ -23,11 +23,15 @@ impl OlderDates {
     pub fn of(version: HiveVersion, zone: &Zone) -> Option<Self> {
         let pattern = |text| Pattern::new(text, Dialect::Simple).expect("the pattern is valid");
         (version < HiveVersion::Four).then(|| Self {
-            is_lenient_formatter: version == HiveVersion::Three,
+            version,
             zone: zone.clone(),
             utc: Zone::utc(),
             patterns: ["yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss", "HH:mm:ss"].map(pattern),
         })
+    }
+
+    fn is_lenient_formatter(&self) -> bool {
+        self.version == HiveVersion::Three
     }
 
     pub fn field_date(&self, text: &[u8]) -> Option<i32> {
@@ -39,25 +43,26 @@ impl OlderDates {
     }
 
     pub fn cast_date(&self, text: &[u8]) -> Option<i32> {
-        self.date(text::trim(text))
-            .or_else(|| Some(calendar::day_of(self.cast_timestamp(text)?) as i32))
+        let timestamp = || self.cast_timestamp(text).filter(|_| self.version > HiveVersion::One);
+        self.date(text::trim(text)).or_else(|| Some(calendar::day_of(timestamp()?) as i32))
     }
 
     pub fn cast_timestamp(&self, text: &[u8]) -> Option<i128> {
         let text = text::trim(text);
         let date = || self.date(text).map(|days| self.existing(midnight(days.into())));
-        if self.is_lenient_formatter {
+        if self.is_lenient_formatter() {
             let text = nine_places(text);
             let with_zone = || zoned(&text).and_then(|(local, zone)| zone.and(Some(local)));
             return self.timestamp(&text).or_else(with_zone).or_else(date);
         }
         let end = text.iter().position(|byte| *byte == b'.').map_or(usize::MAX, |point| point + 10);
+        let date = || date().filter(|_| self.version > HiveVersion::One);
         self.timestamp(&text[..end.min(text.len())]).or_else(date)
     }
 
     /// As `year`, `date_add` and their kin read their argument.
     pub fn argument_date(&self, text: &[u8]) -> Option<i32> {
-        if self.is_lenient_formatter {
+        if self.is_lenient_formatter() {
             return self.date(text);
         }
         Some(calendar::day_of(self.by_pattern(0, text)?) as i32)
@@ -70,7 +75,7 @@ impl OlderDates {
 
     /// As `hour`, `minute` and `second` read theirs.
     pub fn argument_time(&self, text: &[u8]) -> Option<i128> {
-        if self.is_lenient_formatter {
+        if self.is_lenient_formatter() {
             return self.cast_timestamp(text);
         }
         self.by_pattern(1, text).or_else(|| self.by_pattern(2, text)).map(|it| self.existing(it))
@@ -83,14 +88,14 @@ impl OlderDates {
     }
 
     fn date(&self, text: &[u8]) -> Option<i32> {
-        let mut cursor = Cursor(if self.is_lenient_formatter { text::trim(text) } else { text });
+        let mut cursor = Cursor(if self.is_lenient_formatter() { text::trim(text) } else { text });
         let days = self.days(&mut cursor)?;
-        let has_ended = cursor.is_done() || (self.is_lenient_formatter && cursor.eat(b' '));
+        let has_ended = cursor.is_done() || (self.is_lenient_formatter() && cursor.eat(b' '));
         days.try_into().ok().filter(|_| has_ended)
     }
 
     fn timestamp(&self, text: &[u8]) -> Option<i128> {
-        if self.is_lenient_formatter && text.contains(&b'T') {
+        if self.is_lenient_formatter() && text.contains(&b'T') {
             return iso_timestamp(text);
         }
         let mut cursor = Cursor(text);
@@ -99,7 +104,7 @@ impl OlderDates {
         for mark in *b" ::" {
             cursor.expect(mark)?;
             seconds =
-                seconds * 60 + cursor.number(1, if self.is_lenient_formatter { 2 } else { 9 })?;
+                seconds * 60 + cursor.number(1, if self.is_lenient_formatter() { 2 } else { 9 })?;
         }
         let nano = if cursor.eat(b'.') { cursor.nanos()? } else { 0 };
         cursor
@@ -109,10 +114,10 @@ impl OlderDates {
 
     fn days(&self, cursor: &mut Cursor) -> Option<i64> {
         let year =
-            if self.is_lenient_formatter { cursor.number(1, 9) } else { cursor.number(4, 4) }?;
+            if self.is_lenient_formatter() { cursor.number(1, 9) } else { cursor.number(4, 4) }?;
         let mut field = || cursor.expect(b'-').and_then(|()| cursor.number(1, 2));
         let (month, day) = (field()?, field()?);
-        Some(as_printed(if self.is_lenient_formatter {
+        Some(as_printed(if self.is_lenient_formatter() {
             Civil::of_days(Civil { year, month: 1, day: 1 }.plus_months(month - 1).days() + day - 1)
         } else if (1..=12).contains(&month) && (1..=31).contains(&day) {
             hybrid::civil(hybrid::days(Civil { year, month: month as u32, day: day as u32 }))
@@ -123,7 +128,7 @@ impl OlderDates {
 
     /// A timestamp of Hive 1 or 2 is an instant, so a time that the clocks skip becomes a later one.
     fn existing(&self, local: i128) -> i128 {
-        if self.is_lenient_formatter {
+        if self.is_lenient_formatter() {
             return local;
         }
         self.zone.legacy_local(self.zone.legacy_instant(local))
