@@ -28,7 +28,7 @@ pub(crate) const STACK_BYTES: usize = 256 << 20;
 const FILE_INPUT_BYTES: u64 = 64 << 20;
 
 pub struct Engine {
-    context: Context,
+    pub(crate) context: Context,
     limits: Option<Limits>,
     started: OnceLock<Result<Started>>,
 }

@@ -17,6 +17,7 @@ mod rewrite;
 mod rows;
 mod scan;
 mod sink;
+mod shipment;
 mod write;
 
 pub use engine::{Engine, Feed};
@@ -24,4 +25,5 @@ pub use eval::{Evaluator, Program, constant};
 pub use progress::{Progress, Reading};
 pub use resources::Limits;
 pub use sink::RowSink;
+pub use shipment::Shipment;
 pub use write::Written;

@@ -8,7 +8,7 @@ mod resources;
 mod script;
 
 pub use program::{INTERPRETER_SETTINGS, Program};
-pub use resources::{ResourceKind, Resources, has_class};
+pub use resources::{ResourceKind, Resources, has_class, mentions_package, private_folder};
 pub use script::{Pipe, PipeFormat, Script};
 
 use std::fmt::Display;

@@ -99,7 +99,7 @@ impl Resources {
     }
 }
 
-pub(crate) fn private_folder(prefix: &str) -> Result<TempDir> {
+pub fn private_folder(prefix: &str) -> Result<TempDir> {
     let made = tempfile::Builder::new()
         .prefix(prefix)
         .permissions(Permissions::from_mode(0o700))
@@ -113,6 +113,24 @@ pub fn has_class(jar: &Path, class: &str) -> bool {
     let archive =
         File::open(jar).ok().and_then(|file| zip::ZipArchive::new(io::BufReader::new(file)).ok());
     archive.is_some_and(|archive| archive.index_for_name(&entry).is_some())
+}
+
+/// Whether some class of the jar refers to a class of `package`, or of a package under it.
+pub fn mentions_package(jar: &Path, package: &str) -> bool {
+    let finder = memchr::memmem::Finder::new(&package.replace('.', "/")).into_owned();
+    let search = || -> io::Result<bool> {
+        let mut archive = zip::ZipArchive::new(io::BufReader::new(File::open(jar)?))?;
+        let mut bytes = Vec::new();
+        for index in 0..archive.len() {
+            bytes.clear();
+            io::copy(&mut archive.by_index(index)?, &mut bytes)?;
+            if finder.find(&bytes).is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    };
+    search().unwrap_or(false)
 }
 
 fn erase(path: &Path) -> io::Result<()> {

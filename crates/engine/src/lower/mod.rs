@@ -1,5 +1,6 @@
 //! Chooses the operators for a rewritten plan.
 
+mod fetch;
 mod flow;
 mod join;
 mod origins;
@@ -203,6 +204,9 @@ impl Lowering<'_> {
     }
 
     fn scan(&self, scan: &Scan, demand: Demand) -> Outcome<Flow> {
+        if let Some(source) = &scan.source {
+            return self.fetch(scan, &**source, demand);
+        }
         let given = scan.columns.iter().chain(&scan.keys).map(|(column, _)| column);
         let given: Vec<Column> =
             given.chain(&scan.facts.name).chain(&scan.facts.offset).cloned().collect();

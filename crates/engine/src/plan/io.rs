@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use skep_formats::Format;
+use skep_formats::{Format, Source};
 use skep_kernel::Recipe;
 use skep_values::{Field, Value};
 
@@ -23,6 +23,24 @@ pub struct Scan {
     pub parts: Vec<ScanPart>,
     /// Terms that all rows given pass. A part whose keys fail one is never listed.
     pub filters: Vec<Expr>,
+    /// A store that has no files. Such a scan has no parts, keys or facts.
+    pub source: Option<Recipe<dyn Source>>,
+}
+
+impl Scan {
+    /// Gives every field, each in a new column.
+    pub fn of_source(name: String, fields: Vec<Field>, source: Recipe<dyn Source>) -> Scan {
+        Scan {
+            name,
+            columns: fields.iter().map(|field| Column::new(field.ty.clone())).zip(0..).collect(),
+            fields,
+            keys: Vec::new(),
+            facts: FileFacts::default(),
+            parts: Vec::new(),
+            filters: Vec::new(),
+            source: Some(source),
+        }
+    }
 }
 
 /// Columns that tell where a row was read.

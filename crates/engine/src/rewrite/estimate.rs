@@ -4,6 +4,8 @@
 use arrow::array::ArrayRef;
 use foldhash::{HashMap, HashSet};
 
+use skep_base::{Context, Result};
+use skep_formats::Source;
 use skep_kernel::Purity;
 
 use super::{ids, matched_sides, reads_only};
@@ -78,6 +80,11 @@ fn row_filters(scan: &Scan) -> impl Iterator<Item = &Expr> {
 pub fn of_files(scan: &Scan, splits: &Splits) -> Size {
     Size::exactly(splits.estimated_rows() as f64)
         .filtered(row_filters(scan).map(selectivity).product())
+}
+
+pub fn of_source(scan: &Scan, source: &dyn Source, context: &Context) -> Result<Size> {
+    let rows = source.estimated_rows(context)? as f64;
+    Ok(Size::exactly(rows).filtered(row_filters(scan).map(selectivity).product()))
 }
 
 /// Reads a sample if it can, which takes about a millisecond.

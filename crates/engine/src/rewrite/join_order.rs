@@ -55,6 +55,9 @@ impl Rewriter<'_> {
     fn size(&self, plan: &mut Plan) -> Result<Size> {
         match plan {
             Plan::Scan(scan) => {
+                if let Some(source) = &scan.source {
+                    return estimate::of_source(scan, &**source, self.context);
+                }
                 let splits = crate::scan::Splits::plan(scan, &[], self.context)?;
                 Ok(estimate::of_scan(scan, &splits))
             }

@@ -70,6 +70,7 @@ fn is_copied(mut plan: &mut Plan, has_several_outputs: bool) -> bool {
         }
         has_calls |= plan.exprs_mut().iter().any(|expr| expr.has_calls());
         match plan {
+            Plan::Scan(scan) if scan.source.is_some() => return false,
             Plan::Scan(scan) if has_several_outputs => return !has_calls || !scan.keys.is_empty(),
             Plan::Scan(scan) => return scan.parts.iter().all(|part| part.format.can_sample()),
             Plan::Values { .. } => return true,

@@ -15,6 +15,7 @@ use skep_kernel::Purity;
 use skep_values::Type;
 
 use self::coalesce::Coalesced;
+pub use self::condition::implied;
 use self::listing::{ASSUMED_COMPRESSION, Piece};
 use self::piece::PieceReader;
 pub use self::sieve::Origin;

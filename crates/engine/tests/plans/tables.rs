@@ -79,6 +79,7 @@ impl Maker {
             facts: Default::default(),
             parts,
             filters: Vec::new(),
+            source: None,
         };
         Relation { plan: Plan::Scan(scan), columns, rows, order: Order::Kept }
     }

@@ -8,6 +8,7 @@ use skep_values::Type;
 
 use super::{avro, constraints, defaults, folders, layout, require, statistics, validate};
 use crate::bind::{self, Relation};
+use crate::tables::outside;
 use crate::{Session, write};
 
 pub fn table(session: &mut Session, create: &CreateTable) -> Result<()> {
@@ -35,6 +36,11 @@ pub fn table(session: &mut Session, create: &CreateTable) -> Result<()> {
     validate::settle(session, &mut table)?;
     constraints::add(session, &mut table, &create.constraints)?;
     table.location = folders::new_location(session, &table, create.layout.location.as_deref())?;
+    if outside::is_outside(&table) {
+        outside::create(session, &mut table)?;
+        register(session, table.clone(), create.if_not_exists)?;
+        return rows.map_or(Ok(()), |rows| write::append(session, table, rows));
+    }
     match rows {
         Some(rows) => {
             // What is in a folder that the statement chose is not left over from a table, and not ours to replace.

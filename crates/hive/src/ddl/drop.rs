@@ -75,7 +75,8 @@ pub fn remove(session: &Session, mut table: Table, purge: bool) -> Result<()> {
         constraints::follow_parent(session, &table, None)
     })?;
     let disposal = folders::disposal(&table, purge);
-    doomed.iter().try_for_each(|folder| session.storage.remove(folder, disposal).map(|_| ()))
+    doomed.iter().try_for_each(|folder| session.storage.remove(folder, disposal).map(|_| ()))?;
+    crate::tables::outside::delete_rows(session, &table)
 }
 
 /// The folders that go with a table: its own, and those of partitions that lie outside it.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use skep_base::{Error, Result};
 use skep_catalog::{FileFormat, Storage, Table, property};
 use skep_columnar::{Avro, Orc, Parquet};
+use skep_connectors::Dump;
 use skep_formats::text::RowSyntax;
 use skep_formats::{
     ALLOW_DELIMITERS_SETTING, Codec, FeatureFiles, Format, Listing, Properties, RcFile,
@@ -85,6 +86,10 @@ const CONTAINERS: &[Container] = &[
         make: parquet,
     },
     Container { classes: &["AvroContainerInputFormat", "AvroContainerOutputFormat"], make: avro },
+    Container {
+        classes: &["BSONFileInputFormat", "HiveBSONFileOutputFormat"],
+        make: |request| Ok(Arc::new(Dump::of_table(&request.properties)?)),
+    },
 ];
 
 /// The format of a table's files, or of a partition's if `storage` is the partition's.

@@ -2,6 +2,7 @@
 
 mod evolution;
 pub(crate) mod format;
+pub(crate) mod outside;
 pub(crate) mod partition;
 mod sample;
 mod scan;

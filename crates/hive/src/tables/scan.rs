@@ -42,7 +42,9 @@ struct Group {
 pub fn scan(session: &Session, table: &Table, options: &ScanOptions) -> Result<Relation> {
     let mut table = seen_table(&begin_read(session, table)?);
     table.properties.extend(options.properties.clone());
-    if table.is_partitioned() {
+    if super::outside::is_outside(&table) {
+        super::outside::scan(session, &table, options)
+    } else if table.is_partitioned() {
         relation(session, &table, partition_groups(session, &table, options.sample)?, options)
     } else {
         one_folder(session, &table, skep_storage::resolve(&table.location)?, options)
@@ -211,6 +213,7 @@ fn read_group(
         fields: group.fields,
         parts: group.parts,
         filters: Vec::new(),
+        source: None,
     };
     let (mut columns, mut converted) = (Vec::new(), Vec::new());
     for (position, wanted) in table.columns.iter().enumerate() {

@@ -53,6 +53,9 @@ fn maker(class: &str) -> Option<Make> {
         "ColumnarSerDe" | "LazyBinaryColumnarSerDe" => {
             |_, _| Err(Error::semantic("A columnar SerDe needs STORED AS RCFILE"))
         }
+        "BSONSerDe" => |_, _| {
+            Err(Error::semantic("BSONSerDe needs BSONFileInputFormat and HiveBSONFileOutputFormat"))
+        },
         _ => return None,
     })
 }

@@ -9,7 +9,7 @@ pub mod transform;
 use crate::Session;
 
 /// The settings that a task would find in its job's configuration.
-fn job_settings(session: &Session) -> Vec<(String, String)> {
+pub(crate) fn job_settings(session: &Session) -> Vec<(String, String)> {
     let settings = &session.settings;
     settings
         .names(false)

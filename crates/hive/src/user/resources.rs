@@ -64,7 +64,8 @@ pub fn add(session: &Session, kind: ResourceKind, written: &str) -> Result<()> {
         }
         Err(_)
             if kind == ResourceKind::Jar
-                && BUILT_IN_JARS.iter().any(|name| pattern.contains(name)) =>
+                && (BUILT_IN_JARS.iter().any(|name| pattern.contains(name))
+ || skep_connectors::replaces_jar(pattern)) =>
         {
             let note = format!(
                 "Warning: {} was not found. skep goes on with its own versions of its classes.",

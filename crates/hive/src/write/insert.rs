@@ -8,12 +8,13 @@ use skep_engine::plan::Expr;
 use skep_hiveql::ast;
 use skep_storage::Turn;
 
-use super::columns;
 use super::commit::commit;
 use super::rows::{self, Job};
 use super::target::{Target, has_files};
+use super::{columns, outside};
 use crate::Session;
 use crate::bind::{self, Relation};
+use crate::tables::outside::is_outside;
 
 enum Destination<'a> {
     Table { target: Box<Target>, columns: &'a [ast::Ident], if_not_exists: bool },
@@ -28,13 +29,22 @@ pub fn insert(session: &mut Session, statement: &ast::Insert) -> Result<()> {
         .storage
         .take_turns(&destinations.iter().map(Destination::turn).collect::<Vec<_>>())?;
     let sources = sources(session, statement, &destinations)?;
-    let mut jobs = Vec::new();
+    let (mut jobs, mut shipments) = (Vec::new(), Vec::new());
     for ((destination, source), branch) in
         destinations.into_iter().zip(sources).zip(&statement.branches)
     {
-        jobs.extend(destination.job(session, source).map_err(|error| error.at(branch.span))?);
+        let placed = |error: Error| error.at(branch.span);
+        match destination {
+            Destination::Table { target, columns, .. } if is_outside(&target.table) => {
+                shipments.push(outside::pack(session, &target, columns, source).map_err(placed)?)
+            }
+            _ => jobs.extend(destination.job(session, source).map_err(placed)?),
+        }
     }
-    commit(session, rows::run(session, jobs)?, || Ok(()))
+    let changes = rows::run(session, jobs)?;
+    // What is sent cannot be taken back, so it goes once every query has succeeded.
+    shipments.into_iter().try_for_each(|shipment| shipment.send().map(drop))?;
+    commit(session, changes, || Ok(()))
 }
 
 /// The query of each branch, once it is known to fit its destination. Nothing is written.
@@ -113,6 +123,9 @@ pub fn into_new_table(session: &mut Session, table: Table, source: Relation) -> 
 /// Adds rows that have all the table's columns, the partition keys last.
 pub fn append(session: &Session, table: Table, source: Relation) -> Result<()> {
     let target = Target::whole(table, false)?;
+    if is_outside(&target.table) {
+        return outside::pack(session, &target, &[], source)?.send().map(drop);
+    }
     let _turn = session.storage.take_turns(&[target.turn()])?;
     commit(
         session,

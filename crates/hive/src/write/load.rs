@@ -19,6 +19,9 @@ use crate::{Session, tables};
 pub fn load(session: &mut Session, statement: &ast::Load) -> Result<()> {
     let session = &*session;
     let mut target = Target::named(session, &statement.target, statement.overwrite)?;
+    if tables::outside::is_outside(&target.table) {
+        return Err(Error::semantic("A non-native table cannot be used as target for LOAD"));
+    }
     let _turn = session.storage.take_turns(&[target.turn()])?;
     target.refresh(session)?;
     if target.table.storage.skew.as_ref().is_some_and(|skew| skew.as_directories) {

@@ -13,6 +13,7 @@ mod dfs;
 mod export;
 mod insert;
 mod load;
+mod outside;
 mod rows;
 pub(crate) mod statistics;
 mod target;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use skep_base::{Error, Result, did_you_mean};
-use skep_catalog::{Column, Partition, Storage, Table, TableKind, property};
+use skep_catalog::{Column, Partition, Storage, Table, TableKind};
 use skep_hiveql::ast;
 use skep_storage::{Disposal, Turn};
 
@@ -28,11 +28,6 @@ pub(super) struct Target {
 
 impl Target {
     pub fn whole(table: Table, overwrite: bool) -> Result<Self> {
-        if let Some(handler) = table.property(property::STORAGE_HANDLER) {
-            return Err(Error::unsupported(format!(
-                "writing through the storage handler {handler}"
-            )));
-        }
         Ok(Self {
             folder: skep_storage::resolve(&table.location)?,
             table,

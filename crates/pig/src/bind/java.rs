@@ -21,7 +21,7 @@ use crate::java::{Bridge, Class, Evaluated, Loaded, Request, schema_datum, schem
 use crate::session::Draft;
 
 /// Built-in storage functions whose libraries are not among the sidecar's jars.
-const NOT_BUILT: [&str; 3] = ["TrevniStorage", "HBaseStorage", "AccumuloStorage"];
+const NOT_BUILT: [&str; 2] = ["TrevniStorage", "AccumuloStorage"];
 
 impl Binder<'_> {
     /// `returns` takes the place of what the function says of its result.

@@ -31,8 +31,11 @@ impl Binder<'_> {
     ) -> Result<Relation> {
         let function = self.session.storage_function(using, "pig.default.load.func")?;
         let function = resolve(self.session, &function, self.current, |class| {
-            storage::native(class).is_some()
+            storage::is_built_in(class)
         });
+        if let Some(connector) = skep_connectors::for_class(&function.name.text) {
+            return self.outside_load(connector, path, &function, schema);
+        }
         let Some(name) = storage::native(&function.name.text) else {
             return self.java_load(path, &function, schema);
         };
@@ -60,6 +63,7 @@ impl Binder<'_> {
             Loader::Records(syntax, own) => self.load_records(path, syntax, own, schema)?,
             Loader::Orc => self.load_orc(path, &function, schema)?,
             Loader::Parquet => self.load_parquet(path, &function, schema)?,
+            Loader::Bson => self.load_bson(path, &function, schema)?,
             Loader::Table => {
                 let (plan, columns) = self.session.with_tables(|tables| tables.read(path))?;
                 self.of_hive_columns(plan, columns, schema)?
@@ -115,7 +119,7 @@ impl Binder<'_> {
     }
 
     /// The row of a loader that has no schema of its own.
-    fn loaded(&self, pieces: Vec<Piece>, schema: &[Field]) -> Result<Typed> {
+    pub(super) fn loaded(&self, pieces: Vec<Piece>, schema: &[Field]) -> Result<Typed> {
         if !schema.is_empty() {
             return Ok(Piece::row(self.with_schema(pieces, schema)?));
         }
@@ -293,6 +297,7 @@ impl Binder<'_> {
             facts,
             parts,
             filters: Vec::new(),
+            source: None,
         }))
     }
 

@@ -6,6 +6,7 @@
 mod aggregate;
 mod bag;
 mod calls;
+mod casters;
 mod combine;
 mod examples;
 mod expression;
@@ -21,6 +22,7 @@ mod names;
 mod nested;
 mod output;
 mod ragged;
+mod outside;
 mod relations;
 mod spooled;
 mod stream;
@@ -43,6 +45,7 @@ pub use self::calls::resolve;
 pub use self::combine::branch;
 pub use self::examples::Examples;
 use self::ragged::{Reads, Survey};
+use self::casters::Casters;
 pub use self::typed::Typed;
 use crate::Session;
 use crate::script::{Definition, PREVIOUS};
@@ -157,6 +160,7 @@ pub struct Binder<'a> {
     shared: HashMap<usize, Shared>,
     /// The first two rows of each relation that was used as a scalar.
     scalars: HashMap<usize, Vec<Vec<Typed>>>,
+    casters: Casters,
     /// What a dry run has found.
     inputs: Vec<usize>,
     nested: Vec<Field>,
@@ -189,6 +193,7 @@ impl<'a> Binder<'a> {
             readers,
             shared: HashMap::new(),
             scalars: HashMap::new(),
+            casters: Casters::default(),
             inputs: Vec::new(),
             nested: Vec::new(),
             positions: session.script.positions,
@@ -226,7 +231,7 @@ impl<'a> Binder<'a> {
 
     pub fn defined(&mut self, number: usize) -> Result<Relation> {
         let definition = self.session.script.checked(number)?;
-        let relation = if self.is_dry {
+        let mut relation = if self.is_dry {
             self.inputs.push(number);
             let columns = new_columns(&definition.fields);
             Relation::new(
@@ -240,6 +245,7 @@ impl<'a> Binder<'a> {
         } else {
             self.bind_definition(number)?
         };
+        self.casters.follow(&mut relation.plan);
         Ok(Relation { alias: definition.alias.clone(), ..relation })
     }
 
@@ -333,7 +339,8 @@ impl<'a> Binder<'a> {
         if matches!(*relation.operator, Operator::Alias(_) | Operator::Previous) {
             return self.after_pruning(relation, bound?);
         }
-        let bound = bound.map_err(|error| error.at(relation.span))?;
+        let mut bound = bound.map_err(|error| error.at(relation.span))?;
+        self.casters.follow(&mut bound.plan);
         self.after_pruning(relation, Relation { alias: None, ..bound })
     }
 

@@ -71,6 +71,9 @@ impl Binder<'_> {
         function: &Function,
     ) -> Result<()> {
         let relation = self.defined(relation)?;
+        if let Some(connector) = skep_connectors::for_class(&function.name.text) {
+            return self.outside_store(connector, relation, location, function);
+        }
         let (_, columns) = self.session.with_tables(|tables| tables.read(location))?;
         let lowered = |field: &Field| Field {
             name: field.name.as_ref().map(|name| name.to_lowercase()),

@@ -35,6 +35,9 @@ impl Binder<'_> {
         if value.is_null_constant() {
             return Ok(Typed::null(to.clone()).named(name));
         }
+        if let Some(cast) = self.binary_cast(&value, to)? {
+            return Ok(cast.named(name));
+        }
         let widens_constant =
             matches!(value.expr, Expr::Literal(..)) && value.ty.is_number() && to.is_number();
         let mut cast = operate_in(&self.session.zone(), Operator::Cast, vec![value], to.clone());

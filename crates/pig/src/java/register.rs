@@ -45,11 +45,14 @@ impl Session {
             return Err(Error::unsupported("REGISTER of an ivy: address"));
         }
         let name = pattern.rsplit('/').next().unwrap_or_default().to_lowercase();
-        let is_provided = ["piggybank", "hcatalog", "hive-"].iter().any(|part| name.contains(part));
+        let is_provided = ["piggybank", "hcatalog", "hive-"].iter().any(|part| name.contains(part))
+ || skep_connectors::replaces_jar(&name);
         match skep_storage::glob_local(pattern) {
             Ok(jars) if !jars.is_empty() => {
                 for jar in jars {
-                    self.jars.push(self.context.service::<Stores>().fetch(&jar)?);
+                    let jar = self.context.service::<Stores>().fetch(&jar)?;
+                    self.jars.extend(skep_connectors::hbase_jars_for(&jar, &self.context));
+                    self.jars.push(jar);
                 }
             }
             _ if is_provided => self

@@ -99,12 +99,12 @@ impl Session {
         span: Span,
     ) -> Result<()> {
         let function = self.storage_function(using, "pig.default.store.func")?;
-        let function =
-            resolve(self, &function, usize::MAX, |class| storage::native(class).is_some());
+        let function = resolve(self, &function, usize::MAX, storage::is_built_in);
         let foreign =
             Foreign { relation, location: location.to_owned(), function: function.clone(), span };
         match storage::native(&function.name.text) {
             Some("HCatStorer") => return self.queue(Job::Foreign(foreign)),
+            None if storage::is_built_in(&function.name.text) => return self.queue(Job::Foreign(foreign)),
             None if self.only_checks => return Ok(()),
             None => {
                 Binder::new(self, &[]).check_java_store(relation, location, &function)?;

@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use skep_base::{Error, Result};
+use skep_connectors::Dump;
 use skep_formats::{Codec, Format, TextFormat, TextOptions};
 use skep_kernel::Recipe;
 use skep_piglatin::ast::Function;
@@ -68,12 +69,18 @@ pub fn native(class: &str) -> Option<&str> {
     let parquet = |package| within(package, &["ParquetLoader", "ParquetStorer"]);
     within("org.apache.pig.builtin.", BUILTIN)
         .or_else(|| ["org.apache.parquet.pig.", "parquet.pig."].into_iter().find_map(parquet))
+        .or_else(|| within("com.mongodb.hadoop.pig.", &["BSONLoader", "BSONStorage"]))
         .or_else(|| within("org.apache.pig.piggybank.storage.", PIGGYBANK))
         .or_else(|| {
             ["org.apache.hive.hcatalog.pig.", "org.apache.hcatalog.pig."]
                 .into_iter()
                 .find_map(hcatalog)
         })
+}
+
+/// Whether the class needs no jar.
+pub fn is_built_in(class: &str) -> bool {
+    native(class).is_some() || skep_connectors::for_class(class).is_some()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,6 +106,7 @@ pub enum Loader {
     Records(Syntax, Vec<Field>),
     Orc,
     Parquet,
+    Bson,
     Table,
 }
 
@@ -181,6 +189,7 @@ impl Loader {
             "XMLLoader" => records(Syntax::Xml(argument(function, 0, "document").to_owned())),
             "OrcStorage" => Self::Orc,
             "ParquetLoader" => Self::Parquet,
+            "BSONLoader" => Self::Bson,
             "HCatLoader" => Self::Table,
             _ => return Err(invalid(1200, format!("{name} is no load function"))),
         })
@@ -277,6 +286,7 @@ impl Storer {
                 Self { extras: schema_file::files(fields, b'\t'), ..printed(Printer::Json) }
             }
             "BinStorage" => printed(Printer::Binary),
+            "BSONStorage" => plain(Arc::new(Dump::storer(&function.arguments, fields)), Takes::Tuple),
             "CSVExcelStorage" => printed(Printer::Csv(Csv::of(&function.arguments)?)),
             "FixedWidthStorer" => printed(Printer::FixedWidth {
                 columns: fixed_width::columns(argument(function, 0, ""))?,

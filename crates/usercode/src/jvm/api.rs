@@ -13,6 +13,7 @@ use crate::failed_to;
 pub enum Api {
     Hive,
     Pig,
+    HBase,
 }
 
 struct Distribution {
@@ -45,6 +46,14 @@ impl Api {
                 version_variable: "SKEP_PIG_VERSION",
                 pom: include_str!("../../../../java/pig.xml"),
             },
+            Api::HBase => Distribution {
+                name: "HBase",
+                home_variable: "HBASE_HOME",
+                main_jar: "hbase-client",
+                version: "2.6.4-hadoop3",
+                version_variable: "SKEP_HBASE_VERSION",
+                pom: include_str!("../../../../java/hbase/pom.xml"),
+            },
         }
     }
 
@@ -53,7 +62,7 @@ impl Api {
         let home = |variable| std::env::var_os(variable).map(PathBuf::from);
         let own: Vec<PathBuf> = home(distribution.home_variable)
             .iter()
-            .flat_map(|home| jars_in(&[home.clone(), home.join("lib")]))
+            .flat_map(|home| jars_in(&["", "lib", "lib/client-facing-thirdparty"].map(|folder| home.join(folder))))
             .collect();
         let hadoop = home("HADOOP_HOME").into_iter().flat_map(|home| {
             jars_in(

@@ -60,11 +60,13 @@ impl Launch {
     pub fn connect(&self, context: &Context, handler: &str) -> Result<Channel> {
         let service = context.service::<Current>();
         let mut current = service.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let jvm = match current.take().filter(|jvm| jvm.launch.covers(self) && jvm.is_running()) {
+        let of_api = current.iter().position(|jvm| jvm.launch.api == self.api);
+        let newest = of_api.map(|position| current.swap_remove(position));
+        let jvm = match newest.filter(|jvm| jvm.launch.covers(self) && jvm.is_running()) {
             Some(jvm) => jvm,
             None => Arc::new(Jvm::start(self, context)?),
         };
-        *current = Some(jvm.clone());
+        current.push(jvm.clone());
         drop(current);
         Channel::open(jvm, handler)
     }
@@ -75,9 +77,9 @@ impl Launch {
     }
 }
 
-/// The session's newest JVM. An older one lives until its last channel closes.
+/// The session's newest JVM for each API. An older one lives until its last channel closes.
 #[derive(Default)]
-struct Current(Mutex<Option<Arc<Jvm>>>);
+struct Current(Mutex<Vec<Arc<Jvm>>>);
 
 struct Jvm {
     launch: Launch,

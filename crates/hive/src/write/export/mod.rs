@@ -23,6 +23,9 @@ pub fn export(session: &mut Session, source: &ast::TableOrPartition, path: &str)
         return Err(Error::semantic("Views and Materialized Views can not be exported")
             .at(source.table.span));
     }
+    if crate::tables::outside::is_outside(&table) {
+        return Err(Error::semantic("Export cannot be done for a non-native table"));
+    }
     let folder = resolve(path)?;
     let check_empty = || match children(&folder)?
         .iter()

@@ -1,0 +1,64 @@
+//! A scan of a store that has no files.
+
+use std::sync::Arc;
+
+use skep_base::Context;
+use skep_formats::{Condition, Source, SourceSplit};
+use tokio::sync::mpsc;
+
+use super::flow::{Piece, Start, schema};
+use super::origins::Origins;
+use super::{Demand, Flow, Lowering};
+use crate::exec::{Node, Pipe, generate};
+use crate::fault::Outcome;
+use crate::plan::{Column, Expr, Plan, Scan};
+use crate::rewrite::estimate;
+use crate::scan::implied;
+
+const BATCHES_AHEAD: usize = 2;
+
+impl Lowering<'_> {
+    pub(super) fn fetch(&self, scan: &Scan, source: &dyn Source, demand: Demand) -> Outcome<Flow> {
+        let context = self.resources.context.clone();
+        let (columns, wanted): (Vec<Column>, Vec<usize>) = scan.columns.iter().cloned().unzip();
+        let condition = scan.filters.iter().map(|filter| implied(scan, filter)).collect();
+        let splits = source.splits(&wanted, &Condition::All(condition), &context)?;
+        if splits.is_empty() {
+            return Ok(self.values(&columns, &[]));
+        }
+        let splits: Vec<Arc<dyn SourceSplit>> = splits.into_iter().map(Arc::from).collect();
+        let piece = |bytes| Piece { bytes, start: Start::BySize };
+        let flow = Flow {
+            pieces: splits.iter().map(|split| piece(split.bytes())).collect(),
+            size: estimate::of_source(scan, source, &context)?,
+            origins: Origins::default(),
+            node: Node::new("Fetch", self.resources, &[], schema(&columns), splits.len(), {
+                move |split| read(splits[split].clone(), context.clone())
+            }),
+            columns,
+        };
+        match Plan::one_row().filter(Expr::all(scan.filters.clone())) {
+            filter @ Plan::Filter { .. } => self.step(&filter, flow, demand),
+            _ => Ok(flow),
+        }
+    }
+}
+
+/// A store's client blocks, and may have a runtime of its own, so it cannot run on a worker.
+fn read(split: Arc<dyn SourceSplit>, context: Context) -> Pipe {
+    generate(move |mut out| async move {
+        let (sender, mut batches) = mpsc::channel(BATCHES_AHEAD);
+        let reader = tokio::task::spawn_blocking(move || -> Outcome<()> {
+            for batch in split.read(&context)? {
+                if sender.blocking_send(batch?).is_err() {
+                    break;
+                }
+            }
+            Ok(())
+        });
+        while let Some(batch) = batches.recv().await {
+            out.emit(batch.into()).await;
+        }
+        reader.await?
+    })
+}

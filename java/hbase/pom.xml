@@ -1,0 +1,20 @@
+<!-- HBase's client, for a machine that has no HBase. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>skep</groupId>
+  <artifactId>hbase-api</artifactId>
+  <version>1</version>
+  <properties><api.version>2.6.4-hadoop3</api.version></properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-client</artifactId>
+      <version>${api.version}</version>
+      <exclusions>
+        <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-reload4j</artifactId></exclusion>
+        <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-log4j12</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
+  </dependencies>
+</project>
