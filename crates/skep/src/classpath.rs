@@ -20,12 +20,14 @@ pub struct Arguments {
 enum Language {
     Hive,
     Pig,
+    Hbase,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let api = match arguments.language {
         Language::Hive => Api::Hive,
         Language::Pig => Api::Pig,
+        Language::Hbase => Api::HBase,
     };
     let jars = api.class_path(&Context::new(Arc::new(Terminal::default())))?;
     let jars: Vec<_> = jars.iter().map(|jar| jar.to_string_lossy()).collect();

@@ -1,6 +1,7 @@
 //! `.bson` files, as `mongodump` writes them: documents end to end.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use bson::RawDocument;
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
 use skep_formats::{Batches, Codec, Format, LazyRows, Properties, ReadRequest, RowWriter, Split};
+use skep_storage::Attempt;
 use skep_values::Field;
 
 use super::documents::{Found, LARGEST_DOCUMENT, Reading, Writing, convert, encode, pick};
@@ -114,7 +116,11 @@ impl Format for Dump {
         if name.trim_end_matches(".gz").ends_with(".metadata.json") {
             return Ok(Box::new(std::iter::empty()));
         }
-        let mut input = BufReader::with_capacity(1 << 20, Codec::open(&split.path)?);
+        let mut input: Box<dyn Read + Send> = Box::new(File::open(&split.path).attempt("read", &split.path)?);
+        if let Some(codec) = Codec::of_file(&split.path)? {
+            input = codec.decompress(input).attempt("read", &split.path)?;
+        }
+        let mut input = BufReader::with_capacity(1 << 20, input);
         let (fields, wanted, context) = (request.fields.clone(), request.wanted(), context.clone());
         let wanted: Vec<usize> = (0..fields.len()).filter(|&index| wanted[index]).collect();
         let mut passed = 0;

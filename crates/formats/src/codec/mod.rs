@@ -92,7 +92,7 @@ impl Codec {
     }
 
     /// Reads a whole file through the codec that its name tells, if any.
-    pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
+    pub fn open(path: &Path) -> Result<Box<dyn Read>> {
         let failed = |error| Error::execution(format!("cannot read {}: {error}", path.display()));
         let file = skep_files::File::open(path).map_err(failed)?.whole();
         match Codec::of_file(path)? {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use skep_base::{Error, Result, did_you_mean};
-use skep_catalog::{Column, Partition, Storage, Table, TableKind};
+use skep_catalog::{Column, Partition, Storage, Table, TableKind, property};
 use skep_hiveql::ast;
 use skep_storage::{Disposal, Turn};
 
