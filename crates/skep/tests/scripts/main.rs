@@ -3,6 +3,7 @@
 
 mod catalog;
 mod command_line;
+mod connectors;
 mod examples;
 mod file_shell;
 mod java;
@@ -34,6 +35,9 @@ use tests;
 const MODULES: &[Tests] = &[
     catalog::TESTS,
     command_line::TESTS,
+    connectors::hbase::TESTS,
+    connectors::mongodb::TESTS,
+    connectors::tsdb::TESTS,
     examples::TESTS,
     file_shell::TESTS,
     java::TESTS,

@@ -18,7 +18,8 @@ pub fn trials() -> Vec<Trial> {
     let entries = WalkDir::new(&root)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(|entry| entry.file_name() != "data");
+        // The scripts of the connectors need servers, which their own tests start.
+        .filter_entry(|entry| entry.file_name() != "data" && entry.file_name() != "connectors");
     let paths = entries.map(|entry| entry.unwrap().into_path());
     let scripts = paths.filter(|path| {
         path.extension().is_some_and(|extension| extension == "hql" || extension == "pig")
