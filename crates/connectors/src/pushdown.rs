@@ -16,7 +16,9 @@ impl Surroundings {
     /// The source as the settings want it.
     pub fn filtering(&self, source: Arc<dyn Source>) -> Arc<dyn Source> {
         match self.settings.get(SETTING) {
-            Some(value) if value.trim().eq_ignore_ascii_case("false") => Arc::new(Unfiltered(source)),
+            Some(value) if value.trim().eq_ignore_ascii_case("false") => {
+                Arc::new(Unfiltered(source))
+            }
             _ => source,
         }
     }
@@ -31,7 +33,12 @@ impl Source for Unfiltered {
         self.0.estimated_rows(context)
     }
 
-    fn splits(&self, wanted: &[usize], _: &Condition, context: &Context) -> Result<Vec<Box<dyn SourceSplit>>> {
+    fn splits(
+        &self,
+        wanted: &[usize],
+        _: &Condition,
+        context: &Context,
+    ) -> Result<Vec<Box<dyn SourceSplit>>> {
         self.0.splits(wanted, &Condition::Always, context)
     }
 }
@@ -45,10 +52,7 @@ pub(crate) fn end<T>(bound: &Bound<T>) -> Option<&T> {
 }
 
 /// The least and the greatest whole number between two bounds. `None` if a bound is of another kind.
-pub(crate) fn whole_range(
-    low: &Bound<Value>,
-    high: &Bound<Value>,
-) -> Option<(i128, i128)> {
+pub(crate) fn whole_range(low: &Bound<Value>, high: &Bound<Value>) -> Option<(i128, i128)> {
     let inner = |bound: &Bound<Value>, open: i64, inwards: i128| {
         let step = if matches!(bound, Bound::Excluded(_)) { inwards } else { 0 };
         Some(i128::from(end(bound).map_or(Some(open), Value::as_int)?) + step)

@@ -16,14 +16,14 @@ mod resources;
 mod rewrite;
 mod rows;
 mod scan;
-mod sink;
 mod shipment;
+mod sink;
 mod write;
 
 pub use engine::{Engine, Feed};
 pub use eval::{Evaluator, Program, constant};
 pub use progress::{Progress, Reading};
 pub use resources::Limits;
-pub use sink::RowSink;
 pub use shipment::Shipment;
+pub use sink::RowSink;
 pub use write::Written;

@@ -66,5 +66,7 @@ impl Shipment {
 }
 
 fn disk_error(error: io::Error) -> Error {
-    Error::execution(format!("cannot keep rows in a temporary file: {error}; TMPDIR sets the folder"))
+    Error::execution(format!(
+        "cannot keep rows in a temporary file: {error}; TMPDIR sets the folder"
+    ))
 }

@@ -24,7 +24,11 @@ impl BinaryCast {
             (Type::Bytearray, to) => *to != Type::Bytearray,
             (Type::Map(from), Type::Map(to)) => Self::differs_from_text(from, to),
             _ if from.fields().is_empty() => !to.fields().is_empty(),
-            _ => from.fields().iter().zip(to.fields()).any(|(from, to)| Self::differs_from_text(&from.ty, &to.ty)),
+            _ => from
+                .fields()
+                .iter()
+                .zip(to.fields())
+                .any(|(from, to)| Self::differs_from_text(&from.ty, &to.ty)),
         }
     }
 }
@@ -39,7 +43,9 @@ impl ScalarRecipe for BinaryCast {
         let (Self { from, to, .. }, zone) = (self.clone(), Zone::named(&self.zone)?);
         Ok(Box::new(move |args: &[Operand], rows| {
             let column = Column::of(&args[0], &from);
-            Builder::build(&to, zone, rows, &mut |row| convert(decoded(column.get(row), &to), &to, zone))
+            Builder::build(&to, zone, rows, &mut |row| {
+                convert(decoded(column.get(row), &to), &to, zone)
+            })
         }))
     }
 }
@@ -54,7 +60,8 @@ pub fn fixed<const N: usize>(bytes: &[u8]) -> [u8; N] {
 /// The value with no bytes left where `to` wants something else. Pig makes null of what the caster refuses.
 fn decoded<'a>(value: Datum<'a>, to: &Type) -> Datum<'a> {
     let tuple = |values: Vec<Datum<'a>>| {
-        let types = to.fields().iter().map(|field| &field.ty).chain(std::iter::repeat(&Type::Bytearray));
+        let types =
+            to.fields().iter().map(|field| &field.ty).chain(std::iter::repeat(&Type::Bytearray));
         Datum::Tuple(values.into_iter().zip(types).map(|(value, ty)| decoded(value, ty)).collect())
     };
     match (value, to) {
@@ -72,7 +79,9 @@ fn decoded<'a>(value: Datum<'a>, to: &Type) -> Datum<'a> {
             Datum::Map(entries.into_iter().map(|(key, value)| (key, decoded(value, ty))).collect())
         }
         (Datum::Tuple(values), _) => tuple(values),
-        (Datum::Bag(tuples), _) => Datum::Bag(tuples.into_iter().map(|each| decoded(each, to)).collect()),
+        (Datum::Bag(tuples), _) => {
+            Datum::Bag(tuples.into_iter().map(|each| decoded(each, to)).collect())
+        }
         (value, _) => value,
     }
 }
@@ -95,7 +104,9 @@ pub fn to_bytes<'a>(value: &'a Datum, is_binary: bool) -> Result<Cow<'a, [u8]>> 
         Datum::Boolean(value) => vec![if *value { 0xFF } else { 0 }].into(),
         _ => {
             let ty = value.ty().keyword();
-            return Err(Error::execution(format!("HBaseBinaryConverter cannot make bytes of a {ty}")));
+            return Err(Error::execution(format!(
+                "HBaseBinaryConverter cannot make bytes of a {ty}"
+            )));
         }
     })
 }

@@ -49,23 +49,35 @@ pub struct Location {
 }
 
 impl Location {
-    pub fn new(table: &str, mut settings: BTreeMap<String, String>, surroundings: &Surroundings) -> Location {
+    pub fn new(
+        table: &str,
+        mut settings: BTreeMap<String, String>,
+        surroundings: &Surroundings,
+    ) -> Location {
         // Its own failures come back as errors, so its log would only repeat them.
         let mut options = vec!["-Dorg.slf4j.simpleLogger.defaultLogLevel=off".to_owned()];
         options.push("-Dorg.slf4j.simpleLogger.log.org.apache.hadoop.hbase=off".to_owned());
         options.push("-XX:+UseParallelGC".to_owned());
-        options.extend(std::env::var("KRB5_CONFIG").map(|path| format!("-Djava.security.krb5.conf={path}")));
-        let own = settings.get(OPTIONS_SETTING).into_iter().flat_map(|text| text.split_whitespace());
+        options.extend(
+            std::env::var("KRB5_CONFIG").map(|path| format!("-Djava.security.krb5.conf={path}")),
+        );
+        let own =
+            settings.get(OPTIONS_SETTING).into_iter().flat_map(|text| text.split_whitespace());
         options.extend(own.map(str::to_owned));
         let is_for_client = |name: &str| {
-            ["hbase.", "zookeeper.", "hadoop.security.", "hadoop.rpc."].iter().any(|start| name.starts_with(start))
-                && !["hbase.columns.", "hbase.table.", "hbase.mapred."].iter().any(|start| name.starts_with(start))
+            ["hbase.", "zookeeper.", "hadoop.security.", "hadoop.rpc."]
+                .iter()
+                .any(|start| name.starts_with(start))
+                && !["hbase.columns.", "hbase.table.", "hbase.mapred."]
+                    .iter()
+                    .any(|start| name.starts_with(start))
         };
         settings.retain(|name, _| is_for_client(name));
-        let named = CONFIGURATION_FOLDERS
-            .iter()
-            .filter_map(|(variable, under)| Some(PathBuf::from(std::env::var_os(variable)?).join(under)));
-        let folders = surroundings.class_path.iter().cloned().chain(named).filter(|path| path.is_dir());
+        let named = CONFIGURATION_FOLDERS.iter().filter_map(|(variable, under)| {
+            Some(PathBuf::from(std::env::var_os(variable)?).join(under))
+        });
+        let folders =
+            surroundings.class_path.iter().cloned().chain(named).filter(|path| path.is_dir());
         let folders = folders.filter_map(|folder| std::path::absolute(folder).ok()).collect();
         Location { table: table.to_owned(), settings, folders, options }
     }
@@ -75,7 +87,10 @@ impl Location {
         let folder = jar.0.get_or_init(write_jar).as_ref().map_err(Error::clone)?.path();
         let launch = Launch {
             api: Api::HBase,
-            jars: [folder.join("hbase.jar")].into_iter().chain(self.folders.iter().cloned()).collect(),
+            jars: [folder.join("hbase.jar")]
+                .into_iter()
+                .chain(self.folders.iter().cloned())
+                .collect(),
             folder: folder.to_owned(),
             time_zone: "UTC".to_owned(),
             options: self.options.clone(),
@@ -84,7 +99,10 @@ impl Location {
         let mut client = Client { channel, name: self.to_string() };
         client.call(Request::Connect, |frame| {
             frame.bytes(&self.table);
-            self.settings.iter().flat_map(|(name, value)| [name, value]).for_each(|text| frame.bytes(text));
+            self.settings
+                .iter()
+                .flat_map(|(name, value)| [name, value])
+                .for_each(|text| frame.bytes(text));
         })?;
         Ok(client)
     }
@@ -118,7 +136,10 @@ pub enum Description {
     Missing,
     /// The user may not ask.
     Hidden,
-    Found { mark: String, families: Vec<String> },
+    Found {
+        mark: String,
+        families: Vec<String>,
+    },
 }
 
 pub struct Client {
@@ -162,7 +183,9 @@ impl Client {
         };
         wanted.iter().find(|family| !families.contains(family)).map_or(Ok(()), |family| {
             let (name, families) = (&self.name, families.join(", "));
-            Err(Error::execution(format!("{name} has no column family {family}; it has {families}")))
+            Err(Error::execution(format!(
+                "{name} has no column family {family}; it has {families}"
+            )))
         })
     }
 

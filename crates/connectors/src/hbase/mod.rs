@@ -9,7 +9,7 @@ mod rows;
 mod sink;
 mod source;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skep_base::{Context, Result};
@@ -60,20 +60,20 @@ impl Connector for HBase {
     }
 }
 
-/// HBase's own jars, if the functions in `jars` use its classes, as Pig's launcher lets them.
-pub fn hbase_jars_for(jars: &[PathBuf], context: &Context) -> Vec<PathBuf> {
-    let needs_them = |jar: &PathBuf| {
-        jar.metadata().is_ok_and(|file| file.len() <= LARGEST_SEARCHED_JAR)
-            && !has_class(jar, "org.apache.hadoop.hbase.util.Bytes")
-            && mentions_package(jar, "org.apache.hadoop.hbase")
-    };
-    if !jars.iter().any(needs_them) {
+/// HBase's own jars, if the functions in `jar` use its classes, as Pig's launcher lets them.
+pub fn hbase_jars_for(jar: &Path, context: &Context) -> Vec<PathBuf> {
+    let needs_them = jar.metadata().is_ok_and(|file| file.len() <= LARGEST_SEARCHED_JAR)
+        && !has_class(jar, "org.apache.hadoop.hbase.util.Bytes")
+        && mentions_package(jar, "org.apache.hadoop.hbase");
+    if !needs_them {
         return Vec::new();
     }
     let mut found = Api::HBase.class_path(context).unwrap_or_else(|error| {
         context.console.warn(&format!("Warning: {error}"));
         Vec::new()
     });
-    found.retain(|jar| jar.file_name().is_some_and(|name| name.to_string_lossy().starts_with("hbase-")));
+    found.retain(|jar| {
+        jar.file_name().is_some_and(|name| name.to_string_lossy().starts_with("hbase-"))
+    });
     found
 }

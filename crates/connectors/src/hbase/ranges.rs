@@ -46,7 +46,10 @@ impl Keys {
     pub fn of_numbers(low: i128, high: i128, width: usize) -> Keys {
         let span = 1_i128 << (8 * width);
         let bytes = |number: i128| number.to_be_bytes()[16 - width..].to_vec();
-        let halves = [(low.max(0), high.min(span / 2 - 1)), (low.max(-span / 2) + span, high.min(-1) + span)];
+        let halves = [
+            (low.max(0), high.min(span / 2 - 1)),
+            (low.max(-span / 2) + span, high.min(-1) + span),
+        ];
         let range = |(low, high): (i128, i128)| Range {
             start: bytes(low),
             stop: (high + 1 < span).then(|| bytes(high + 1)),
@@ -55,7 +58,8 @@ impl Keys {
     }
 
     pub fn union(ranges: impl IntoIterator<Item = Range>) -> Keys {
-        let mut ranges: Vec<Range> = ranges.into_iter().filter(|range| range.stops_after(&range.start)).collect();
+        let mut ranges: Vec<Range> =
+            ranges.into_iter().filter(|range| range.stops_after(&range.start)).collect();
         ranges.sort_by(|one, two| one.start.cmp(&two.start));
         ranges.dedup_by(|later, first| {
             let overlap = first.stops_after(&later.start);
@@ -89,7 +93,11 @@ mod tests {
     use super::*;
 
     fn holds(keys: &Keys, key: &[u8]) -> bool {
-        keys.0.iter().filter(|range| range.start.as_slice() <= key && range.stops_after(key)).count() == 1
+        keys.0
+            .iter()
+            .filter(|range| range.start.as_slice() <= key && range.stops_after(key))
+            .count()
+            == 1
     }
 
     #[test]
@@ -100,7 +108,8 @@ mod tests {
             let [one, two, three] = ends.map(|(low, high)| Keys::of_numbers(low, high, 1));
             let keys = Keys::union([one.0, two.0].concat()).intersection(&three);
             for number in i8::MIN..=i8::MAX {
-                let [one, two, three] = ends.map(|(low, high)| (low..=high).contains(&number.into()));
+                let [one, two, three] =
+                    ends.map(|(low, high)| (low..=high).contains(&number.into()));
                 for key in [&[number as u8][..], &[number as u8, 0xFF]] {
                     assert_eq!(holds(&keys, key), (one || two) && three, "{number} in {ends:?}");
                 }

@@ -9,9 +9,15 @@ pub enum Place {
     Key,
     /// That of the newest cell that was read.
     Time,
-    Cell { family: String, qualifier: String },
+    Cell {
+        family: String,
+        qualifier: String,
+    },
     /// The cells whose qualifiers start with `prefix`.
-    Family { family: String, prefix: String },
+    Family {
+        family: String,
+        prefix: String,
+    },
 }
 
 impl Place {
@@ -25,7 +31,8 @@ impl Place {
 
 /// Each once.
 pub fn families<'a>(places: impl IntoIterator<Item = &'a Place>) -> Vec<String> {
-    let names: std::collections::BTreeSet<&str> = places.into_iter().filter_map(Place::family).collect();
+    let names: std::collections::BTreeSet<&str> =
+        places.into_iter().filter_map(Place::family).collect();
     names.into_iter().map(str::to_owned).collect()
 }
 
@@ -66,9 +73,11 @@ impl Input<'_> {
 
 impl<'a> Rows<'a> {
     pub fn parse(data: &'a [u8]) -> Result<Rows<'a>> {
-        let (mut input, mut rows) = (Input(data, 0), Rows { data, keys: Vec::new(), cells: Vec::new(), starts: vec![0] });
+        let (mut input, mut rows) =
+            (Input(data, 0), Rows { data, keys: Vec::new(), cells: Vec::new(), starts: vec![0] });
         while input.1 < data.len() {
-            rows.add(&mut input).ok_or_else(|| Error::internal("the sidecar's rows are cut short"))?;
+            rows.add(&mut input)
+                .ok_or_else(|| Error::internal("the sidecar's rows are cut short"))?;
         }
         Ok(rows)
     }
@@ -77,7 +86,12 @@ impl<'a> Rows<'a> {
         self.keys.push(input.counted()?);
         for _ in 0..u32::from_be_bytes(input.fixed()?) {
             let (family, qualifier, value) = (input.counted()?, input.counted()?, input.counted()?);
-            self.cells.push(Cell { family, qualifier, value, time: i64::from_be_bytes(input.fixed()?) });
+            self.cells.push(Cell {
+                family,
+                qualifier,
+                value,
+                time: i64::from_be_bytes(input.fixed()?),
+            });
         }
         self.starts.push(self.cells.len());
         Some(())
@@ -118,7 +132,8 @@ impl<'a> Rows<'a> {
         let (family, prefix) = (family.as_bytes(), prefix.as_bytes());
         let members = self.each().map(|cells| {
             let cells = &cells[cells.partition_point(|cell| self.name(cell) < (family, prefix))..];
-            let is_member = |(own, qualifier): (&[u8], &[u8])| own == family && qualifier.starts_with(prefix);
+            let is_member =
+                |(own, qualifier): (&[u8], &[u8])| own == family && qualifier.starts_with(prefix);
             &cells[..cells.partition_point(|cell| is_member(self.name(cell)))]
         });
         members.collect()

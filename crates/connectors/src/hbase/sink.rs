@@ -45,16 +45,22 @@ impl Mutations {
         let key = key.ok_or_else(|| Error::execution("HBase row key cannot be NULL"))?;
         if !(1..=LONGEST_KEY).contains(&key.len()) {
             let length = key.len();
-            return Err(Error::execution(format!("a row key of HBase has 1 to {LONGEST_KEY} bytes, not {length}")));
+            return Err(Error::execution(format!(
+                "a row key of HBase has 1 to {LONGEST_KEY} bytes, not {length}"
+            )));
         }
         if let Some(time @ ..0) = time {
-            return Err(Error::execution(format!("a timestamp of HBase cannot be negative, as {time} is")));
+            return Err(Error::execution(format!(
+                "a timestamp of HBase cannot be negative, as {time} is"
+            )));
         }
         self.0.bytes(key);
         self.0.raw(&time.unwrap_or(i64::MAX).to_be_bytes());
         self.0.part(|frame| {
             for NewCell { family, qualifier, value } in cells {
-                [family.as_bytes(), qualifier, value].into_iter().for_each(|part| frame.bytes(part));
+                [family.as_bytes(), qualifier, value]
+                    .into_iter()
+                    .for_each(|part| frame.bytes(part));
             }
         });
         Ok(())

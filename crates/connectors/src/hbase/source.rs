@@ -70,7 +70,12 @@ struct RegionSplit {
 
 #[typetag::serde(name = "HBaseTable")]
 impl Source for TableSource {
-    fn splits(&self, wanted: &[usize], condition: &Condition, context: &Context) -> Result<Vec<Box<dyn SourceSplit>>> {
+    fn splits(
+        &self,
+        wanted: &[usize],
+        condition: &Condition,
+        context: &Context,
+    ) -> Result<Vec<Box<dyn SourceSplit>>> {
         let keys = self.decoding.keys(condition);
         // A region that splits meanwhile may be listed beside its parts, or not at all: only the cuts are trusted.
         let mut starts = self.location.connect(context)?.region_starts()?;
@@ -78,7 +83,8 @@ impl Source for TableSource {
         starts.sort();
         starts.dedup();
         let split = |(index, start): (usize, &Vec<u8>)| {
-            let stop = starts.get(index + 1).map_or(Bound::Unbounded, |next| Bound::Excluded(&next[..]));
+            let stop =
+                starts.get(index + 1).map_or(Bound::Unbounded, |next| Bound::Excluded(&next[..]));
             let keys = Keys::between(Bound::Included(start), stop).intersection(&keys);
             let is_read = !keys.ranges().is_empty();
             let split = RegionSplit { source: self.clone(), wanted: wanted.to_vec(), keys };
@@ -99,7 +105,9 @@ impl RegionSplit {
         });
         frame.part(|frame| {
             for place in self.source.decoding.places(&self.wanted) {
-                if let Place::Cell { family, qualifier } | Place::Family { family, prefix: qualifier } = &place {
+                if let Place::Cell { family, qualifier }
+                | Place::Family { family, prefix: qualifier } = &place
+                {
                     frame.bytes(family);
                     frame.bytes(qualifier);
                     frame.byte(matches!(place, Place::Family { .. }).into());

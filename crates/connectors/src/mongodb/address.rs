@@ -53,10 +53,14 @@ impl Address {
         let part = |name| definition.required(name).map(str::trim);
         let (host, port) = (part("mongo.host")?, part("mongo.port")?);
         if port.parse::<u16>().is_err() {
-            return Err(Error::semantic(format!("mongo.port must be a port's number, not '{port}'")));
+            return Err(Error::semantic(format!(
+                "mongo.port must be a port's number, not '{port}'"
+            )));
         }
         if host.contains(['/', '@', '?']) {
-            return Err(Error::semantic("mongo.host takes a host's name; an address goes in mongo.uri"));
+            return Err(Error::semantic(
+                "mongo.host takes a host's name; an address goes in mongo.uri",
+            ));
         }
         let login = part("mongo.user").map_or(String::new(), |user| {
             let password = definition.properties.get("mongo.passwd").unwrap_or_default();
@@ -90,7 +94,8 @@ mod tests {
 
     #[test]
     fn the_collection_is_taken_out_of_the_uri() {
-        let address = Address::parse("mongodb://ann:p%40ss@a:1,b:2/shop.orders.old?tls=true").unwrap();
+        let address =
+            Address::parse("mongodb://ann:p%40ss@a:1,b:2/shop.orders.old?tls=true").unwrap();
         assert_eq!(address.uri, "mongodb://ann:p%40ss@a:1,b:2/shop?tls=true");
         assert_eq!(format!("{address:?}"), "mongodb://a:1,b:2/shop.orders.old");
     }

@@ -47,7 +47,12 @@ pub trait Writing: Debug + Send + Sync {
 }
 
 /// The documents end to end, as in a `.bson` file.
-pub fn encode(writing: &dyn Writing, fields: &[Field], columns: &[ArrayRef], rows: usize) -> Result<Vec<u8>> {
+pub fn encode(
+    writing: &dyn Writing,
+    fields: &[Field],
+    columns: &[ArrayRef],
+    rows: usize,
+) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     writing.documents(fields, columns, rows, &mut |document| {
         let length = document.as_bytes().len();
@@ -65,14 +70,18 @@ pub fn encode(writing: &dyn Writing, fields: &[Field], columns: &[ArrayRef], row
 pub const LARGEST_DOCUMENT: usize = 16 << 20;
 
 pub fn append(document: &mut RawDocumentBuf, key: &str, value: RawBson) -> Result<()> {
-    let name = <&bson::raw::CStr>::try_from(key)
-        .map_err(|_| Error::execution(format!("the name {key:?} has a zero byte, which BSON forbids")))?;
+    let name = <&bson::raw::CStr>::try_from(key).map_err(|_| {
+        Error::execution(format!("the name {key:?} has a zero byte, which BSON forbids"))
+    })?;
     document.append(name, value);
     Ok(())
 }
 
 /// For each key, its value in each document. Each document is walked once.
-pub fn pick<'a>(documents: &[&'a RawDocument], keys: &[Option<&str>]) -> Result<Vec<Vec<Found<'a>>>> {
+pub fn pick<'a>(
+    documents: &[&'a RawDocument],
+    keys: &[Option<&str>],
+) -> Result<Vec<Vec<Found<'a>>>> {
     let start = |key: &Option<&str>| match key {
         Some(_) => vec![None; documents.len()],
         None => documents.iter().map(|document| Some(RawBsonRef::Document(document))).collect(),
@@ -109,10 +118,11 @@ pub fn convert(
     place: &dyn std::fmt::Display,
     context: &Context,
 ) -> Result<ArrayRef> {
-    let column = reading
-        .column(index, field, values)
-        .map_err(|error| Error::execution(format!("cannot read {} from {place}: {error}", field.name)))?;
-    let is_whole_field = reading.tested(index, field).is_none_or(|tested| !tested.path.contains('.'));
+    let column = reading.column(index, field, values).map_err(|error| {
+        Error::execution(format!("cannot read {} from {place}: {error}", field.name))
+    })?;
+    let is_whole_field =
+        reading.tested(index, field).is_none_or(|tested| !tested.path.contains('.'));
     let lost = |(row, value): (usize, &Found)| value.filter(|_| column.is_null(row)).map(|_| row);
     if is_whole_field
         && column.null_count() > 0

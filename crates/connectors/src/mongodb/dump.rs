@@ -1,6 +1,5 @@
 //! `.bson` files, as `mongodump` writes them: documents end to end.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -9,8 +8,8 @@ use arrow::array::{ArrayRef, Int64Array};
 use bson::RawDocument;
 use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
+use skep_files::Attempt;
 use skep_formats::{Batches, Codec, Format, LazyRows, Properties, ReadRequest, RowWriter, Split};
-use skep_storage::Attempt;
 use skep_values::Field;
 
 use super::documents::{Found, LARGEST_DOCUMENT, Reading, Writing, convert, encode, pick};
@@ -36,7 +35,10 @@ impl Dump {
     }
 
     /// For `BSONLoader`: also its columns, and whether they are the relation's schema.
-    pub fn loader(arguments: &[String], zone: &str) -> Result<(Dump, Vec<skep_piglatin::Field>, bool)> {
+    pub fn loader(
+        arguments: &[String],
+        zone: &str,
+    ) -> Result<(Dump, Vec<skep_piglatin::Field>, bool)> {
         let rules = pig::Loading::new(arguments.get(1), arguments.first(), zone)?;
         let (fields, has_schema) = (rules.fields.clone(), rules.has_schema);
         Ok((Dump { reading: Some(Arc::new(rules)), writing: None }, fields, has_schema))
@@ -44,7 +46,10 @@ impl Dump {
 
     /// For `BSONStorage`, which takes one column of tuples.
     pub fn storer(arguments: &[String], fields: &[skep_piglatin::Field]) -> Dump {
-        Dump { reading: None, writing: Some(Arc::new(pig::Inserting::new(fields, arguments.first()))) }
+        Dump {
+            reading: None,
+            writing: Some(Arc::new(pig::Inserting::new(fields, arguments.first()))),
+        }
     }
 }
 
@@ -110,13 +115,14 @@ impl Format for Dump {
     }
 
     fn read(&self, split: &Split, mut request: ReadRequest, context: &Context) -> Result<Batches> {
-        let reading = self.reading.clone().ok_or_else(|| Error::internal("a storer was asked to read"))?;
+        let reading =
+            self.reading.clone().ok_or_else(|| Error::internal("a storer was asked to read"))?;
         let name = split.path.display().to_string();
         // `mongodump` puts one beside each collection.
         if name.trim_end_matches(".gz").ends_with(".metadata.json") {
             return Ok(Box::new(std::iter::empty()));
         }
-        let mut input: Box<dyn Read + Send> = Box::new(File::open(&split.path).attempt("read", &split.path)?);
+        let mut input: Box<dyn Read + Send> = Box::new(split.open().attempt("read", &split.path)?);
         if let Some(codec) = Codec::of_file(&split.path)? {
             input = codec.decompress(input).attempt("read", &split.path)?;
         }
@@ -129,7 +135,9 @@ impl Format for Dump {
                 let (mut bytes, mut ends) = (Vec::new(), vec![0]);
                 while ends.len() <= BATCH_DOCUMENTS && bytes.len() < BATCH_BYTES {
                     let at = passed + bytes.len();
-                    let unreadable = |error| Error::execution(format!("cannot read {name} at byte {at}: {error}"));
+                    let unreadable = |error| {
+                        Error::execution(format!("cannot read {name} at byte {at}: {error}"))
+                    };
                     if !read_document(&mut input, &mut bytes).map_err(unreadable)? {
                         break;
                     }
@@ -139,16 +147,28 @@ impl Format for Dump {
                     return Ok(None);
                 }
                 let in_file = |error| Error::execution(format!("cannot read {name}: {error}"));
-                let documents = ends.windows(2).map(|ends| RawDocument::from_bytes(&bytes[ends[0]..ends[1]]));
-                let documents: Vec<_> = documents.collect::<Result<_, _>>().map_err(damaged).map_err(in_file)?;
-                let keys: Vec<_> = wanted.iter().map(|&index| reading.key(index, &fields[index])).collect();
+                let documents =
+                    ends.windows(2).map(|ends| RawDocument::from_bytes(&bytes[ends[0]..ends[1]]));
+                let documents: Vec<_> =
+                    documents.collect::<Result<_, _>>().map_err(damaged).map_err(in_file)?;
+                let keys: Vec<_> =
+                    wanted.iter().map(|&index| reading.key(index, &fields[index])).collect();
                 let mut values = vec![Vec::new(); fields.len()];
-                for (&index, found) in wanted.iter().zip(pick(&documents, &keys).map_err(in_file)?) {
+                for (&index, found) in wanted.iter().zip(pick(&documents, &keys).map_err(in_file)?)
+                {
                     values[index] = found;
                 }
-                let offsets = ends[..documents.len()].iter().map(|start| (passed + start) as i64).collect();
+                let offsets =
+                    ends[..documents.len()].iter().map(|start| (passed + start) as i64).collect();
                 passed += bytes.len();
-                let mut rows = Picked { reading: &*reading, fields: &fields, values, offsets, name: &name, context: &context };
+                let mut rows = Picked {
+                    reading: &*reading,
+                    fields: &fields,
+                    values,
+                    offsets,
+                    name: &name,
+                    context: &context,
+                };
                 if let Some(batch) = request.select(&mut rows)? {
                     return Ok(Some(batch));
                 }
@@ -156,8 +176,14 @@ impl Format for Dump {
         }))
     }
 
-    fn write(&self, fields: &[Field], file: Box<dyn Write + Send>, _: &Context) -> Result<Box<dyn RowWriter>> {
-        let writing = self.writing.clone().ok_or_else(|| Error::internal("a loader was asked to write"))?;
+    fn write(
+        &self,
+        fields: &[Field],
+        file: Box<dyn Write + Send>,
+        _: &Context,
+    ) -> Result<Box<dyn RowWriter>> {
+        let writing =
+            self.writing.clone().ok_or_else(|| Error::internal("a loader was asked to write"))?;
         Ok(Box::new(Writer { writing, fields: fields.to_vec(), file, bytes: 0 }))
     }
 }

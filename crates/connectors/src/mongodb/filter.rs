@@ -25,8 +25,18 @@ const DAY_MILLIS: i128 = 86_400_000;
 
 /// Those that are neither numbers, text, arrays nor null.
 const OTHER_TYPES: [&str; 12] = [
-    "object", "binData", "objectId", "bool", "date", "regex", "dbPointer", "javascript",
-    "javascriptWithScope", "timestamp", "minKey", "maxKey",
+    "object",
+    "binData",
+    "objectId",
+    "bool",
+    "date",
+    "regex",
+    "dbPointer",
+    "javascript",
+    "javascriptWithScope",
+    "timestamp",
+    "minKey",
+    "maxKey",
 ];
 
 pub struct Translator<'a> {
@@ -41,7 +51,8 @@ impl Translator<'_> {
     pub fn query(&self, condition: &Condition) -> Option<Document> {
         match condition {
             Condition::All(terms) => {
-                let terms: Vec<Document> = terms.iter().filter_map(|term| self.query(term)).collect();
+                let terms: Vec<Document> =
+                    terms.iter().filter_map(|term| self.query(term)).collect();
                 (!terms.is_empty()).then(|| doc! {"$and": terms})
             }
             _ => {
@@ -57,7 +68,9 @@ impl Translator<'_> {
 
     fn add_choices(&self, condition: &Condition, choices: &mut Vec<Document>) -> Option<()> {
         match condition {
-            Condition::Any(terms) => terms.iter().try_for_each(|term| self.add_choices(term, choices))?,
+            Condition::Any(terms) => {
+                terms.iter().try_for_each(|term| self.add_choices(term, choices))?
+            }
             Condition::All(_) => choices.push(self.query(condition)?),
             Condition::Within(index, low, high) => choices.extend(self.within(*index, low, high)?),
             _ => return None,
@@ -65,10 +78,19 @@ impl Translator<'_> {
         Some(())
     }
 
-    fn within(&self, index: usize, low: &Bound<Value>, high: &Bound<Value>) -> Option<Vec<Document>> {
+    fn within(
+        &self,
+        index: usize,
+        low: &Bound<Value>,
+        high: &Bound<Value>,
+    ) -> Option<Vec<Document>> {
         let field = &self.fields[index];
         let tested = self.reading.tested(index, field)?;
-        if tested.path.split('.').any(|step| step.is_empty() || step.starts_with('$') || step.contains('\0')) {
+        if tested
+            .path
+            .split('.')
+            .any(|step| step.is_empty() || step.starts_with('$') || step.contains('\0'))
+        {
             return None;
         }
         let (mut tests, mut types) = match &field.ty {
@@ -92,7 +114,10 @@ fn range(low: Option<impl Into<Bson>>, high: Option<impl Into<Bson>>) -> Documen
 }
 
 /// What `read` makes of one end. The outer `None` means that it makes nothing of it.
-fn read_end<'a, T>(bound: &'a Bound<Value>, read: impl Fn(&'a Value) -> Option<T>) -> Option<Option<T>> {
+fn read_end<'a, T>(
+    bound: &'a Bound<Value>,
+    read: impl Fn(&'a Value) -> Option<T>,
+) -> Option<Option<T>> {
     end(bound).map_or(Some(None), |value| read(value).map(Some))
 }
 

@@ -32,8 +32,14 @@ pub fn documents(text: &str, what: &str) -> Result<Vec<Document>> {
         }
     }
     let rest: String = parser.0.chars().take(30).collect();
-    let hint = if text.contains(['“', '”', '‘', '’']) { "; it has typographic quotes" } else { "" };
-    Err(Error::semantic(format!("{what} is not a JSON object: it goes wrong before '{rest}'{hint}")))
+    let hint = if text.contains(['“', '”', '‘', '’']) {
+        "; it has typographic quotes"
+    } else {
+        ""
+    };
+    Err(Error::semantic(format!(
+        "{what} is not a JSON object: it goes wrong before '{rest}'{hint}"
+    )))
 }
 
 /// Holds the text that is left.
@@ -172,10 +178,12 @@ mod tests {
 
     #[test]
     fn what_parses_is_all_of_the_text() {
-        let parts = ["{", "}", "[", "]", ":", ",", "a", "'", "\"", "\\", "u", "1", " ", "$oid", "é"];
+        let parts =
+            ["{", "}", "[", "]", ":", ",", "a", "'", "\"", "\\", "u", "1", " ", "$oid", "é"];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let text: String = (0..random.usize(..12)).map(|_| parts[random.usize(..parts.len())]).collect();
+            let text: String =
+                (0..random.usize(..12)).map(|_| parts[random.usize(..parts.len())]).collect();
             let is_braced = text.trim().starts_with('{') && text.trim().ends_with('}');
             assert!(is_braced || document(&text, "it").is_err(), "{text}");
         }

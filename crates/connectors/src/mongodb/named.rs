@@ -39,16 +39,23 @@ impl Named {
         let mut mapping = BTreeMap::new();
         for (column, field) in &rules {
             let invalid = |reason: String| Error::semantic(format!("{MAPPING}: {reason}"));
-            let field = field.as_str().ok_or_else(|| invalid(format!("{column} must map to a name")))?;
+            let field =
+                field.as_str().ok_or_else(|| invalid(format!("{column} must map to a name")))?;
             if column.contains('.') && column.matches('.').count() != field.matches('.').count() {
                 return Err(invalid(format!("{column} should be of same depth as {field}")));
             }
             let mut rule = Some((column.as_str(), field));
             while let Some((column, field)) = rule {
-                if mapping.insert(column.to_lowercase(), field.to_owned()).is_some_and(|old| old != field) {
+                if mapping
+                    .insert(column.to_lowercase(), field.to_owned())
+                    .is_some_and(|old| old != field)
+                {
                     return Err(invalid(format!("Ambiguous rule definition for {column}")));
                 }
-                rule = column.rsplit_once('.').zip(field.rsplit_once('.')).map(|(one, two)| (one.0, two.0));
+                rule = column
+                    .rsplit_once('.')
+                    .zip(field.rsplit_once('.'))
+                    .map(|(one, two)| (one.0, two.0));
             }
         }
         Ok(Named { mapping, zone: properties.time_zone.to_owned() })
@@ -107,7 +114,9 @@ impl Shape<'_> {
                 Value::Map(entries.collect::<Result<_, Failure>>()?)
             }
             (Shape::Struct(_, members), RawBsonRef::Document(document)) => {
-                let members = members.iter().map(|(key, shape)| shape.read(document.get(key)?.and_then(present), zone));
+                let members = members
+                    .iter()
+                    .map(|(key, shape)| shape.read(document.get(key)?.and_then(present), zone));
                 Value::Struct(members.collect::<Result<_, _>>()?)
             }
             (Shape::Struct(members, _), RawBsonRef::ObjectId(id)) => {
@@ -137,7 +146,11 @@ impl Shape<'_> {
             (Shape::Map(ty, item), Value::Map(entries)) => {
                 let mut document = RawDocumentBuf::new();
                 for (key, value) in entries {
-                    append(&mut document, &scalars::printed(&key, ty, zone), item.write(value, zone)?)?;
+                    append(
+                        &mut document,
+                        &scalars::printed(&key, ty, zone),
+                        item.write(value, zone)?,
+                    )?;
                 }
                 RawBson::Document(document)
             }
@@ -174,7 +187,8 @@ fn primitive(value: RawBsonRef, ty: &Type, zone: &Zone) -> Result<Option<Value>>
         RawBsonRef::Double(number) => Some(scalars::narrowed(number, ty)),
         RawBsonRef::Decimal128(number) => {
             let text = number.to_string();
-            let fraction = || parse::double(text.as_bytes()).map(|number| scalars::narrowed(number, ty));
+            let fraction =
+                || parse::double(text.as_bytes()).map(|number| scalars::narrowed(number, ty));
             text.parse().ok().map(whole).or_else(fraction)
         }
         _ => None,
@@ -243,7 +257,8 @@ enum Branch<'a> {
 impl<'a> Tree<'a> {
     /// `None` if another column has that place.
     fn add(&mut self, path: &'a str, column: usize) -> Option<()> {
-        let (key, rest) = path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
+        let (key, rest) =
+            path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
         match (self.0.iter_mut().find(|(other, _)| *other == key), rest) {
             (Some((_, Branch::Document(tree))), Some(rest)) => return tree.add(rest, column),
             (Some(_), _) => return None,
@@ -285,10 +300,12 @@ impl Writing for Named {
             let taken = || Error::execution(format!("two columns would write the field {path}"));
             tree.add(path, index).ok_or_else(taken)?;
         }
-        let shapes: Vec<Shape> = fields.iter().map(|field| self.shape(&field.name, &field.ty)).collect();
+        let shapes: Vec<Shape> =
+            fields.iter().map(|field| self.shape(&field.name, &field.ty)).collect();
         (0..rows).try_for_each(|row| {
             take(tree.document(&|index| {
-                shapes[index].write(column::value_at(&columns[index], &fields[index].ty, row), &zone)
+                shapes[index]
+                    .write(column::value_at(&columns[index], &fields[index].ty, row), &zone)
             })?)
         })
     }

@@ -22,8 +22,10 @@ pub struct Positional {
 impl Positional {
     pub fn new(definition: &Definition) -> Result<Positional> {
         let mapping = definition.required(MAPPING);
-        let mapping = mapping.map_err(|error| Error::semantic(format!("No column mapping found: {error}")))?;
-        let keys: Vec<String> = mapping.trim_end_matches(',').split(',').map(str::to_owned).collect();
+        let mapping = mapping
+            .map_err(|error| Error::semantic(format!("No column mapping found: {error}")))?;
+        let keys: Vec<String> =
+            mapping.trim_end_matches(',').split(',').map(str::to_owned).collect();
         let columns = &definition.columns;
         if keys.len() != columns.len() {
             return Err(Error::semantic(format!(
@@ -81,7 +83,8 @@ impl Reading for Positional {
 
     fn column(&self, _: usize, field: &Field, values: &[Found]) -> Result<ArrayRef> {
         let zone = Zone::named(&self.zone)?;
-        let value = |found: &Found| found.map_or(Ok(Value::Null), |value| read(value, &field.ty, &zone));
+        let value =
+            |found: &Found| found.map_or(Ok(Value::Null), |value| read(value, &field.ty, &zone));
         Ok(column::from_values(&field.ty, &values.iter().map(value).collect::<Result<Vec<_>>>()?))
     }
 
@@ -107,7 +110,10 @@ impl Writing for Positional {
             let (mut document, mut id) = (RawDocumentBuf::new(), None);
             for ((key, Field { ty, .. }), array) in self.keys.iter().zip(fields).zip(columns) {
                 let value = match column::value_at(array, ty, row) {
-                    value if !value.is_null() && (ty.is_datetime() || matches!(ty, Type::Decimal(..))) => {
+                    value
+                        if !value.is_null()
+                            && (ty.is_datetime() || matches!(ty, Type::Decimal(..))) =>
+                    {
                         RawBson::String(scalars::printed(&value, ty, &zone))
                     }
                     value => scalars::write(value, ty, &zone),

@@ -40,7 +40,9 @@ pub fn read(value: RawBsonRef, ty: &Type, zone: &Zone) -> Result<Option<Value>> 
     let local = || instant.map(|instant| zone.to_local(instant));
     Ok(match ty {
         Type::String => Some(Value::text(java(value, zone)?.into_owned())),
-        Type::Varchar(length) => Some(Value::text(text::varchar(java(value, zone)?.as_bytes(), *length))),
+        Type::Varchar(length) => {
+            Some(Value::text(text::varchar(java(value, zone)?.as_bytes(), *length)))
+        }
         Type::Char(length) => Some(Value::text(text::char(java(value, zone)?.as_bytes(), *length))),
         Type::Binary => value.as_binary().map(|binary| binary.bytes).or(written).map(Value::text),
         Type::Decimal(precision, scale) => {

@@ -52,7 +52,10 @@ impl Server {
         Ok(Server { address: address.clone(), database })
     }
 
-    pub fn wait<T>(&self, work: impl IntoFuture<Output = ::mongodb::error::Result<T>>) -> Result<T> {
+    pub fn wait<T>(
+        &self,
+        work: impl IntoFuture<Output = ::mongodb::error::Result<T>>,
+    ) -> Result<T> {
         wait(&self.address, work)
     }
 
@@ -80,22 +83,29 @@ impl Server {
             Some(found) => found,
             None => {
                 command.extend(doc! {"nameOnly": true, "authorizedCollections": true});
-                self.wait(async { self.database.run_cursor_command(command).await?.try_collect().await })?
+                self.wait(async {
+                    self.database.run_cursor_command(command).await?.try_collect().await
+                })?
             }
         };
         Ok(found.into_iter().next())
     }
 }
 
-fn wait<T>(address: &Address, work: impl IntoFuture<Output = ::mongodb::error::Result<T>>) -> Result<T> {
+fn wait<T>(
+    address: &Address,
+    work: impl IntoFuture<Output = ::mongodb::error::Result<T>>,
+) -> Result<T> {
     let runtime = RUNTIME.as_ref();
-    let runtime = runtime.map_err(|error| Error::execution(format!("cannot start a thread: {error}")))?;
+    let runtime =
+        runtime.map_err(|error| Error::execution(format!("cannot start a thread: {error}")))?;
     runtime.block_on(work.into_future()).map_err(|error| {
         Error::execution(match &*error.kind {
             ErrorKind::Authentication { message, .. } => {
                 format!("MongoDB refused the login for {address}: {message}")
             }
-            ErrorKind::ServerSelection { message, .. } | ErrorKind::IncompatibleServer { message, .. }
+            ErrorKind::ServerSelection { message, .. }
+            | ErrorKind::IncompatibleServer { message, .. }
                 if message.contains("wire version") =>
             {
                 format!("the version of MongoDB at {address} is not supported by skep: {message}")
@@ -104,7 +114,9 @@ fn wait<T>(address: &Address, work: impl IntoFuture<Output = ::mongodb::error::R
                 format!("cannot reach {address}: {}", cause(message))
             }
             ErrorKind::Io(cause) => format!("the connection to {address} broke: {cause}"),
-            ErrorKind::Command(failure) => format!("MongoDB failed on {address}: {}", failure.message),
+            ErrorKind::Command(failure) => {
+                format!("MongoDB failed on {address}: {}", failure.message)
+            }
             other => format!("cannot use {address}: {other}"),
         })
     })

@@ -56,7 +56,8 @@ impl CollectionSink {
             writing,
             fields,
             command,
-            is_ordered: setting("mongo.output.bulk.ordered").is_none_or(|value| !value.eq_ignore_ascii_case("false")),
+            is_ordered: setting("mongo.output.bulk.ordered")
+                .is_none_or(|value| !value.eq_ignore_ascii_case("false")),
             batch_size: batch_size.unwrap_or(COMMAND_DOCUMENTS).clamp(1, COMMAND_DOCUMENTS),
             indexes: Vec::new(),
         }
@@ -65,8 +66,10 @@ impl CollectionSink {
     fn create_index(&self, server: &Server, text: &str) -> Result<()> {
         let mut parts = json::documents(text, "an index")?.into_iter();
         let keys = parts.next().unwrap_or_default();
-        let part = |(key, kind): (&String, &Bson)| format!("{key}_{}", kind.to_string().trim_matches('"'));
-        let mut index = doc! {"name": keys.iter().map(part).collect::<Vec<_>>().join("_"), "key": keys};
+        let part =
+            |(key, kind): (&String, &Bson)| format!("{key}_{}", kind.to_string().trim_matches('"'));
+        let mut index =
+            doc! {"name": keys.iter().map(part).collect::<Vec<_>>().join("_"), "key": keys};
         index.extend(parts.flatten());
         let command = doc! {"createIndexes": &self.address.collection, "indexes": [index]};
         server.wait(server.database.run_command(command)).map(drop)
@@ -75,7 +78,8 @@ impl CollectionSink {
     fn send_parcel(&self, server: &Server, mut bytes: &[u8], written: &AtomicU64) -> Result<()> {
         while !bytes.is_empty() {
             let (mut documents, mut count) = (RawArrayBuf::new(), 0);
-            while let Some(length) = bytes.first_chunk().map(|length| u32::from_le_bytes(*length) as usize)
+            while let Some(length) =
+                bytes.first_chunk().map(|length| u32::from_le_bytes(*length) as usize)
                 && count < self.batch_size
                 && (count == 0 || documents.as_bytes().len() + length < COMMAND_BYTES)
             {
@@ -88,7 +92,13 @@ impl CollectionSink {
         Ok(())
     }
 
-    fn run(&self, server: &Server, documents: RawArrayBuf, count: u64, written: &AtomicU64) -> Result<()> {
+    fn run(
+        &self,
+        server: &Server,
+        documents: RawArrayBuf,
+        count: u64,
+        written: &AtomicU64,
+    ) -> Result<()> {
         let (verb, list) = match self.command {
             Command::Insert => ("insert", "documents"),
             Command::Update => ("update", "updates"),
@@ -104,9 +114,13 @@ impl CollectionSink {
         let in_doubt = |cause: &dyn std::fmt::Display| {
             Error::execution(format!("{cause} (so {count} rows were sent and not acknowledged)"))
         };
-        let reply = server.wait(server.database.run_raw_command(command)).map_err(|error| in_doubt(&error))?;
+        let reply = server
+            .wait(server.database.run_raw_command(command))
+            .map_err(|error| in_doubt(&error))?;
         if let Ok(failure) = reply.get_document("writeConcernError") {
-            return Err(in_doubt(&failure.get_str("errmsg").unwrap_or("the write concern was not met")));
+            return Err(in_doubt(
+                &failure.get_str("errmsg").unwrap_or("the write concern was not met"),
+            ));
         }
         let failures = reply.get_array("writeErrors").map_or(&[][..], Vec::as_slice);
         let Some(first) = failures.first().and_then(Bson::as_document) else {
@@ -114,8 +128,14 @@ impl CollectionSink {
             return Ok(());
         };
         let before = first.get_i32("index").unwrap_or_default() as u64;
-        written.fetch_add(if self.is_ordered { before } else { count - failures.len() as u64 }, Ordering::Relaxed);
-        Err(Error::execution(format!("MongoDB refused a row: {}", first.get_str("errmsg").unwrap_or_default())))
+        written.fetch_add(
+            if self.is_ordered { before } else { count - failures.len() as u64 },
+            Ordering::Relaxed,
+        );
+        Err(Error::execution(format!(
+            "MongoDB refused a row: {}",
+            first.get_str("errmsg").unwrap_or_default()
+        )))
     }
 }
 
@@ -137,7 +157,8 @@ impl Sink for CollectionSink {
         let server = Server::connect(&self.address, context)?;
         self.indexes.iter().try_for_each(|index| self.create_index(&server, index))?;
         // A later update must win. Inserts keep their order as far as a read would show it.
-        while self.command == Command::Update || written.load(Ordering::Relaxed) <= SPLIT_DOCUMENTS {
+        while self.command == Command::Update || written.load(Ordering::Relaxed) <= SPLIT_DOCUMENTS
+        {
             let Some(parcel) = parcels.next() else { return Ok(()) };
             self.send_parcel(&server, &parcel?.bytes, written)?;
         }
@@ -147,7 +168,9 @@ impl Sink for CollectionSink {
             while failure.get().is_none()
                 && let Some(parcel) = next()
             {
-                if let Err(error) = parcel.and_then(|parcel| self.send_parcel(&server, &parcel.bytes, written)) {
+                if let Err(error) =
+                    parcel.and_then(|parcel| self.send_parcel(&server, &parcel.bytes, written))
+                {
                     failure.get_or_init(|| error);
                 }
             }

@@ -62,7 +62,9 @@ impl CollectionSource {
         settings: &BTreeMap<String, String>,
     ) -> Self {
         let input = settings.iter().filter(|(_, value)| !value.trim().is_empty());
-        let input = input.filter_map(|(name, value)| Some((name.strip_prefix("mongo.input.")?.to_owned(), value.clone())));
+        let input = input.filter_map(|(name, value)| {
+            Some((name.strip_prefix("mongo.input.")?.to_owned(), value.clone()))
+        });
         Self { address, reading, fields, input: input.collect() }
     }
 
@@ -79,7 +81,8 @@ impl CollectionSource {
         };
         let count = |name: &str| -> Result<Option<i64>> {
             let Some(text) = self.input.get(name) else { return Ok(None) };
-            let invalid = |_| Error::semantic(format!("mongo.input.{name} must be a number, not '{text}'"));
+            let invalid =
+                |_| Error::semantic(format!("mongo.input.{name} must be a number, not '{text}'"));
             Ok(Some(text.trim().parse().map_err(invalid)?).filter(|count| *count > 0))
         };
         Ok(Find {
@@ -95,7 +98,8 @@ impl CollectionSource {
     fn projection(&self, wanted: &[usize]) -> Option<Document> {
         let mut projection = doc! {ID: wanted.is_empty()};
         for key in self.keys(wanted) {
-            let is_plain = |key: &&str| !key.is_empty() && !key.starts_with('$') && !key.contains(['.', '\0']);
+            let is_plain =
+                |key: &&str| !key.is_empty() && !key.starts_with('$') && !key.contains(['.', '\0']);
             projection.insert(key.filter(is_plain)?, true);
         }
         Some(projection)
@@ -109,22 +113,33 @@ impl Source for CollectionSource {
         server.wait(server.collection().estimated_document_count())
     }
 
-    fn splits(&self, wanted: &[usize], condition: &Condition, context: &Context) -> Result<Vec<Box<dyn SourceSplit>>> {
+    fn splits(
+        &self,
+        wanted: &[usize],
+        condition: &Condition,
+        context: &Context,
+    ) -> Result<Vec<Box<dyn SourceSplit>>> {
         let mut find = self.asked()?;
         let server = Server::connect(&self.address, context)?;
-        let missing = || Error::execution(format!("the collection {} does not exist", self.address));
+        let missing =
+            || Error::execution(format!("the collection {} does not exist", self.address));
         let description = server.description()?.ok_or_else(missing)?;
         let options = description.get_document("options").ok();
         let has_plain_collation = options.is_some_and(|options| !options.contains_key("collation"));
         // Views, and collections that are capped or hold time series, have an order of their own.
         let is_ordinary = options.is_some_and(|options| {
-            ["viewOn", "capped", "timeseries", "clusteredIndex"].iter().all(|key| !options.contains_key(key))
+            ["viewOn", "capped", "timeseries", "clusteredIndex"]
+                .iter()
+                .all(|key| !options.contains_key(key))
         });
         let is_whole = find.sort.is_some() || find.skip.is_some() || find.limit.is_some();
         let has_own_query = !find.filter.is_empty();
 
-        let translator = Translator { reading: &*self.reading, fields: &self.fields, has_plain_collation };
-        let pushed = translator.query(condition).filter(|_| is_ordinary && !is_whole && find.projection.is_none());
+        let translator =
+            Translator { reading: &*self.reading, fields: &self.fields, has_plain_collation };
+        let pushed = translator
+            .query(condition)
+            .filter(|_| is_ordinary && !is_whole && find.projection.is_none());
         let has_pushed = pushed.is_some();
         if let Some(pushed) = pushed {
             find.filter = doc! {"$and": [find.filter, pushed]};
@@ -144,7 +159,12 @@ impl Source for CollectionSource {
         let documents = documents / finds.len() as u64;
         let split = |find: &Find| -> Result<Box<dyn SourceSplit>> {
             let find = bson::serialize_to_vec(find).map_err(Error::execution)?;
-            Ok(Box::new(CollectionSplit { source: self.clone(), wanted: wanted.to_vec(), find, documents }))
+            Ok(Box::new(CollectionSplit {
+                source: self.clone(),
+                wanted: wanted.to_vec(),
+                find,
+                documents,
+            }))
         };
         finds.iter().map(split).collect()
     }
@@ -163,8 +183,10 @@ fn may_use_index(server: &Server, filter: &Document) -> Result<bool> {
     if filter.is_empty() {
         return Ok(false);
     }
-    let indexes = server.list(doc! {"listIndexes": &server.address.collection})?.unwrap_or_default();
-    let mut first_fields = indexes.iter().filter_map(|index| index.get_document("key").ok()?.keys().next());
+    let indexes =
+        server.list(doc! {"listIndexes": &server.address.collection})?.unwrap_or_default();
+    let mut first_fields =
+        indexes.iter().filter_map(|index| index.get_document("key").ok()?.keys().next());
     Ok(first_fields.any(|field| tests(filter, field)))
 }
 
@@ -177,7 +199,8 @@ fn ranges(server: &Server, find: Find, documents: u64) -> Result<Vec<Find>> {
         doc! {"$sort": {ID: 1}},
     ];
     let collection = server.collection();
-    let ids: Vec<Document> = server.wait(async { collection.aggregate(pipeline).await?.try_collect().await })?;
+    let ids: Vec<Document> =
+        server.wait(async { collection.aggregate(pipeline).await?.try_collect().await })?;
     let step = SAMPLES_FOR_EACH_SPLIT as usize;
     let cuts = ids.into_iter().skip(step).step_by(step).map(Some);
     let ends: Vec<Option<Document>> = [None].into_iter().chain(cuts).chain([None]).collect();
@@ -217,11 +240,19 @@ impl SourceSplit for CollectionSplit {
         Ok(crate::batches(move || {
             let Some(reply) = server.wait(cursor.try_next())? else { return Ok(None) };
             let items = reply.doc_slices().map_err(Error::execution)?.into_iter();
-            let documents = items.filter_map(|item| item.map(|item| item.as_document()).transpose());
-            let documents: Vec<&RawDocument> = documents.collect::<Result<_, _>>().map_err(damaged)?;
+            let documents =
+                items.filter_map(|item| item.map(|item| item.as_document()).transpose());
+            let documents: Vec<&RawDocument> =
+                documents.collect::<Result<_, _>>().map_err(damaged)?;
             let values = pick(&documents, &source.keys(&wanted))?;
             let columns = wanted.iter().zip(&values).map(|(&index, values)| {
-                convert(&*source.reading, (index, &source.fields[index]), values, &source.address, &context)
+                convert(
+                    &*source.reading,
+                    (index, &source.fields[index]),
+                    values,
+                    &source.address,
+                    &context,
+                )
             });
             Ok(Some(column::batch(columns.collect::<Result<_>>()?, documents.len())))
         }))

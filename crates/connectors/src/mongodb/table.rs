@@ -57,17 +57,21 @@ impl Table {
         let mut settings = self.settings.clone();
         if let Some(path) = self.settings.get(PROPERTIES_FILE) {
             let unreadable = |error: &dyn std::fmt::Display| {
-                Error::execution(format!("cannot read {path}, which {PROPERTIES_FILE} names: {error}"))
+                Error::execution(format!(
+                    "cannot read {path}, which {PROPERTIES_FILE} names: {error}"
+                ))
             };
             let mut text = String::new();
-            let mut file = Codec::open(&skep_storage::resolve(path)?).map_err(|error| unreadable(&error))?;
+            let mut file =
+                Codec::open(&skep_storage::resolve(path)?).map_err(|error| unreadable(&error))?;
             file.read_to_string(&mut text).map_err(|error| unreadable(&error))?;
             let text = text.trim_start_matches('\u{feff}').as_bytes();
             java_properties::PropertiesIter::new_with_encoding(text, encoding_rs::UTF_8)
                 .read_into(|name, value| _ = settings.entry(name).or_insert(value))
                 .map_err(|error| unreadable(&error))?;
         }
-        let missing = || Error::semantic(format!("the file that {PROPERTIES_FILE} names has no {URI}"));
+        let missing =
+            || Error::semantic(format!("the file that {PROPERTIES_FILE} names has no {URI}"));
         let address = match &self.address {
             Some(address) => address.clone(),
             None => Address::parse(settings.get(URI).ok_or_else(missing)?)?,
@@ -87,12 +91,22 @@ fn mark_of(description: &Document) -> Option<String> {
 impl OutsideTable for Table {
     fn source(&self) -> Result<Arc<dyn Source>> {
         let (address, settings) = self.resolved()?;
-        Ok(Arc::new(CollectionSource::new(address, self.reading.clone(), self.columns.clone(), &settings)))
+        Ok(Arc::new(CollectionSource::new(
+            address,
+            self.reading.clone(),
+            self.columns.clone(),
+            &settings,
+        )))
     }
 
     fn sink(&self) -> Result<Arc<dyn Sink>> {
         let (address, settings) = self.resolved()?;
-        Ok(Arc::new(CollectionSink::new(address, self.writing.clone(), self.columns.clone(), &settings)))
+        Ok(Arc::new(CollectionSink::new(
+            address,
+            self.writing.clone(),
+            self.columns.clone(),
+            &settings,
+        )))
     }
 
     fn create(&self, owns_rows: bool, context: &Context) -> Result<Option<String>> {

@@ -18,7 +18,9 @@ const DEEPEST: usize = 200;
 
 pub fn check_depth(depth: usize) -> Result<()> {
     match depth > DEEPEST {
-        true => Err(Error::execution(format!("a document is nested more than {DEEPEST} levels deep"))),
+        true => {
+            Err(Error::execution(format!("a document is nested more than {DEEPEST} levels deep")))
+        }
         false => Ok(()),
     }
 }
@@ -92,10 +94,12 @@ fn json(value: RawBsonRef, depth: usize, out: &mut Vec<u8>) -> Result<()> {
             }
             out.push(b']');
         }
-        RawBsonRef::DateTime(time) => match jiff::Timestamp::from_millisecond(time.timestamp_millis()) {
-            Ok(time) => _ = write!(out, r#"{{ "$date" : "{time:.3}"}}"#),
-            Err(_) => _ = write!(out, r#"{{ "$date" : {}}}"#, time.timestamp_millis()),
-        },
+        RawBsonRef::DateTime(time) => {
+            match jiff::Timestamp::from_millisecond(time.timestamp_millis()) {
+                Ok(time) => _ = write!(out, r#"{{ "$date" : "{time:.3}"}}"#),
+                Err(_) => _ = write!(out, r#"{{ "$date" : {}}}"#, time.timestamp_millis()),
+            }
+        }
         RawBsonRef::Timestamp(time) => {
             _ = write!(out, r#"{{ "$ts" : {} , "$inc" : {}}}"#, time.time, time.increment)
         }

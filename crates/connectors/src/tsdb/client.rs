@@ -42,11 +42,20 @@ impl Account {
     pub fn new(definition: &Definition) -> Result<Account> {
         let property = |name| definition.required(name).map(|value| value.trim().to_owned());
         let endpoint = property("tsdb.endpoint")?;
-        let url = Url::parse(&if endpoint.contains("://") { endpoint } else { format!("http://{endpoint}") });
+        let url = Url::parse(&if endpoint.contains("://") {
+            endpoint
+        } else {
+            format!("http://{endpoint}")
+        });
         let is_plain = |url: &Url| {
-            matches!(url.scheme(), "http" | "https") && url.path() == "/" && !url.authority().contains('@')
+            matches!(url.scheme(), "http" | "https")
+                && url.path() == "/"
+                && !url.authority().contains('@')
         };
-        let url = url.ok().filter(is_plain).ok_or_else(|| Error::semantic("tsdb.endpoint must be [http[s]://]host[:port]"))?;
+        let url = url
+            .ok()
+            .filter(is_plain)
+            .ok_or_else(|| Error::semantic("tsdb.endpoint must be [http[s]://]host[:port]"))?;
         Ok(Account {
             scheme: url.scheme().to_owned(),
             host: url.authority().to_owned(),
@@ -64,13 +73,15 @@ struct Failure {
 impl Failure {
     /// A reply that is cut short comes here too.
     fn of_transfer(error: &dyn std::error::Error) -> Failure {
-        let innermost = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+        let innermost =
+            std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
         Failure { message: innermost.to_string(), retries: RETRIES }
     }
 
     fn of_reply(status: StatusCode, body: &[u8]) -> Failure {
         let body: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
-        let [code, message] = ["code", "message"].map(|name| body[name].as_str().unwrap_or_default());
+        let [code, message] =
+            ["code", "message"].map(|name| body[name].as_str().unwrap_or_default());
         let retries = match status.as_u16() {
             429 => RETRIES_WHEN_THROTTLED,
             500 | 502..=504 => RETRIES,
@@ -88,9 +99,11 @@ pub struct Client {
 
 impl Client {
     pub fn new(account: &Account) -> Result<Client> {
-        let builder = reqwest::blocking::Client::builder().connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT);
+        let builder =
+            reqwest::blocking::Client::builder().connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT);
         let http = builder.redirect(reqwest::redirect::Policy::none()).build();
-        let http = http.map_err(|error| Error::execution(format!("cannot start an HTTP client: {error}")))?;
+        let http = http
+            .map_err(|error| Error::execution(format!("cannot start an HTTP client: {error}")))?;
         Ok(Client { account: account.clone(), http })
     }
 
@@ -113,8 +126,15 @@ impl Client {
         self.call(&Method::PUT, "/v1/datapoint", &[("query", "")], body.to_string())
     }
 
-    fn call<T: DeserializeOwned>(&self, method: &Method, path: &str, parameters: &[(&str, &str)], body: String) -> Result<T> {
-        let waits = ExponentialBuilder::new().with_min_delay(FIRST_WAIT).with_max_delay(LONGEST_WAIT);
+    fn call<T: DeserializeOwned>(
+        &self,
+        method: &Method,
+        path: &str,
+        parameters: &[(&str, &str)],
+        body: String,
+    ) -> Result<T> {
+        let waits =
+            ExponentialBuilder::new().with_min_delay(FIRST_WAIT).with_max_delay(LONGEST_WAIT);
         let mut failures = 0;
         (|| self.attempt(method, path, parameters, &body))
             .retry(waits.with_max_times(RETRIES_WHEN_THROTTLED))
@@ -136,7 +156,14 @@ impl Client {
         let Account { scheme, host, access_key, secret_key } = &self.account;
         let time = &format!("{:.0}", jiff::Timestamp::now());
         let headers = &[("host", host.as_str()), ("x-bce-date", time)];
-        let signed = Signed { method: method.as_str(), path, parameters, headers, time, valid_seconds: VALID_SECONDS };
+        let signed = Signed {
+            method: method.as_str(),
+            path,
+            parameters,
+            headers,
+            time,
+            valid_seconds: VALID_SECONDS,
+        };
         let (path, query) = signed.target();
         let url = format!("{scheme}://{host}{path}?{query}");
         let request = (self.http.request(method.clone(), url.trim_end_matches('?')))
@@ -154,7 +181,10 @@ impl Client {
         if !status.is_success() {
             return Err(Failure::of_reply(status, &bytes));
         }
-        let unreadable = |error| Failure { message: format!("its reply is not what it should be: {error}"), retries: RETRIES };
+        let unreadable = |error| Failure {
+            message: format!("its reply is not what it should be: {error}"),
+            retries: RETRIES,
+        };
         serde_json::from_slice(&bytes).map_err(unreadable)
     }
 }

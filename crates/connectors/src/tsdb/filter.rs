@@ -27,15 +27,25 @@ impl Filter {
     const ALL: Filter = Filter { times: (0, GREATEST_MILLIS), tags: BTreeMap::new() };
 
     pub fn of(condition: &Condition, metric: &Metric) -> Filter {
-        let each = |terms: &[Condition]| terms.iter().map(|term| Filter::of(term, metric)).collect::<Vec<_>>();
+        let each = |terms: &[Condition]| {
+            terms.iter().map(|term| Filter::of(term, metric)).collect::<Vec<_>>()
+        };
         let filter = match condition {
             Condition::All(terms) => each(terms).into_iter().reduce(Filter::and),
             Condition::Any(terms) => each(terms).into_iter().reduce(Filter::or),
             Condition::Within(index, low, high) => match (&metric.columns[*index], low, high) {
-                ((Role::Time, Type::BigInt), ..) => whole_range(low, high).map(|times| Filter { times, ..Filter::ALL }),
-                ((Role::Tag(tag), Type::String), Bound::Included(Value::Bytes(value)), _) if low == high => {
-                    let value = String::from_utf8(value.clone()).ok().filter(|value| !value.is_empty());
-                    value.map(|value| Filter { tags: [(metric.tags[*tag].clone(), [value].into())].into(), ..Filter::ALL })
+                ((Role::Time, Type::BigInt), ..) => {
+                    whole_range(low, high).map(|times| Filter { times, ..Filter::ALL })
+                }
+                ((Role::Tag(tag), Type::String), Bound::Included(Value::Bytes(value)), _)
+                    if low == high =>
+                {
+                    let value =
+                        String::from_utf8(value.clone()).ok().filter(|value| !value.is_empty());
+                    value.map(|value| Filter {
+                        tags: [(metric.tags[*tag].clone(), [value].into())].into(),
+                        ..Filter::ALL
+                    })
                 }
                 _ => None,
             },
@@ -56,7 +66,8 @@ impl Filter {
     /// The least that holds both.
     fn or(mut self, mut other: Filter) -> Filter {
         self.times = (self.times.0.min(other.times.0), self.times.1.max(other.times.1));
-        self.tags.retain(|key, values| other.tags.remove(key).map(|more| values.extend(more)).is_some());
+        self.tags
+            .retain(|key, values| other.tags.remove(key).map(|more| values.extend(more)).is_some());
         self
     }
 

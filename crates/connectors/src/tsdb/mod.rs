@@ -28,9 +28,11 @@ impl Connector for Tsdb {
 
     fn table(&self, definition: &Definition) -> Result<Box<dyn OutsideTable>> {
         let property = |name| definition.required(name).map(str::trim).ok();
-        let list = |name| property(name).into_iter().flat_map(|list| list.split(',')).map(str::trim);
+        let list =
+            |name| property(name).into_iter().flat_map(|list| list.split(',')).map(str::trim);
         let time = property("tsdb.timestamp_name").unwrap_or("time");
-        let mut fields: Vec<String> = list("tsdb.field_names").filter(|name| !name.is_empty()).map(str::to_owned).collect();
+        let mut fields: Vec<String> =
+            list("tsdb.field_names").filter(|name| !name.is_empty()).map(str::to_owned).collect();
         if fields.is_empty() {
             fields.push("value".to_owned());
         }
@@ -42,13 +44,23 @@ impl Connector for Tsdb {
                 _ if is_named(time) => Role::Time,
                 Some(index) => Role::Field(index),
                 None => {
-                    tags.push(list("tsdb.tag_keys").find(|key| is_named(key)).unwrap_or(name).to_owned());
+                    tags.push(
+                        list("tsdb.tag_keys").find(|key| is_named(key)).unwrap_or(name).to_owned(),
+                    );
                     Role::Tag(tags.len() - 1)
                 }
             };
-            if !ty.is_primitive() || (role == Role::Time && !matches!(ty, Type::BigInt | Type::Timestamp)) {
-                let wanted = if role == Role::Time { "a BIGINT or a TIMESTAMP" } else { "of a primitive type" };
-                return Err(Error::semantic(format!("in a TSDB table, {name} must be {wanted}, and it is {ty}")));
+            if !ty.is_primitive()
+                || (role == Role::Time && !matches!(ty, Type::BigInt | Type::Timestamp))
+            {
+                let wanted = if role == Role::Time {
+                    "a BIGINT or a TIMESTAMP"
+                } else {
+                    "of a primitive type"
+                };
+                return Err(Error::semantic(format!(
+                    "in a TSDB table, {name} must be {wanted}, and it is {ty}"
+                )));
             }
             columns.push((role, ty.clone()));
         }

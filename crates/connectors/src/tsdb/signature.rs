@@ -17,20 +17,25 @@ pub struct Signed<'a> {
 }
 
 fn digest(key: &str, message: &str) -> String {
-    let mut mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
+    let mut mac =
+        Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
     mac.update(message.as_bytes());
     hex::encode(mac.finalize().into_bytes())
 }
 
 fn joined(pairs: &[(&str, &str)], within: char, between: &str) -> String {
-    let pairs = pairs.iter().map(|(name, value)| format!("{}{within}{}", escaped(name), escaped(value)));
+    let pairs =
+        pairs.iter().map(|(name, value)| format!("{}{within}{}", escaped(name), escaped(value)));
     pairs.collect::<Vec<_>>().join(between)
 }
 
 impl Signed<'_> {
     /// The path and the parameters, as a URL has them.
     pub fn target(&self) -> (String, String) {
-        (self.path.split('/').map(escaped).collect::<Vec<_>>().join("/"), joined(self.parameters, '=', "&"))
+        (
+            self.path.split('/').map(escaped).collect::<Vec<_>>().join("/"),
+            joined(self.parameters, '=', "&"),
+        )
     }
 
     pub fn authorization(&self, access_key: &str, secret_key: &str) -> String {

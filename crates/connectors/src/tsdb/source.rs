@@ -74,8 +74,17 @@ struct Metrics {
 
 #[typetag::serde(name = "TsdbMetric")]
 impl Source for Metric {
-    fn splits(&self, wanted: &[usize], condition: &Condition, _: &Context) -> Result<Vec<Box<dyn SourceSplit>>> {
-        let split = MetricSplit { metric: self.clone(), wanted: wanted.to_vec(), filter: Filter::of(condition, self) };
+    fn splits(
+        &self,
+        wanted: &[usize],
+        condition: &Condition,
+        _: &Context,
+    ) -> Result<Vec<Box<dyn SourceSplit>>> {
+        let split = MetricSplit {
+            metric: self.clone(),
+            wanted: wanted.to_vec(),
+            filter: Filter::of(condition, self),
+        };
         Ok(if split.filter.is_empty() { Vec::new() } else { vec![Box::new(split)] })
     }
 }
@@ -87,7 +96,8 @@ impl SourceSplit for MetricSplit {
         let query = json!({
             "metric": name, "fields": fields, "tags": tags, "limit": PAGE_POINTS, "filters": self.filter.json(),
         });
-        let mut pages = Pages { client: Client::new(account)?, query: Some(query), markers: HashSet::new() };
+        let mut pages =
+            Pages { client: Client::new(account)?, query: Some(query), markers: HashSet::new() };
         let (split, mut waiting) = (self.clone(), Vec::new().into_iter());
         Ok(crate::batches(move || {
             while waiting.len() == 0 {
@@ -110,14 +120,21 @@ impl Pages {
     fn next(&mut self, metric: &Metric) -> Result<Option<Vec<Row>>> {
         let Some(mut query) = self.query.take() else { return Ok(None) };
         let Reply { results: [page] } = self.client.query(&json!({"queries": [query]}))?;
-        let rows: Vec<Row> = page.groups.into_iter().flatten().flat_map(|group| group.values).collect();
+        let rows: Vec<Row> =
+            page.groups.into_iter().flatten().flat_map(|group| group.values).collect();
         let width = 1 + metric.fields.len() + metric.tags.len();
         if let Some(row) = rows.iter().find(|row| row.len() != width) {
-            return Err(self.client.failure(format!("a row has {} values in place of {width}", row.len())));
+            return Err(self
+                .client
+                .failure(format!("a row has {} values in place of {width}", row.len())));
         }
         if page.truncated == Some(true) {
-            let marker = page.next_marker.filter(|marker| !marker.is_empty() && self.markers.insert(marker.clone()));
-            query["marker"] = marker.ok_or_else(|| self.client.failure("a page has no new marker for the next"))?.into();
+            let marker = page
+                .next_marker
+                .filter(|marker| !marker.is_empty() && self.markers.insert(marker.clone()));
+            query["marker"] = marker
+                .ok_or_else(|| self.client.failure("a page has no new marker for the next"))?
+                .into();
             self.query = Some(query);
         } else if rows.is_empty() && self.markers.is_empty() {
             self.check_exists(&metric.name)?;
@@ -129,7 +146,10 @@ impl Pages {
     fn check_exists(&self, name: &str) -> Result<()> {
         match self.client.metrics() {
             Ok(Metrics { metrics }) if !metrics.iter().any(|metric| metric == name) => {
-                Err(self.client.failure(format!("the metric {name} does not exist{}", did_you_mean(name, metrics))))
+                Err(self.client.failure(format!(
+                    "the metric {name} does not exist{}",
+                    did_you_mean(name, metrics)
+                )))
             }
             _ => Ok(()),
         }
@@ -159,12 +179,16 @@ impl MetricSplit {
         };
         let local = |millis: i64| Value::Wide(zone.to_local(i128::from(millis) * NANOS_PER_MILLI));
         Ok(match ty {
-            Type::Binary => column::from_values(ty, &values(&|text| STANDARD.decode(text).ok().map(Value::Bytes))),
+            Type::Binary => column::from_values(
+                ty,
+                &values(&|text| STANDARD.decode(text).ok().map(Value::Bytes)),
+            ),
             Type::Timestamp if *role == Role::Time => {
                 column::from_values(ty, &values(&|text| parse::integer(text.as_bytes()).map(local)))
             }
             _ => {
-                let texts = column::from_values(&Type::String, &values(&|text| Some(Value::text(text))));
+                let texts =
+                    column::from_values(&Type::String, &values(&|text| Some(Value::text(text))));
                 cast(&texts, &Type::String, ty, &CastOptions::in_zone(zone.clone()))?
             }
         })

@@ -58,7 +58,9 @@ pub(super) fn scan(session: &Session, table: &Table, options: &ScanOptions) -> R
     });
     let columns = columns.collect();
     let plan = match options.sample {
-        Some(Sample::Rows(count)) => Plan::Limit { input: Plan::Scan(scan).into(), offset: 0, count },
+        Some(Sample::Rows(count)) => {
+            Plan::Limit { input: Plan::Scan(scan).into(), offset: 0, count }
+        }
         Some(Sample::Bytes(_) | Sample::Percent(_)) => {
             return Err(Error::unsupported("sampling a non-native table by size"));
         }

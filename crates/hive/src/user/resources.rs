@@ -65,7 +65,7 @@ pub fn add(session: &Session, kind: ResourceKind, written: &str) -> Result<()> {
         Err(_)
             if kind == ResourceKind::Jar
                 && (BUILT_IN_JARS.iter().any(|name| pattern.contains(name))
- || skep_connectors::replaces_jar(pattern)) =>
+                    || skep_connectors::replaces_jar(pattern)) =>
         {
             let note = format!(
                 "Warning: {} was not found. skep goes on with its own versions of its classes.",

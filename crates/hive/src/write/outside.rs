@@ -23,7 +23,8 @@ pub(super) fn pack(
     let projection: Vec<_> = values.into_iter().map(Expr::into_column).collect();
     let stored: Vec<Column> = projection.iter().map(|(column, _)| column.clone()).collect();
     let named = table.columns.iter().zip(&stored);
-    let row: Vec<_> = named.map(|(named, column)| Output::new(&named.name, column.clone())).collect();
+    let row: Vec<_> =
+        named.map(|(named, column)| Output::new(&named.name, column.clone())).collect();
     let plan = constraints::enforce(session, table, source.plan.project(projection), &row)?;
     session.engine.pack(plan, &stored, Recipe(sink))
 }

@@ -86,7 +86,8 @@ impl Casters {
 
     fn of_columns<'a>(&self, columns: impl IntoIterator<Item = &'a Column>) -> Kinds {
         let columns = columns.into_iter().filter(|column| may_hold_bytes(&column.ty));
-        columns.fold(0, |all, column| all | self.of_column.get(&column.id).unwrap_or(&self.of_input))
+        columns
+            .fold(0, |all, column| all | self.of_column.get(&column.id).unwrap_or(&self.of_input))
     }
 }
 

@@ -58,7 +58,10 @@ impl Binder<'_> {
         let columns = new_columns(&fields);
         let row = self.outside_row(&fields, &columns, has_schema, declared)?;
         let facts = FileFacts::default();
-        Ok(Relation::new(self.scan(path, Arc::new(dump), engine_fields(&fields), columns, facts)?, row))
+        Ok(Relation::new(
+            self.scan(path, Arc::new(dump), engine_fields(&fields), columns, facts)?,
+            row,
+        ))
     }
 
     fn outside_row(
@@ -74,7 +77,8 @@ impl Binder<'_> {
             return Ok(Piece::row(self.with_schema(pieces, declared)?));
         }
         if !declared.is_empty() {
-            pieces.resize(declared.len(), Piece::Field(Typed::null(skep_piglatin::Type::Bytearray)));
+            pieces
+                .resize(declared.len(), Piece::Field(Typed::null(skep_piglatin::Type::Bytearray)));
         }
         self.loaded(pieces, declared)
     }

@@ -46,7 +46,7 @@ impl Session {
         }
         let name = pattern.rsplit('/').next().unwrap_or_default().to_lowercase();
         let is_provided = ["piggybank", "hcatalog", "hive-"].iter().any(|part| name.contains(part))
- || skep_connectors::replaces_jar(&name);
+            || skep_connectors::replaces_jar(&name);
         match skep_storage::glob_local(pattern) {
             Ok(jars) if !jars.is_empty() => {
                 for jar in jars {

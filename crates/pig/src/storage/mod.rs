@@ -286,7 +286,9 @@ impl Storer {
                 Self { extras: schema_file::files(fields, b'\t'), ..printed(Printer::Json) }
             }
             "BinStorage" => printed(Printer::Binary),
-            "BSONStorage" => plain(Arc::new(Dump::storer(&function.arguments, fields)), Takes::Tuple),
+            "BSONStorage" => {
+                plain(Arc::new(Dump::storer(&function.arguments, fields)), Takes::Tuple)
+            }
             "CSVExcelStorage" => printed(Printer::Csv(Csv::of(&function.arguments)?)),
             "FixedWidthStorer" => printed(Printer::FixedWidth {
                 columns: fixed_width::columns(argument(function, 0, ""))?,

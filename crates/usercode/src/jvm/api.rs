@@ -62,7 +62,11 @@ impl Api {
         let home = |variable| std::env::var_os(variable).map(PathBuf::from);
         let own: Vec<PathBuf> = home(distribution.home_variable)
             .iter()
-            .flat_map(|home| jars_in(&["", "lib", "lib/client-facing-thirdparty"].map(|folder| home.join(folder))))
+            .flat_map(|home| {
+                jars_in(
+                    &["", "lib", "lib/client-facing-thirdparty"].map(|folder| home.join(folder)),
+                )
+            })
             .collect();
         let hadoop = home("HADOOP_HOME").into_iter().flat_map(|home| {
             jars_in(

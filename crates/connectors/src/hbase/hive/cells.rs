@@ -39,16 +39,27 @@ pub fn decode(cells: Cells, ty: &Type, is_binary: bool, text: &Delimited) -> Res
     }
     Ok(by_number!(
         ty,
-        |Arrow, Native| Arc::new(cells.primitives::<Arrow>(|_, cell| cell.first_chunk().copied().map(Native::from_be_bytes))),
+        |Arrow, Native| Arc::new(
+            cells.primitives::<Arrow>(|_, cell| cell
+                .first_chunk()
+                .copied()
+                .map(Native::from_be_bytes))
+        ),
         match ty {
-            Type::Boolean => Arc::new(cells.booleans(|_, cell| cell.first().map(|byte| *byte != 0))),
+            Type::Boolean =>
+                Arc::new(cells.booleans(|_, cell| cell.first().map(|byte| *byte != 0))),
             _ => cells.strings(None),
         }
     ))
 }
 
 /// The cell of a NULL has no meaning.
-pub fn encode(column: &ArrayRef, ty: &Type, is_binary: bool, text: &Delimited) -> Result<TextColumn> {
+pub fn encode(
+    column: &ArrayRef,
+    ty: &Type,
+    is_binary: bool,
+    text: &Delimited,
+) -> Result<TextColumn> {
     let mut cells = TextColumn::default();
     if !is_binary || !has_binary_form(ty) {
         text.encoder(&Field::new("", ty.clone()))?.encode(column, &mut cells)?;
@@ -57,11 +68,19 @@ pub fn encode(column: &ArrayRef, ty: &Type, is_binary: bool, text: &Delimited) -
     by_number!(
         ty,
         |Arrow, Native| {
-            column.as_primitive::<Arrow>().values().iter().for_each(|value| cells.push(&Native::to_be_bytes(*value)))
+            column
+                .as_primitive::<Arrow>()
+                .values()
+                .iter()
+                .for_each(|value| cells.push(&Native::to_be_bytes(*value)))
         },
         match ty {
-            Type::Boolean => column.as_boolean().values().iter().for_each(|value| cells.push(&[value.into()])),
-            _ => column.as_binary_view().iter().for_each(|bytes| cells.push(bytes.unwrap_or_default())),
+            Type::Boolean =>
+                column.as_boolean().values().iter().for_each(|value| cells.push(&[value.into()])),
+            _ => column
+                .as_binary_view()
+                .iter()
+                .for_each(|bytes| cells.push(bytes.unwrap_or_default())),
         }
     );
     Ok(cells)

@@ -39,7 +39,8 @@ impl Table {
     pub fn new(definition: &Definition) -> Result<Table> {
         let settings = definition.job_settings();
         let is_asked = |(name, value): &(&String, &String)| {
-            NOT_BUILT.iter().any(|end| name.ends_with(end)) && !matches!(&*value.to_lowercase(), "" | "false")
+            NOT_BUILT.iter().any(|end| name.ends_with(end))
+                && !matches!(&*value.to_lowercase(), "" | "false")
         };
         if let Some((name, _)) = settings.iter().find(is_asked) {
             return Err(Error::unsupported(name));
@@ -50,7 +51,9 @@ impl Table {
             (None, None) if definition.database == "default" => definition.name.to_owned(),
             (None, None) => format!("{}.{}", definition.database, definition.name),
         };
-        let is = |name: &str, value: &str| settings.get(name).is_some_and(|set| set.eq_ignore_ascii_case(value));
+        let is = |name: &str, value: &str| {
+            settings.get(name).is_some_and(|set| set.eq_ignore_ascii_case(value))
+        };
         let usual = ScanOptions::default();
         let caching = settings.get("hbase.scan.cache").and_then(|count| count.parse().ok());
         Ok(Table {
@@ -92,7 +95,9 @@ impl OutsideTable for Table {
             return client.check(&description, &families).map(|()| None);
         }
         let mark = uuid::Uuid::new_v4().to_string();
-        client.call(Request::Create, |frame| [&mark].into_iter().chain(&families).for_each(|text| frame.bytes(text)))?;
+        client.call(Request::Create, |frame| {
+            [&mark].into_iter().chain(&families).for_each(|text| frame.bytes(text))
+        })?;
         Ok(Some(mark))
     }
 

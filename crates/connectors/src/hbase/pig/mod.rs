@@ -31,14 +31,18 @@ pub fn loader(call: &Call, declared: &[Field]) -> Result<Loader> {
     let options = Options::of(call)?;
     let key = options.flag("loadKey").then_some(Place::Key);
     // A map that the script declares is made as one, which saves a cast.
-    let column = |(index, place): (usize, Place)| match (&place, declared.get(index).map(|field| &field.ty)) {
-        (Place::Family { .. }, Some(Type::Map(_))) => (place, Type::map(Type::Bytearray)),
-        _ => (place, Type::Bytearray),
-    };
-    let columns: Vec<_> = key.into_iter().chain(options.places()?).enumerate().map(column).collect();
+    let column =
+        |(index, place): (usize, Place)| match (&place, declared.get(index).map(|field| &field.ty))
+        {
+            (Place::Family { .. }, Some(Type::Map(_))) => (place, Type::map(Type::Bytearray)),
+            _ => (place, Type::Bytearray),
+        };
+    let columns: Vec<_> =
+        key.into_iter().chain(options.places()?).enumerate().map(column).collect();
     let fields = columns.iter().map(|(_, ty)| Field::unnamed(ty.clone())).collect();
     let decoding = Arc::new(Loading { columns, keys: options.keys() });
-    let source = Arc::new(TableSource { location: location(call), decoding, options: options.scan()? });
+    let source =
+        Arc::new(TableSource { location: location(call), decoding, options: options.scan()? });
     Ok(Loader { source, fields, has_schema: false, casts_as_binary: options.is_binary()? })
 }
 
@@ -79,13 +83,19 @@ impl Decoding for Loading {
     fn column(&self, index: usize, rows: &Rows) -> Result<ArrayRef> {
         let (place, ty) = &self.columns[index];
         let bytes = |span: Span| Datum::from(rows.data.get(span.range()).map(Datum::bytes));
-        let cells = |spans: &[Span]| Builder::build(ty, Zone::UTC, spans.len(), &mut |row| Ok(bytes(spans[row])));
+        let cells = |spans: &[Span]| {
+            Builder::build(ty, Zone::UTC, spans.len(), &mut |row| Ok(bytes(spans[row])))
+        };
         match place {
             Place::Cell { family, qualifier } => cells(&rows.values(family, qualifier)),
             Place::Family { family, prefix } => {
                 let members = rows.members(family, prefix);
-                let entry = |cell: &Cell| (parse::text(rows.bytes(cell.qualifier).into()), bytes(cell.value));
-                Builder::build(ty, Zone::UTC, members.len(), &mut |row| Ok(Datum::map(members[row].iter().map(entry))))
+                let entry = |cell: &Cell| {
+                    (parse::text(rows.bytes(cell.qualifier).into()), bytes(cell.value))
+                };
+                Builder::build(ty, Zone::UTC, members.len(), &mut |row| {
+                    Ok(Datum::map(members[row].iter().map(entry)))
+                })
             }
             Place::Key | Place::Time => cells(&rows.keys),
         }
@@ -113,7 +123,9 @@ impl Storing {
         };
         time.ok_or_else(|| {
             let text = value.to_java_text();
-            Error::execution(format!("-includeTimestamp takes a long or a datetime after the key, not {text}"))
+            Error::execution(format!(
+                "-includeTimestamp takes a long or a datetime after the key, not {text}"
+            ))
         })
     }
 
@@ -126,7 +138,11 @@ impl Storing {
             match tuple.field(first) {
                 Datum::Boolean(true) => return mutations.delete(key.as_deref(), time),
                 Datum::Boolean(false) => first += 1,
-                _ => return Err(Error::execution("-includeTombstone takes a boolean before the values")),
+                _ => {
+                    return Err(Error::execution(
+                        "-includeTombstone takes a boolean before the values",
+                    ));
+                }
             }
         }
         let values = tuple.items().get(first..).unwrap_or_default();
@@ -153,7 +169,9 @@ impl Storing {
                 (_, Datum::Null) => {}
                 _ => {
                     let (family, ty) = (place.family().unwrap_or_default(), value.ty().keyword());
-                    return Err(Error::execution(format!("the column family {family} takes a map, not a {ty}")));
+                    return Err(Error::execution(format!(
+                        "the column family {family} takes a map, not a {ty}"
+                    )));
                 }
             }
         }

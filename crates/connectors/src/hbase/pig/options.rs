@@ -15,8 +15,21 @@ use crate::hbase::source::ScanOptions;
 
 const FLAGS: [&str; 4] = ["loadKey", "noWAL", "includeTimestamp", "includeTombstone"];
 const WITH_VALUES: [&str; 15] = [
-    "gt", "gte", "lt", "lte", "regex", "limit", "minTimestamp", "maxTimestamp", "timestamp",
-    "maxResultsPerColumnFamily", "caching", "cacheBlocks", "delim", "ignoreWhitespace", "caster",
+    "gt",
+    "gte",
+    "lt",
+    "lte",
+    "regex",
+    "limit",
+    "minTimestamp",
+    "maxTimestamp",
+    "timestamp",
+    "maxResultsPerColumnFamily",
+    "caching",
+    "cacheBlocks",
+    "delim",
+    "ignoreWhitespace",
+    "caster",
 ];
 
 fn invalid(message: impl std::fmt::Display) -> Error {
@@ -37,10 +50,12 @@ impl<'a> Options<'a> {
         let known = || FLAGS.into_iter().chain(WITH_VALUES);
         let option = |word: &'a str| {
             let word = word.strip_prefix('-')?.trim_start_matches('-');
-            let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+            let (name, value) =
+                word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
             known().any(|known| known == name).then_some((name, value))
         };
-        let mut words = call.arguments.get(1).map_or("", String::as_str).split_whitespace().peekable();
+        let mut words =
+            call.arguments.get(1).map_or("", String::as_str).split_whitespace().peekable();
         let mut values = HashMap::new();
         while let Some(word) = words.next() {
             let Some((name, value)) = option(word) else {
@@ -52,8 +67,11 @@ impl<'a> Options<'a> {
             };
             let takes_value = !name.starts_with("include");
             let is_value = |next: &&'a str| takes_value && option(next).is_none();
-            let value = value.or_else(|| words.next_if(is_value)).or(FLAGS.contains(&name).then_some("true"));
-            let value = value.ok_or_else(|| invalid(format!("HBaseStorage's option -{name} needs a value")))?;
+            let value = value
+                .or_else(|| words.next_if(is_value))
+                .or(FLAGS.contains(&name).then_some("true"));
+            let value = value
+                .ok_or_else(|| invalid(format!("HBaseStorage's option -{name} needs a value")))?;
             values.entry(name).or_insert(value);
         }
         Ok(Options { values, call })
@@ -65,7 +83,9 @@ impl<'a> Options<'a> {
 
     fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
         let parse = |text: &&str| {
-            text.parse().map_err(|_| invalid(format!("HBaseStorage's option -{name} takes a number, not '{text}'")))
+            text.parse().map_err(|_| {
+                invalid(format!("HBaseStorage's option -{name} takes a number, not '{text}'"))
+            })
         };
         self.values.get(name).map(parse).transpose()
     }
@@ -76,8 +96,11 @@ impl<'a> Options<'a> {
     }
 
     pub fn is_binary(&self) -> Result<bool> {
-        let by_default = self.call.surroundings.settings.get("pig.hbase.caster").map(String::as_str);
-        let Some(class) = self.values.get("caster").copied().or(by_default) else { return Ok(false) };
+        let by_default =
+            self.call.surroundings.settings.get("pig.hbase.caster").map(String::as_str);
+        let Some(class) = self.values.get("caster").copied().or(by_default) else {
+            return Ok(false);
+        };
         let packages = ["org.apache.pig.backend.hadoop.hbase.", "org.apache.pig.builtin."];
         match packages.iter().find_map(|package| class.strip_prefix(package)).unwrap_or(class) {
             name if name.eq_ignore_ascii_case("HBaseBinaryConverter") => Ok(true),
@@ -92,10 +115,15 @@ impl<'a> Options<'a> {
         let delimiter = JavaRegex::new(self.values.get("delim").unwrap_or(&","))?;
         delimiter.searcher().split(list.as_bytes(), 0, &mut pieces)?;
         let items = pieces.into_iter().filter_map(|piece| list.get(piece));
-        let items: Vec<&str> = match self.flag("ignoreWhitespace") || !self.values.contains_key("ignoreWhitespace") {
-            true => items.flat_map(|item| item.split(' ')).map(str::trim).filter(|item| !item.is_empty()).collect(),
-            false => items.collect(),
-        };
+        let items: Vec<&str> =
+            match self.flag("ignoreWhitespace") || !self.values.contains_key("ignoreWhitespace") {
+                true => items
+                    .flat_map(|item| item.split(' '))
+                    .map(str::trim)
+                    .filter(|item| !item.is_empty())
+                    .collect(),
+                false => items.collect(),
+            };
         let place = |item: &str| {
             let (family, qualifier) = item.split_once(':').unwrap_or((item, ""));
             let family = family.to_owned();
@@ -123,11 +151,19 @@ impl<'a> Options<'a> {
 
     pub fn scan(&self) -> Result<ScanOptions> {
         let usual = ScanOptions::default();
-        let range = (self.number("minTimestamp")?.unwrap_or(0), self.number("maxTimestamp")?.unwrap_or(i64::MAX));
+        let range = (
+            self.number("minTimestamp")?.unwrap_or(0),
+            self.number("maxTimestamp")?.unwrap_or(i64::MAX),
+        );
         Ok(ScanOptions {
             pattern: self.text("regex"),
-            times: self.number("timestamp")?.map_or(range, |time: i64| (time, time.saturating_add(1))),
-            rows_for_each_region: self.number("limit")?.filter(|limit| *limit > 0).unwrap_or(i64::MAX),
+            times: self
+                .number("timestamp")?
+                .map_or(range, |time: i64| (time, time.saturating_add(1))),
+            rows_for_each_region: self
+                .number("limit")?
+                .filter(|limit| *limit > 0)
+                .unwrap_or(i64::MAX),
             cells_for_each_family: self.number("maxResultsPerColumnFamily")?.unwrap_or(-1),
             rows_for_each_call: self.number("caching")?.unwrap_or(usual.rows_for_each_call),
             caches_blocks: self.flag("cacheBlocks"),

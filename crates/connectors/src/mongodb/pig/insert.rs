@@ -31,9 +31,13 @@ impl Inserting {
     fn document(&self, tuple: &Datum) -> Result<Document> {
         let mut document = Document::new();
         match (tuple.items(), &self.fields[..]) {
-            ([map @ Datum::Map(_)], [] | [Field { name: None, .. }]) => spread(bson(map, None, None)?, &mut document),
+            ([map @ Datum::Map(_)], [] | [Field { name: None, .. }]) => {
+                spread(bson(map, None, None)?, &mut document)
+            }
             (_, []) => {
-                return Err(Error::execution("with no schema, each tuple must be one map, which becomes the document"));
+                return Err(Error::execution(
+                    "with no schema, each tuple must be one map, which becomes the document",
+                ));
             }
             (values, fields) => {
                 for (value, field) in values.iter().zip(fields) {
@@ -67,7 +71,9 @@ impl Writing for Inserting {
 }
 
 pub fn raw(document: &Document) -> Result<RawDocumentBuf> {
-    document.try_into().map_err(|error| Error::execution(format!("a row makes no document: {error}")))
+    document
+        .try_into()
+        .map_err(|error| Error::execution(format!("a row makes no document: {error}")))
 }
 
 pub fn spread(members: Bson, document: &mut Document) {
@@ -101,7 +107,9 @@ pub fn bson(value: &Datum, ty: Option<&Type>, unwrapped: Option<&str>) -> Result
     Ok(match value {
         Datum::Null => Bson::Null,
         Datum::Map(entries) => {
-            let entries = entries.iter().map(|(key, value)| Ok((key.to_string(), bson(value, None, unwrapped)?)));
+            let entries = entries
+                .iter()
+                .map(|(key, value)| Ok((key.to_string(), bson(value, None, unwrapped)?)));
             Bson::Document(entries.collect::<Result<_>>()?)
         }
         _ if ty == Some(&Type::Bytearray) => Bson::String(value.to_text().into_owned()),
@@ -117,6 +125,8 @@ pub fn bson(value: &Datum, ty: Option<&Type>, unwrapped: Option<&str>) -> Result
             text.parse().map_or_else(|_| Bson::String(text.to_string()), Bson::Decimal128)
         }
         Datum::Tuple(values) => tuple(values)?,
-        Datum::Bag(tuples) => tuples.iter().map(|each| tuple(each.items())).collect::<Result<_>>()?,
+        Datum::Bag(tuples) => {
+            tuples.iter().map(|each| tuple(each.items())).collect::<Result<_>>()?
+        }
     })
 }

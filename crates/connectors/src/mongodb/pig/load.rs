@@ -40,7 +40,8 @@ impl Reading for Loading {
     }
 
     fn column(&self, index: usize, _: &skep_values::Field, values: &[Found]) -> Result<ArrayRef> {
-        let zones = Zones { of_text: Zone::named(&self.zone)?, of_times: time::Zone::named(&self.zone)? };
+        let zones =
+            Zones { of_text: Zone::named(&self.zone)?, of_times: time::Zone::named(&self.zone)? };
         let ty = &self.fields[index].ty;
         Builder::build(ty, zones.of_times, values.len(), &mut |row| zones.typed(values[row], ty))
     }
@@ -70,17 +71,25 @@ impl Zones {
             (Type::Chararray, _) => Datum::Text(text()?),
             (Type::DateTime, RawBsonRef::DateTime(time)) => at(time.timestamp_millis()),
             (Type::DateTime, RawBsonRef::Int64(millis)) => at(millis),
-            (Type::DateTime, RawBsonRef::String(text)) => DateTime::parse_iso(text.as_bytes(), self.of_times).into(),
-            (Type::Tuple(fields), RawBsonRef::Document(document)) => self.tuple(document, fields)?,
+            (Type::DateTime, RawBsonRef::String(text)) => {
+                DateTime::parse_iso(text.as_bytes(), self.of_times).into()
+            }
+            (Type::Tuple(fields), RawBsonRef::Document(document)) => {
+                self.tuple(document, fields)?
+            }
             (Type::Bag { fields, .. }, RawBsonRef::Array(items)) => {
                 let mut tuples = Vec::new();
                 for item in items {
-                    let Some(document) = item.map_err(damaged)?.as_document() else { return Ok(Datum::Null) };
+                    let Some(document) = item.map_err(damaged)?.as_document() else {
+                        return Ok(Datum::Null);
+                    };
                     tuples.push(self.tuple(document, fields)?);
                 }
                 Datum::Bag(tuples)
             }
-            (Type::Map(ty), RawBsonRef::Document(document)) => map(document, &|value| self.typed(value, ty))?,
+            (Type::Map(ty), RawBsonRef::Document(document)) => {
+                map(document, &|value| self.typed(value, ty))?
+            }
             (Type::DateTime | Type::Tuple(_) | Type::Bag { .. } | Type::Map(_), _) => Datum::Null,
             _ => convert(self.natural(found, 0)?, ty, self.of_times).unwrap_or_default(),
         })
@@ -104,18 +113,27 @@ impl Zones {
             RawBsonRef::Double(number) => number.into(),
             RawBsonRef::Boolean(value) => value.into(),
             RawBsonRef::DateTime(time) => time.timestamp_millis().into(),
-            RawBsonRef::Binary(binary) => text::uuid(binary).map_or(Datum::bytes(binary.bytes), Datum::text),
+            RawBsonRef::Binary(binary) => {
+                text::uuid(binary).map_or(Datum::bytes(binary.bytes), Datum::text)
+            }
             RawBsonRef::Array(items) => {
-                let items = items.into_iter().map(|item| self.natural(present(item.map_err(damaged)?), depth + 1));
+                let items = items
+                    .into_iter()
+                    .map(|item| self.natural(present(item.map_err(damaged)?), depth + 1));
                 Datum::Tuple(items.collect::<Result<_>>()?)
             }
-            RawBsonRef::Document(document) => map(document, &|value| self.natural(value, depth + 1))?,
+            RawBsonRef::Document(document) => {
+                map(document, &|value| self.natural(value, depth + 1))?
+            }
             _ => Datum::Text(text::java(value, &self.of_text)?),
         })
     }
 }
 
-fn map<'a>(document: &'a RawDocument, read: &dyn Fn(Found<'a>) -> Result<Datum<'a>>) -> Result<Datum<'a>> {
+fn map<'a>(
+    document: &'a RawDocument,
+    read: &dyn Fn(Found<'a>) -> Result<Datum<'a>>,
+) -> Result<Datum<'a>> {
     let entries = document.iter().map(|entry| {
         let (key, value) = entry.map_err(damaged)?;
         Ok((key.as_str().into(), read(present(value))?))

@@ -29,9 +29,12 @@ pub fn loader(call: &Call) -> Result<Loader> {
     if short_name(call) != "MongoLoader" {
         return Err(call.is_no("load"));
     }
-    let rules = Loading::new(call.arguments.first(), call.arguments.get(1), &call.surroundings.time_zone)?;
+    let rules =
+        Loading::new(call.arguments.first(), call.arguments.get(1), &call.surroundings.time_zone)?;
     let (fields, has_schema) = (rules.fields.clone(), rules.has_schema);
-    let column = |field: &Field| skep_values::Field::new(field.name.as_deref().unwrap_or("$0"), physical(&field.ty));
+    let column = |field: &Field| {
+        skep_values::Field::new(field.name.as_deref().unwrap_or("$0"), physical(&field.ty))
+    };
     let source = CollectionSource::new(
         Address::parse(call.location)?,
         Arc::new(rules),
@@ -44,16 +47,22 @@ pub fn loader(call: &Call) -> Result<Loader> {
 pub fn storer(call: &Call, fields: &[Field]) -> Result<Arc<dyn Sink>> {
     let mut indexes = Vec::new();
     let writing: (Arc<dyn Writing>, Command) = match short_name(call) {
-        "MongoInsertStorage" => (Arc::new(Inserting::new(fields, call.arguments.first())), Command::Insert),
+        "MongoInsertStorage" => {
+            (Arc::new(Inserting::new(fields, call.arguments.first())), Command::Insert)
+        }
         "MongoUpdateStorage" => (Arc::new(Updating::new(call.arguments, fields)?), Command::Update),
         "MongoStorage" if fields.is_empty() => {
             return Err(Error::semantic("MongoStorage needs a relation with a schema"));
         }
         "MongoStorage" => {
             // mongo-hadoop reads `update [key]` and `multi [key]`, and inserts all the same.
-            let is_index = |text: &&String| !["update", "multi"].iter().any(|word| text.trim_start().starts_with(word));
+            let is_index = |text: &&String| {
+                !["update", "multi"].iter().any(|word| text.trim_start().starts_with(word))
+            };
             indexes.extend(call.arguments.iter().filter(is_index).cloned());
-            indexes.iter().try_for_each(|text| json::documents(text, "an index of MongoStorage").map(drop))?;
+            indexes
+                .iter()
+                .try_for_each(|text| json::documents(text, "an index of MongoStorage").map(drop))?;
             (Arc::new(Inserting::spreading_maps(fields)), Command::Insert)
         }
         _ => return Err(call.is_no("store")),

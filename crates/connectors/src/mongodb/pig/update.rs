@@ -24,7 +24,8 @@ pub struct Updating {
 
 impl Updating {
     pub fn new(arguments: &[String], fields: &[Field]) -> Result<Updating> {
-        let given = |index: usize| arguments.get(index).filter(|text| !text.trim().is_empty()).cloned();
+        let given =
+            |index: usize| arguments.get(index).filter(|text| !text.trim().is_empty()).cloned();
         let (Some(query), Some(update)) = (given(0), given(1)) else {
             return Err(Error::semantic("MongoUpdateStorage takes a query and an update"));
         };
@@ -32,7 +33,9 @@ impl Updating {
             parse_schema(&text).map_err(|error| Error { span: None, ..error })
         })?;
         if named.is_empty() {
-            return Err(Error::semantic("MongoUpdateStorage needs a schema: the relation's, or its third argument"));
+            return Err(Error::semantic(
+                "MongoUpdateStorage needs a schema: the relation's, or its third argument",
+            ));
         }
         let templates = [query, update, given(4).unwrap_or_else(|| "{}".to_owned())];
         let updating = Updating { templates, fields: fields.to_vec(), named, unwrapped: given(3) };
@@ -68,7 +71,9 @@ fn fill(template: &Document, values: &Document, is_query: bool) -> Document {
         let filled = match part {
             Bson::Document(inner) => Bson::Document(fill(inner, values, is_query)),
             Bson::String(text) if text.starts_with('$') => match values.get(&text[1..]) {
-                Some(Bson::Document(value)) if is_query && !key.starts_with('$') => doc! {"$eq": value}.into(),
+                Some(Bson::Document(value)) if is_query && !key.starts_with('$') => {
+                    doc! {"$eq": value}.into()
+                }
                 value => value.cloned().unwrap_or(Bson::Null),
             },
             _ => part.clone(),

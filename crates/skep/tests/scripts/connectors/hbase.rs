@@ -33,7 +33,9 @@ impl Client {
 
     /// `tests/servers/hbase-client`
     fn real(&self, arguments: &[&str]) -> String {
-        self.0.finish(self.configured(self.0.command(launcher("hbase-client"))).args(arguments)).rows()
+        self.0
+            .finish(self.configured(self.0.command(launcher("hbase-client"))).args(arguments))
+            .rows()
     }
 
     fn hive_command(&self, script: &str) -> Command {
@@ -86,7 +88,10 @@ fn hive_and_pig_on_one_server() {
 
 fn each_pig_reads_what_the_other_wrote(client: &Client) {
     client.pig(&["-p", "table=by_skep", "write.pig"]).rows();
-    client.0.write("both.pig", "run -param table=by_pig write.pig\nrun -param table=by_skep read.pig\n");
+    client.0.write(
+        "both.pig",
+        "run -param table=by_pig write.pig\nrun -param table=by_skep read.pig\n",
+    );
     let expected = client.real(&["pig", "both.pig"]);
     assert!(expected.lines().count() > 50, "{expected}");
     client.0.write("read.out", expected);
@@ -95,20 +100,36 @@ fn each_pig_reads_what_the_other_wrote(client: &Client) {
 
 fn key_ranges_change_no_result(client: &Client) {
     let numbers = "SELECT explode(array(-2147483648, -300, -1, 0, 5, 10, 255, 256, 2147483647)) n";
-    let script = [("binary_keys", "INT", "#b"), ("text_numbers", "INT", ""), ("text_keys", "STRING", "")].map(
-        |(name, ty, storage)| {
-            table(name, &format!("k {ty}, v INT"), &format!(":key{storage},f:v"))
-                + &format!("INSERT INTO {name} SELECT n, n FROM ({numbers}) t;")
-        },
-    );
-    let on_numbers = ["k = 5", "k > -300 AND k < 256", "k <= -1", "k >= 10", "k IN (255, -1, 7)", "k = 5 OR v = 10"];
-    let on_text = ["k = '5'", "k > '255'", "k <= '255'", "k < ''", "k >= '10' AND k < '256'", "k IN ('0', '-1', '0')"];
+    let script =
+        [("binary_keys", "INT", "#b"), ("text_numbers", "INT", ""), ("text_keys", "STRING", "")]
+            .map(|(name, ty, storage)| {
+                table(name, &format!("k {ty}, v INT"), &format!(":key{storage},f:v"))
+                    + &format!("INSERT INTO {name} SELECT n, n FROM ({numbers}) t;")
+            });
+    let on_numbers = [
+        "k = 5",
+        "k > -300 AND k < 256",
+        "k <= -1",
+        "k >= 10",
+        "k IN (255, -1, 7)",
+        "k = 5 OR v = 10",
+    ];
+    let on_text = [
+        "k = '5'",
+        "k > '255'",
+        "k <= '255'",
+        "k < ''",
+        "k >= '10' AND k < '256'",
+        "k IN ('0', '-1', '0')",
+    ];
     let on_regions = ["k > 'b' AND k <= 'e'", "k IN ('a', 'f')"];
     let queries = selections("v", "binary_keys", &on_numbers)
         + &selections("v", "text_numbers", &on_numbers)
         + &selections("v", "text_keys", &on_text)
         + &selections("*", "people", &on_regions);
-    let printed = client.hive(&format!("{}{queries} SELECT '-';{NO_PUSHDOWN}{queries}", script.concat())).rows();
+    let printed = client
+        .hive(&format!("{}{queries} SELECT '-';{NO_PUSHDOWN}{queries}", script.concat()))
+        .rows();
     let (pushed, all) = printed.split_once("-\n").unwrap();
     assert!(all.starts_with("0\t5\n1\t0\n1\t5\n1\t10\n1\t255\n1\t-1\n2\t"), "{all}");
     assert_eq!(pushed, all);
@@ -141,12 +162,18 @@ fn faults_are_named(client: &Client) {
         "the table hbase://absent does not exist",
         "Column family gone does not exist",
     ] {
-        assert!(outcome.stderr.contains(words) || pig.stderr.contains(words), "{words}: {outcome:?} {pig:?}");
+        assert!(
+            outcome.stderr.contains(words) || pig.stderr.contains(words),
+            "{words}: {outcome:?} {pig:?}"
+        );
     }
 }
 
 fn drop_deletes_only_what_create_made(client: &Client) {
-    let again = |name| table(name, "k STRING, v STRING", ":key,text:name") + &format!("SELECT count(*) FROM {name};");
+    let again = |name| {
+        table(name, "k STRING, v STRING", ":key,text:name")
+            + &format!("SELECT count(*) FROM {name};")
+    };
     let outcome = client.hive(&format!(
         "{0} DROP TABLE by_skep; {0}
          ALTER TABLE text_keys RENAME TO renamed; SELECT count(*) FROM renamed; DROP TABLE renamed; {1}",
@@ -179,7 +206,11 @@ fn mistakes_in_a_definition_are_named() {
         ("-limit few", "takes a number"),
         ("-caster my.Caster", "not supported by skep"),
     ] {
-        let outcome = client.pig(&["-check", "-e", &format!("a = LOAD 't' USING {STORAGE}('f:a', '{options}');")]);
+        let outcome = client.pig(&[
+            "-check",
+            "-e",
+            &format!("a = LOAD 't' USING {STORAGE}('f:a', '{options}');"),
+        ]);
         assert!(outcome.status != Some(0) && outcome.stderr.contains(words), "{outcome:?}");
     }
 }

@@ -39,9 +39,8 @@ fn check_script(sandbox: &Sandbox, name: &str, outcome: Outcome) {
 
 /// One `SELECT` for each condition, with a heading so that a difference shows which it is in.
 fn selections(items: &str, table: &str, conditions: &[&str]) -> String {
-    let select = |(number, condition)| {
-        format!("SELECT {number}, {items} FROM {table} WHERE {condition};\n")
-    };
+    let select =
+        |(number, condition)| format!("SELECT {number}, {items} FROM {table} WHERE {condition};\n");
     conditions.iter().enumerate().map(select).collect()
 }
 
@@ -55,5 +54,9 @@ fn with_server_killed(mut command: Command, server: Server) -> Outcome {
     drop(server);
     printed.read_to_string(&mut stdout).unwrap();
     let ended = child.wait_with_output().unwrap();
-    Outcome { status: ended.status.code(), stdout, stderr: String::from_utf8(ended.stderr).unwrap() }
+    Outcome {
+        status: ended.status.code(),
+        stdout,
+        stderr: String::from_utf8(ended.stderr).unwrap(),
+    }
 }

@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use super::{NO_PUSHDOWN, check_example, check_script, launcher, python, selections, with_server_killed};
+use super::{
+    NO_PUSHDOWN, check_example, check_script, launcher, python, selections, with_server_killed,
+};
 use crate::sandbox::{Outcome, Sandbox, repository};
 use crate::servers::{Server, conda_program, free_port};
 
@@ -37,7 +39,10 @@ impl Mongo {
     fn start_in(client: Client, version: &str, options: &[&str]) -> Mongo {
         conda_program(&format!("mongodb={version}"), "mongod");
         let mut command = client.sandbox.command(launcher("mongod"));
-        command.env("MONGODB_VERSION", version).args(["db", &client.port.to_string()]).args(options);
+        command
+            .env("MONGODB_VERSION", version)
+            .args(["db", &client.port.to_string()])
+            .args(options);
         Mongo { server: Server::start(&mut command).wait_for_log("aiting for connections"), client }
     }
 }
@@ -127,19 +132,48 @@ db.command('profile', 2)",
         TBLPROPERTIES ('mongo.column.mapping' = 'n,n,n,n,v,v', 'mongo.uri' = '${shop}.mixed');";
     client.hive(&(table("mixed", columns, mapping) + by_position)).rows();
     let conditions = [
-        "t = 7Y", "i = 7", "i = 0", "i > 7", "i < -7", "i >= 7 AND i <= 7", "i IN (0, 8, NULL)", "i = 2147483647",
-        "b = 7", "b > 9007199254740992", "b < 0", "d > 7.0D", "d = 0.0D", "d <= 9007199254740992.0D", "d >= 1e300D",
-        "s = '7'", "s = '7.9'", "s = 'true'", "s > 'a'", "s < 'a'", "s = '[ 7]'", "s IN ('', 'b')",
-        "s = '000000000000000000000007'", r#"s = '{ "$gt" : 1}'"#, "s = 'b' OR i = 8", "s IS NULL OR i = 8",
-        "moment = TIMESTAMP '2024-05-01 23:00:00'", "moment > TIMESTAMP '2024-05-20 00:00:00'",
+        "t = 7Y",
+        "i = 7",
+        "i = 0",
+        "i > 7",
+        "i < -7",
+        "i >= 7 AND i <= 7",
+        "i IN (0, 8, NULL)",
+        "i = 2147483647",
+        "b = 7",
+        "b > 9007199254740992",
+        "b < 0",
+        "d > 7.0D",
+        "d = 0.0D",
+        "d <= 9007199254740992.0D",
+        "d >= 1e300D",
+        "s = '7'",
+        "s = '7.9'",
+        "s = 'true'",
+        "s > 'a'",
+        "s < 'a'",
+        "s = '[ 7]'",
+        "s IN ('', 'b')",
+        "s = '000000000000000000000007'",
+        r#"s = '{ "$gt" : 1}'"#,
+        "s = 'b' OR i = 8",
+        "s IS NULL OR i = 8",
+        "moment = TIMESTAMP '2024-05-01 23:00:00'",
+        "moment > TIMESTAMP '2024-05-20 00:00:00'",
     ];
     let queries = ["mixed", "lenient"].map(|table| selections("*", table, &conditions)).concat();
-    let sent = || client.python("print(sum(op['nreturned'] for op in db.system.profile.find({'op': 'query', 'ns': 'shop.mixed'})))");
+    let sent = || {
+        client.python("print(sum(op['nreturned'] for op in db.system.profile.find({'op': 'query', 'ns': 'shop.mixed'})))")
+    };
     let sent = || sent().trim().parse::<usize>().unwrap();
     let all = client.hive(&format!("{NO_PUSHDOWN}{queries}")).rows();
     let unfiltered = sent();
     for number in 0..conditions.len() {
-        assert!(all.lines().any(|line| line.starts_with(&format!("{number}\t"))), "{}", conditions[number]);
+        assert!(
+            all.lines().any(|line| line.starts_with(&format!("{number}\t"))),
+            "{}",
+            conditions[number]
+        );
     }
     assert_eq!(client.hive(&queries).rows(), all);
     assert!(sent() - unfiltered < unfiltered * 2 / 3);
@@ -157,7 +191,8 @@ fn a_large_collection_is_read_whole_or_not_at_all() {
     assert_eq!(client.hive(&queries).rows(), all);
     client.python("db.large.create_index('rest')");
     assert_eq!(client.hive(&queries).rows(), all);
-    with_server_killed(client.hive_command("SELECT * FROM large"), server).assert_refused("/shop.large");
+    with_server_killed(client.hive_command("SELECT * FROM large"), server)
+        .assert_refused("/shop.large");
 }
 
 fn a_failed_write_says_how_far_it_came() {
@@ -167,8 +202,13 @@ fn a_failed_write_says_how_far_it_came() {
     let outcome = client.hive("INSERT INTO ids VALUES (1), (2), (1), (3)");
     outcome.assert_refused("duplicate key");
     outcome.assert_refused("2 of 4 rows had been written to mongodb://127.0.0.1");
-    client.hive("INSERT INTO ids SELECT if(id = 1, 9, assert_true(false)) FROM ids").assert_refused("ASSERT_TRUE");
-    assert_eq!(client.hive("INSERT INTO ids SELECT id + 2 FROM ids; SELECT * FROM ids").rows(), "1\n2\n3\n4\n");
+    client
+        .hive("INSERT INTO ids SELECT if(id = 1, 9, assert_true(false)) FROM ids")
+        .assert_refused("ASSERT_TRUE");
+    assert_eq!(
+        client.hive("INSERT INTO ids SELECT id + 2 FROM ids; SELECT * FROM ids").rows(),
+        "1\n2\n3\n4\n"
+    );
 }
 
 fn drop_deletes_only_what_create_made() {
@@ -177,7 +217,11 @@ fn drop_deletes_only_what_create_made() {
     let create = |name: &str| table(name, "id INT", "{}").replace("EXTERNAL ", "");
     client.hive(&["old", "new", "moved", "remade"].map(create).concat()).rows();
     client.python("db.remade.drop(); db.remade.insert_one({})");
-    let copy = client.hive("SHOW CREATE TABLE new").rows().replace("`new`", "`copy`").replace("/new'", "/copy'");
+    let copy = client
+        .hive("SHOW CREATE TABLE new")
+        .rows()
+        .replace("`new`", "`copy`")
+        .replace("/new'", "/copy'");
     let outcome = client.hive(&format!(
         "{copy}; DROP TABLE copy; SELECT count(*) FROM new;
          ALTER TABLE moved SET TBLPROPERTIES ('mongo.uri' = '${{shop}}.other');
@@ -185,7 +229,10 @@ fn drop_deletes_only_what_create_made() {
     ));
     assert!(outcome.stderr.contains("the rows of default.old stay"), "{outcome:?}");
     assert_eq!(outcome.rows(), "0\n");
-    assert_eq!(client.python("print(*sorted(db.list_collection_names()))"), "moved old other remade\n");
+    assert_eq!(
+        client.python("print(*sorted(db.list_collection_names()))"),
+        "moved old other remade\n"
+    );
 }
 
 fn logins_and_tls() {
@@ -253,11 +300,18 @@ fn a_damaged_dump_is_an_error() {
     let document = b"\x0c\0\0\0\x10a\0\x07\0\0\0\0";
     let load = |bytes: &[u8]| {
         client.sandbox.write("a.bson", bytes);
-        client.pig(&["-e", "a = LOAD 'a.bson' USING com.mongodb.hadoop.pig.BSONLoader('', 'a: int'); DUMP a;"])
+        client.pig(&[
+            "-e",
+            "a = LOAD 'a.bson' USING com.mongodb.hadoop.pig.BSONLoader('', 'a: int'); DUMP a;",
+        ])
     };
     assert_eq!(load(&document.repeat(2)).rows(), "(7)\n(7)\n");
     for damaged in [&document.repeat(2)[..20], br#"{"a": 7}"#, b"\x0c\0\0\0\x02a\0\x7f\0\0\0\0"] {
         let outcome = load(damaged);
-        assert!(outcome.status != Some(0) && outcome.stderr.contains("cannot read /scratch/work/a.bson"), "{outcome:?}");
+        assert!(
+            outcome.status != Some(0)
+                && outcome.stderr.contains("cannot read /scratch/work/a.bson"),
+            "{outcome:?}"
+        );
     }
 }

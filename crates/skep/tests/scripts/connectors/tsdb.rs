@@ -27,7 +27,12 @@ impl Tsdb {
     fn start(faults: &[&str]) -> Tsdb {
         let (python, sandbox, port) = (python(), Sandbox::new(), free_port());
         let mut command = sandbox.command(&python);
-        command.arg(launcher("tsdb.py")).args([".", &port.to_string(), "--page-size=3", "--faults"]);
+        command.arg(launcher("tsdb.py")).args([
+            ".",
+            &port.to_string(),
+            "--page-size=3",
+            "--faults",
+        ]);
         let server = Server::start(command.args(faults)).wait_for_log("Waiting");
         let upload = repository().join("examples/sensor-readings/upload.py");
         sandbox.finish(sandbox.command(python).arg(upload).arg(port.to_string())).rows();
@@ -101,7 +106,10 @@ fn filters_are_sent_and_change_no_result() {
         ],
     );
     let all = tsdb.hive(&format!("{NO_PUSHDOWN}{queries}")).rows();
-    assert!(all.starts_with("0\t1714543210000\t0\tF1\tNULL\n0\t1714543210000\t2\tF2\tNULL\n1\t"), "{all}");
+    assert!(
+        all.starts_with("0\t1714543210000\t0\tF1\tNULL\n0\t1714543210000\t2\tF2\tNULL\n1\t"),
+        "{all}"
+    );
     assert!(!tsdb.server.log().contains("F2"));
     assert_eq!(tsdb.hive(&queries).rows(), all);
     let sent = r#"{"start": 1714543200000, "end": 1714543220000, "tags": {"hullId": ["F2"]}}"#;
@@ -128,15 +136,23 @@ fn mistakes_are_named_without_the_keys() {
     for (properties, words) in [
         (", 'tsdb.secret_key' = 'hunter2'", "SignatureDoesNotMatch"),
         (", 'tsdb.access_key' = 'hunter2'", "InvalidAccessKeyId"),
-        (", 'tsdb.metric_name' = 'Ferry'", "the metric Ferry does not exist; did you mean 'ferry'?"),
+        (
+            ", 'tsdb.metric_name' = 'Ferry'",
+            "the metric Ferry does not exist; did you mean 'ferry'?",
+        ),
         (", 'tsdb.endpoint' = ''", "needs the property tsdb.endpoint"),
         (&closed, "Connection refused"),
     ] {
         let outcome = tsdb.hive_with(properties, KNOTS);
         outcome.assert_refused(words);
-        assert!(!["hunter2", "example-"].iter().any(|key| outcome.stderr.contains(key)), "{outcome:?}");
+        assert!(
+            !["hunter2", "example-"].iter().any(|key| outcome.stderr.contains(key)),
+            "{outcome:?}"
+        );
     }
-    let shown = tsdb.hive("SHOW CREATE TABLE ferry; DESCRIBE FORMATTED ferry; EXPLAIN SELECT * FROM ferry").rows();
+    let shown = tsdb
+        .hive("SHOW CREATE TABLE ferry; DESCRIBE FORMATTED ferry; EXPLAIN SELECT * FROM ferry")
+        .rows();
     assert!(shown.contains("tsdb.secret_key") && !shown.contains("example-"), "{shown}");
     tsdb.hive("INSERT INTO ferry VALUES (1, 2, 'a', 3)").assert_refused("not supported by skep");
 }
