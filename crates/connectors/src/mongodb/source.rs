@@ -202,16 +202,19 @@ fn ranges(server: &Server, find: Find, documents: u64) -> Result<Vec<Find>> {
     let ids: Vec<Document> =
         server.wait(async { collection.aggregate(pipeline).await?.try_collect().await })?;
     let step = SAMPLES_FOR_EACH_SPLIT as usize;
-    let cuts = ids.into_iter().skip(step).step_by(step).map(Some);
-    let ends: Vec<Option<Document>> = [None].into_iter().chain(cuts).chain([None]).collect();
-    let range = |ends: &[Option<Document>]| Find {
-        min: ends[0].clone(),
-        max: ends[1].clone(),
+    let (first, last) = (doc! {ID: Bson::MinKey}, doc! {ID: Bson::MaxKey});
+    let cuts = ids.into_iter().skip(step).step_by(step).filter(|id| *id != last);
+    let ends: Vec<Document> = [first].into_iter().chain(cuts).chain([last.clone()]).collect();
+    let range = |ends: &[Document]| Find {
+        min: Some(ends[0].clone()),
+        max: Some(ends[1].clone()),
         hint: Some(doc! {ID: 1}),
         sort: Some(doc! {ID: 1}),
         ..find.clone()
     };
-    Ok(ends.windows(2).map(range).collect())
+    // No range holds the greatest id of all, since each leaves out its `max`.
+    let greatest = Find { filter: doc! {"$and": [&find.filter, last]}, ..find.clone() };
+    Ok(ends.windows(2).map(range).chain([greatest]).collect())
 }
 
 #[typetag::serde]

@@ -71,7 +71,7 @@ impl Zones {
             (Type::Chararray, _) => Datum::Text(text()?),
             (Type::DateTime, RawBsonRef::DateTime(time)) => at(time.timestamp_millis()),
             (Type::DateTime, RawBsonRef::Int64(millis)) => at(millis),
-            (Type::DateTime, RawBsonRef::String(text)) => {
+            (Type::DateTime, RawBsonRef::String(text)) if !text.contains(' ') => {
                 DateTime::parse_iso(text.as_bytes(), self.of_times).into()
             }
             (Type::Tuple(fields), RawBsonRef::Document(document)) => {
