@@ -47,6 +47,8 @@ class Job:
     """The same job as a bare pipe. The tables' folders are its arguments, and the rows go to `out/`."""
     writes: bool = False
     """Whether the rows are written to a folder, and not printed."""
+    partition_by: str = ""
+    """The last column of a job that writes, if each of its values gets a folder."""
     output: Format = TEXT
     """The format that is written, by its name in `formats.py`. Any but text must have the first table's columns."""
     pig: str = ""

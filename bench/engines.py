@@ -58,7 +58,7 @@ def measure(command: list[str], work: Path, writes: bool, request: str = "") -> 
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         raise Failure((work / "stderr").read_text(errors="replace")[-2000:].strip())
-    written = [path for path in work.glob("out/[!._]*") if path.is_file()]
+    written = [path for path in work.glob("out/**/[!._]*") if path.is_file()]
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Run(seconds, usage.ru_utime + usage.ru_stime, peak_bytes, written if writes else [work / "stdout"])
 
@@ -98,6 +98,10 @@ def hive_engine(command: list[str], counts_start: bool) -> Engine:
                 f"CREATE TEMPORARY EXTERNAL TABLE result ({tables[0].schema()}) {job.output.hive} LOCATION {location}"
             )
             export = "INSERT OVERWRITE TABLE result "
+        if job.partition_by:
+            location = hive_literal(f"file://{work / 'out'}")
+            export = f"CREATE TEMPORARY EXTERNAL TABLE result PARTITIONED BY ({job.partition_by}) {TEXT.hive} "
+            export += f"LOCATION {location} AS "
         statements += [*declarations(job, work), *job.setup, (export if job.writes else "") + job.query]
         (work / "job.hql").write_text("".join(f"{statement};\n" for statement in statements))
         whole = measure([*command, "--hivevar", f"bench={HERE}", "-f", "job.hql"], work, job.writes)
@@ -135,7 +139,8 @@ def duckdb_engine(job: Job, tables: list[Table], work: Path) -> Run:
         statements.append(f"CREATE VIEW {table.name} AS FROM {source}")
     query = job.duckdb or job.query
     if job.writes:
-        query = f"COPY ({query}) TO 'out' (per_thread_output, {job.output.duckdb_write})"
+        layout = f"partition_by ({job.partition_by})" if job.partition_by else "per_thread_output"
+        query = f"COPY ({query}) TO 'out' ({layout}, {job.output.duckdb_write})"
     return run_worker("duckdb", [*statements, query], work, job.writes)
 
 

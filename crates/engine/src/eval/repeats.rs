@@ -17,21 +17,26 @@ const SLOW_ROW: Duration = Duration::from_nanos(50);
 const BATCHES_BETWEEN_TRIES: u32 = 32;
 
 pub fn sparing(mut kernel: ScalarKernel) -> ScalarKernel {
-    let (mut is_slow, mut wait) = (false, 0_u32);
+    // The time that a row took when the function was last given a whole batch.
+    let (mut plain, mut spared, mut wait) = (Duration::ZERO, 0_u32, 0_u32);
     Box::new(move |args, rows| {
         if rows < LEAST_ROWS {
             return kernel(args, rows);
         }
         wait = wait.saturating_sub(1);
-        if is_slow && wait == 0 {
+        // A busy machine can make any call look slow, so it is timed again now and then.
+        if plain > SLOW_ROW && wait == 0 && spared < BATCHES_BETWEEN_TRIES {
             match for_each_distinct(&mut kernel, args, rows)? {
-                Some(results) => return Ok(results),
+                Some(results) => {
+                    spared += 1;
+                    return Ok(results);
+                }
                 None => wait = BATCHES_BETWEEN_TRIES,
             }
         }
         let start = Instant::now();
         let results = kernel(args, rows);
-        is_slow = start.elapsed() > SLOW_ROW * rows as u32;
+        (plain, spared) = (start.elapsed() / rows as u32, 0);
         results
     })
 }
