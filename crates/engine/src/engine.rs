@@ -191,7 +191,9 @@ impl Engine {
 
     fn start(&self) -> Result<Started> {
         let limits = self.limits.map_or_else(Limits::from_environment, Ok)?;
+        let stores = self.context.service::<skep_files::Stores>();
         let runtime = Builder::new_multi_thread()
+            .on_thread_start(move || stores.enter())
             .worker_threads(limits.threads)
             .thread_stack_size(STACK_BYTES)
             .enable_time()

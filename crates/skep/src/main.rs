@@ -36,13 +36,9 @@ enum Command {
     /// Print the jars that Java functions are compiled against
     Classpath(classpath::Arguments),
     /// Print the script with which a shell completes skep's commands and options
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
     /// Write skep's man pages into a folder
-    Man {
-        folder: PathBuf,
-    },
+    Man { folder: PathBuf },
 }
 
 const LINKS: &str =
@@ -72,6 +68,7 @@ pub enum Job {
 pub struct UsageError(String);
 
 fn main() -> ExitCode {
+    skep_files::register(skep_remote::connect);
     let worker = termination::cancel_on_signal().and_then(|()| {
         std::thread::Builder::new().name("script".to_owned()).stack_size(STACK_BYTES).spawn(run)
     });

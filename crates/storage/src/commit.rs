@@ -10,7 +10,7 @@ use skep_base::{Error, Result};
 
 use skep_files::{exists, has_folders, is_folder, is_remote, root};
 
-use crate::files::{exchange, own_status, sync};
+use crate::files::{exchange, is_vacant, own_status, sync};
 use crate::journal::{self, Step};
 use crate::moves::Moves;
 use crate::path::with_usual_root;
@@ -76,7 +76,7 @@ impl Storage {
             return Step::new(new, target)?.make();
         }
         let mut commit = self.commit(&[target], vec![staging])?;
-        if exists(target)? {
+        if !is_vacant(target)? {
             return Err(Error::execution(format!("{} already exists", target.display())));
         }
         commit.append(new, target)?;
@@ -160,7 +160,7 @@ impl Commit<'_> {
     /// Plans to move a folder that is in use to a path that is free.
     pub fn relocate(&mut self, from: &Path, to: &Path) -> Result<()> {
         self.storage.check_removable(from)?;
-        if !self.is_free(to)? {
+        if self.taken.contains(to) || !is_vacant(to)? {
             let to = crate::uri(to);
             return Err(Error::execution(format!("The new location already exists: {to}")));
         }
@@ -199,7 +199,7 @@ impl Commit<'_> {
     fn make(self, needs_journal: bool, record: impl FnOnce() -> Result<()>) -> Result<()> {
         let Some(keeper) = self.stagings.first() else { return record() };
         sync(&self.unsynced)?;
-        self.remote.upload()?;
+        self.remote.upload(self.storage.console.cancellation())?;
         if needs_journal {
             self.open_journal(keeper)?;
         }

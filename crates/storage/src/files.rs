@@ -81,6 +81,14 @@ pub(crate) fn keep_parent(path: &Path) -> Result<()> {
     }
 }
 
+/// Whether a new folder may be put there. Some object stores go on listing a folder after its last file has left.
+pub fn is_vacant(path: &Path) -> Result<bool> {
+    if has_folders(path)? {
+        return Ok(!exists(path)?);
+    }
+    Ok(walk(path, &|_| true)?.iter().all(|entry| entry.status.is_folder()))
+}
+
 /// A name that no other run has.
 pub(crate) fn unique_name() -> String {
     format!("{}-{:016x}", std::process::id(), fastrand::u64(..))

@@ -24,7 +24,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use skep_base::{Console, Error, Result};
 
 pub use commit::{Commit, free_name};
-pub use files::{copy, rename};
+pub use files::{copy, is_vacant, rename};
 pub use glob::{glob, glob_local, split_commas};
 pub use list::{DataFile, data_files, is_checksum, is_hidden};
 pub use lock::{Lock, Turn};

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use skep_base::Result;
+use skep_base::{Cancel, Result};
 use skep_files::{
     Entry, TRANSFERS, copy_file, erase, exists, has_folders, in_parallel, make_folder, make_parent,
     rebase, remove_if_empty, status, walk,
@@ -127,13 +127,16 @@ impl Moves {
         Ok(())
     }
 
-    pub fn upload(&self) -> Result<()> {
+    pub fn upload(&self, cancel: &Cancel) -> Result<()> {
         let (folders, files): (Vec<_>, Vec<_>) =
             self.uploads.iter().partition(|(entry, _)| entry.status.is_folder());
         in_parallel(&folders, TRANSFERS, |(_, place)| {
             if has_folders(place)? { make_folder(place) } else { Ok(()) }
         })?;
-        in_parallel(&files, TRANSFERS, |(file, place)| copy_file(&file.path, place)).map(drop)
+        in_parallel(&files, TRANSFERS, |(file, place)| {
+            copy_file(&file.path, place).and_then(|()| cancel.check())
+        })
+        .map(drop)
     }
 
     /// `keeper` is the staging folder whose journal is open.

@@ -16,6 +16,7 @@ const BUFFER_SIZE: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct Header {
+    pub key_class: String,
     /// `None` for an RCFile that has a header of its own kind.
     pub value_class: Option<String>,
     pub codec: Option<Codec>,
@@ -69,7 +70,7 @@ impl ContainerReader {
             _ => return Err(io::Error::other(format!("it is not {kind}"))),
         };
         if has_classes {
-            let _key_class = read_text(self)?;
+            self.header.key_class = read_text(self)?;
             self.header.value_class = Some(read_text(self)?);
         }
         let is_compressed = read_array(self)? != [0];

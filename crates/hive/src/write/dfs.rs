@@ -20,7 +20,7 @@ impl Session {
             storage: &self.storage,
             console: &*self.context.console,
             folder: &skep_storage::start_folder()?,
-            decompress: skep_formats::Codec::open,
+            decompress: skep_formats::open_as_text,
         };
         shell.ask(words)
     }

@@ -4,7 +4,6 @@ use std::process::{Command, Stdio};
 
 use skep_base::{Error, ErrorKind, Result, mask_setting};
 use skep_files::{Entry, File, Kind, is_folder};
-use skep_formats::Codec;
 use skep_piglatin::{Grunt, Verb, numbered};
 use skep_storage::shell::Shell;
 use skep_storage::{Attempt, Disposal};
@@ -176,7 +175,7 @@ impl Session {
             storage: &self.storage,
             console: &*self.context.console,
             folder: &self.folder,
-            decompress: Codec::open,
+            decompress: skep_formats::open_as_text,
         }
         .run(&words)
     }

@@ -100,7 +100,7 @@ fn is_elsewhere(folder: &Path, location: &str) -> bool {
 }
 
 pub(super) fn require_free(target: &Path) -> Result<()> {
-    if !exists(target)? {
+    if skep_storage::is_vacant(target)? {
         return Ok(());
     }
     let target = uri(target);

@@ -106,16 +106,15 @@ fn start(options: &Options, terminal: Arc<Terminal>) -> Result<Session> {
     options.property_files.iter().try_for_each(|file| session.read_properties(Path::new(file)))?;
 
     session.register_listed_jars(&std::env::var("PIG_CLASSPATH").unwrap_or_default())?;
-    options
-        .parameter_files
-        .iter()
-        .try_for_each(|file| session.add_parameters(&read_text(Path::new(file))?))?;
+    options.parameter_files.iter().try_for_each(|file| {
+        session.add_parameters(&read_text(&skep_storage::resolve_local(file)?)?)
+    })?;
     options.parameters.iter().try_for_each(|parameter| session.add_parameters(parameter))?;
     Ok(session)
 }
 
 fn read_script(file: &str) -> Result<String> {
-    let text = read_text(Path::new(file))?;
+    let text = read_text(&skep_storage::resolve_local(file)?)?;
     let names_python =
         text.starts_with("#!") && text.lines().next().is_some_and(|line| line.contains("ython"));
     if names_python || [".py", ".js", ".rb", ".groovy"].iter().any(|end| file.ends_with(end)) {

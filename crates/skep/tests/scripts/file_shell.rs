@@ -53,5 +53,5 @@ fn mapped_paths_serve_every_command() {
         run(&["pig", "-e", "a = load 'hdfs://old:8020/user/sales'; dump a;"]).rows(),
         "(7)\n"
     );
-    run(&["hive", "-e", "dfs -ls hdfs://other/user"]).assert_refused("SKEP_PATH_MAP");
+    run(&["hive", "-e", "dfs -ls hdfs:///user"]).assert_refused("SKEP_PATH_MAP");
 }

@@ -7,14 +7,17 @@ mod connectors;
 mod examples;
 mod file_shell;
 mod java;
+mod kerberos;
 mod limits;
 mod memory;
 mod pig_command;
 mod processes;
+mod relay;
 mod safety;
 mod sandbox;
 mod script;
 mod servers;
+mod stores;
 mod transform;
 
 use std::process::ExitCode;
@@ -46,6 +49,7 @@ const MODULES: &[Tests] = &[
     processes::TESTS,
     safety::TESTS,
     pig_command::TESTS,
+    stores::TESTS,
     transform::TESTS,
 ];
 

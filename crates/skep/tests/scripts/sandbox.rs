@@ -94,6 +94,14 @@ impl Sandbox {
         for variable in ["HIVE_HOME", "HIVE_CONF_DIR", "PIG_HOME", "PIG_CONF_DIR", "SKEP_THREADS"] {
             command.env_remove(variable);
         }
+        // No test may reach the user's cluster or cloud, or ask a cloud's metadata address for keys.
+        let prefixes = ["HADOOP_", "AWS_", "AZURE_", "GOOGLE_", "KRB5", "SKEP_PATH_MAP"];
+        for (variable, _) in std::env::vars_os() {
+            if prefixes.iter().any(|prefix| variable.to_string_lossy().starts_with(prefix)) {
+                command.env_remove(variable);
+            }
+        }
+        command.env("AWS_EC2_METADATA_DISABLED", "true").env("no_proxy", "127.0.0.1");
         // Scripts call `skep classpath`, and the jars that Maven fetches are too many to fetch for each test.
         let skep = binary();
         let own = skep.parent().unwrap().display();

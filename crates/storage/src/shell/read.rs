@@ -17,7 +17,10 @@ pub fn cat(call: &Call) -> Result<()> {
 }
 
 pub fn text(call: &Call) -> Result<()> {
-    print_each(call, |item| open(item).and_then(|_| (call.shell.decompress)(&item.path)))
+    print_each(call, |item| match item.is_folder() {
+        true => Err(item.error("Is a directory")),
+        false => (call.shell.decompress)(&item.path),
+    })
 }
 
 pub fn head(call: &Call) -> Result<()> {

@@ -38,7 +38,7 @@ pub fn copy(call: &Call) -> Result<()> {
         if real_path(&source.path) != real_path(&target.path) {
             copy_one(call, source, target)
         } else if call.name == "cp" {
-            Err(between(source, target, "are identical"))
+            check_free(call, target).and(Err(between(source, target, "are identical")))
         } else {
             Ok(())
         }

@@ -1,0 +1,9 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>skep</groupId>
+  <artifactId>esri</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency><groupId>com.esri.geometry</groupId><artifactId>esri-geometry-api</artifactId><version>2.2.4</version></dependency>
+  </dependencies>
+</project>
