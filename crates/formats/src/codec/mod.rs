@@ -91,6 +91,16 @@ impl Codec {
         Ok(known.map(|(codec, ..)| *codec))
     }
 
+    /// Reads a whole file through the codec that its name tells, if any.
+    pub fn open(path: &Path) -> Result<Box<dyn Read>> {
+        let failed = |error| Error::execution(format!("cannot read {}: {error}", path.display()));
+        let file = skep_files::File::open(path).map_err(failed)?.whole();
+        match Codec::of_file(path)? {
+            Some(codec) => Ok(codec.decompress(file).map_err(failed)?),
+            None => Ok(Box::new(file)),
+        }
+    }
+
     pub fn extension(self) -> &'static str {
         CODECS.iter().find(|(codec, ..)| *codec == self).map_or("", |(_, extension, _)| extension)
     }
