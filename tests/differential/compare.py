@@ -6,22 +6,19 @@ table, on constants, and with one constant of a wrong kind, a bare NULL or a col
 aggregates.txt are run on groups of the table's rows.
 """
 
-import argparse
-import hashlib
-import os
 import random
 import re
-import shlex
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+
+from grid import PLACEHOLDER, calls_in, kept_output, option_parser, output, report
 
 NULL = "\\N"
 MARKER = "hivevar:next_query=here"
-PLACEHOLDER = re.compile(r"\{([a-z]+)\}")
 COPIES = 4
 CALLS = Path(__file__).with_name("calls")
 
@@ -133,28 +130,6 @@ def write_script(folder: Path, queries: list[Query], rows: int, rng: random.Rand
     return script
 
 
-def output(command: str, script: Path, zone: str) -> bytes:
-    with tempfile.TemporaryDirectory() as home:
-        result = subprocess.run(
-            [*shlex.split(command), "-S", "-f", str(script)],
-            env=os.environ | {"TZ": zone, "SKEP_HOME": home},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=False,
-        )
-    return result.stdout
-
-
-def kept_output(command: str, script: Path, zone: str, store: Path) -> bytes:
-    """Hive takes minutes, so it is asked once for each script and table."""
-    asked = script.read_text().replace(str(script.parent), "") + script.with_name("grid.txt").read_text() + zone
-    kept = store / hashlib.sha256(asked.encode()).hexdigest()
-    if not kept.exists():
-        store.mkdir(parents=True, exist_ok=True)
-        kept.write_bytes(output(command, script, zone))
-    return kept.read_bytes()
-
-
 def answers(printed: bytes) -> list[list[str]]:
     """The rows of each query. One that failed has fewer than it should, or none."""
     parts = printed.decode(errors="replace").split(MARKER + "\n")[1:]
@@ -189,33 +164,22 @@ def kind_of(query: Query, expected: list[str], found: list[str]) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("hive", help="the command that starts the real Hive")
-    parser.add_argument("--skep", default="skep hive", help="the command that starts skep")
-    parser.add_argument("--calls", nargs="+", type=Path, default=sorted(CALLS.glob("*.txt")), help="files of calls")
-    parser.add_argument("--only", default="", help="a regular expression that chooses among the calls")
-    parser.add_argument("--keep", type=Path, help="a folder that keeps Hive's answers for the next run")
-    parser.add_argument("--zone", default="America/Los_Angeles")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--rows", type=int, default=200, help="the size of the table")
-    parser.add_argument("--forms", nargs="+", choices=FORMS, default=FORMS, help="how to give the arguments")
-    options = parser.parse_args()
-
+    options = option_parser(__doc__, "Hive", CALLS, FORMS, rows=200).parse_args()
     rng = random.Random(options.seed)
     queries = []
     for path in options.calls:
         is_grouped = path.stem == "aggregates"
         forms = [form for form in options.forms if form == "column" or not is_grouped]
-        for call in path.read_text(encoding="utf-8").splitlines():
-            if call and not call.startswith("#") and re.search(options.only, call):
-                queries += [
-                    on_columns(call, is_grouped) if form == "column" else on_constants(call, form, rng)
-                    for form in forms
-                ]
+        for call in calls_in(path, options.only):
+            queries += [
+                on_columns(call, is_grouped) if form == "column" else on_constants(call, form, rng) for form in forms
+            ]
     with tempfile.TemporaryDirectory() as folder:
         script = write_script(Path(folder), queries, options.rows, rng)
-        expected = answers(kept_output(options.hive, script, options.zone, options.keep or Path(folder)))
-        found = answers(output(options.skep, script, options.zone))
+        asked = script.read_text().replace(folder, "") + script.with_name("grid.txt").read_text() + options.zone
+        run = partial(output, arguments=["-S", "-f", str(script)], zone=options.zone)
+        expected = answers(kept_output(options.keep or Path(folder), asked, partial(run, options.real)))
+        found = answers(run(options.skep))
     if not len(queries) == len(expected) == len(found):
         sys.exit(f"of {len(queries)} queries, Hive began {len(expected)} and skep {len(found)}")
 
@@ -224,10 +188,7 @@ def main() -> int:
         if notes := differences(query, theirs, ours, options.rows):
             differing[kind_of(query, theirs, ours)] += 1
             print(query.sql, *notes[:3], sep="\n    ")
-    print(f"{sum(map(len, expected))} values compared; {differing.total()} of {len(queries)} queries differ")
-    for kind, count in differing.most_common():
-        print(f"{count:6}  {kind}")
-    return 1 if differing else 0
+    return report(sum(map(len, expected)), len(queries), differing)
 
 
 if __name__ == "__main__":

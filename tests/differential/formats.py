@@ -74,7 +74,10 @@ LAYOUTS = [
     Layout("lazy_binary", SERDE("lazybinary.LazyBinarySerDe") + " stored as sequencefile"),
     Layout("multi", SERDE("MultiDelimitSerDe") + " with serdeproperties ('field.delim'='|~')", columns=FLAT),
     Layout("csv", SERDE("OpenCSVSerde"), columns="id string, name string, price string"),
-    *(Layout(f"orc_{it}", "stored as orc", f"'orc.compress'='{it}'") for it in ["NONE", "SNAPPY", "LZO", "LZ4", "ZSTD"]),
+    *(
+        Layout(f"orc_{it}", "stored as orc", f"'orc.compress'='{it}'")
+        for it in ["NONE", "SNAPPY", "LZO", "LZ4", "ZSTD"]
+    ),
     *(Layout(f"parquet_{it}", "stored as parquet", f"'parquet.compression'='{it}'") for it in ["SNAPPY", "GZIP"]),
     *(Layout(f"{name}_deflate", f"stored as {name}", codec="DefaultCodec") for name in ROW_FORMATS),
     *(Layout(f"{name}_snappy", f"stored as {name}", codec="SnappyCodec") for name in ROW_FORMATS[:3]),

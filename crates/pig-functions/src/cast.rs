@@ -1,6 +1,7 @@
 //! Casts of whole columns, with direct loops for those that untyped scripts make on every row.
 
 use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray};
+use arrow::buffer::NullBuffer;
 use skep_base::Result;
 use skep_formats::text::{PlainNumber, Span};
 use skep_kernel::{Number, Operand, Output, map};
@@ -105,20 +106,35 @@ fn parsed<T: Number + Output>(
     shortcut: impl Fn(&[u8], Span) -> Option<T>,
     parse: impl Fn(&[u8]) -> Option<T>,
 ) -> Option<ArrayRef> {
-    let (bytes, mut tagged) = (arg.bytes(), false);
-    let views = arg.array().as_binary_view().views();
-    let numbers = map::rows(std::slice::from_ref(arg), rows, |row| {
-        // A view has four bytes of length, and then the text itself if that has no more than twelve.
-        let (index, length) = (arg.index(row), views[arg.index(row)] as u32);
-        if length <= 12
-            && let Some(number) =
-                shortcut(&views.inner()[16 * index..], Span { start: 4, end: 4 + length })
-        {
-            return Some(number);
+    let column = arg.column(rows);
+    let (cells, mut unusual) = (column.as_binary_view(), Vec::new());
+    // A view has four bytes of length, and then the text itself if that has no more than twelve.
+    let bytes = cells.views().inner().as_slice();
+    let plain = |(row, &view): (usize, &u128)| {
+        let length = view as u32;
+        let number = if length <= 12 {
+            shortcut(&bytes[16 * row..], Span { start: 4, end: 4 + length })
+        } else {
+            None
+        };
+        number.unwrap_or_else(|| {
+            unusual.push(row);
+            T::default()
+        })
+    };
+    let mut numbers: Vec<T> = cells.views().iter().enumerate().map(plain).collect();
+    let mut failed = Vec::new();
+    for row in unusual.into_iter().filter(|&row| cells.is_valid(row)) {
+        match parse(cells.value(row)) {
+            Some(number) => numbers[row] = number,
+            None if is_tagged(cells.value(row)) => return None,
+            None => failed.push(row),
         }
-        let number = parse(bytes.at(row));
-        tagged |= number.is_none() && is_tagged(bytes.at(row));
-        number
+    }
+    let parsed = (!failed.is_empty()).then(|| {
+        let mut valid = vec![true; rows];
+        failed.into_iter().for_each(|row| valid[row] = false);
+        NullBuffer::from(valid)
     });
-    (!tagged).then_some(numbers)
+    Some(T::column(numbers, NullBuffer::union(cells.nulls(), parsed.as_ref())))
 }

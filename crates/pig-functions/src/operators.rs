@@ -386,6 +386,9 @@ fn cell(array: &ArrayRef) -> Result<ArrayRef> {
     }
     // The low 32 bits of a view are its length.
     let views: &[u128] = cells.views();
+    if views.iter().fold(u32::MAX, |least, &view| least.min(view as u32)) > 0 {
+        return Ok(array.clone());
+    }
     let filled =
         NullBuffer::new(BooleanBuffer::collect_bool(views.len(), |row| views[row] as u32 > 0));
     let nulls =

@@ -12,10 +12,11 @@ mod windows;
 use std::ops::Range;
 use std::sync::Arc;
 
+use arrow::array::RecordBatch;
 use fastrand::Rng;
 use skep_base::{Console, Context, Result};
 use skep_engine::plan::{Column, Comparison, Expr, JoinKind, Plan};
-use skep_engine::{Engine, Limits};
+use skep_engine::{Engine, Feed, Limits};
 use skep_values::{Type, Value, column};
 
 use self::tables::Maker;
@@ -58,14 +59,28 @@ fn engine(threads: usize, memory: usize) -> Engine {
 
 fn run(engine: &Engine, relation: &Relation) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
-    engine.query(relation.plan.clone(), &relation.columns, &mut |batch| {
-        let cells = || batch.columns().iter().zip(&relation.columns);
-        let row =
-            |row| cells().map(|(array, column)| column::value_at(array, &column.ty, row)).collect();
-        rows.extend((0..batch.num_rows()).map(row));
-        Ok(())
-    })?;
+    engine.query(relation.plan.clone(), &relation.columns, &mut relation.sink(&mut rows))?;
     Ok(rows)
+}
+
+impl Relation {
+    fn sink(&self, rows: &mut Vec<Row>) -> impl FnMut(RecordBatch) -> Result<()> + Send {
+        move |batch| {
+            let cells = || batch.columns().iter().zip(&self.columns);
+            let row = |row| {
+                cells().map(|(array, column)| column::value_at(array, &column.ty, row)).collect()
+            };
+            rows.extend((0..batch.num_rows()).map(row));
+            Ok(())
+        }
+    }
+
+    fn comparable(&self, mut rows: Vec<Row>) -> Vec<Row> {
+        if self.order == Order::Unknown {
+            rows.sort_by(|one, two| compare_rows(one, two));
+        }
+        rows
+    }
 }
 
 fn check(seeds: Range<u64>, make: impl Fn(&mut Maker) -> Relation) {
@@ -79,12 +94,7 @@ fn check(seeds: Range<u64>, make: impl Fn(&mut Maker) -> Relation) {
     for seed in chosen.unwrap_or(seeds) {
         let mut maker = Maker::new(Rng::with_seed(seed));
         let relation = make(&mut maker);
-        let in_order = |mut rows: Vec<Row>| {
-            if relation.order == Order::Unknown {
-                rows.sort_by(|one, two| compare_rows(one, two));
-            }
-            rows
-        };
+        let in_order = |rows| relation.comparable(rows);
         let expected = in_order(relation.rows.clone());
         rows_checked += expected.len();
         // Spools of a few rows each are slow, so large results do not meet them.
@@ -177,6 +187,36 @@ fn first_ranks_of_each_partition() {
 #[test]
 fn whole_plans() {
     check(0..200, |maker| maker.tree(4));
+}
+
+#[test]
+fn several_outputs_of_one_input() {
+    let engines =
+        [(1, 1 << 30), (4, 1 << 30), (2, 1)].map(|(threads, memory)| engine(threads, memory));
+    for seed in 0..80 {
+        let mut maker = Maker::new(Rng::with_seed(seed));
+        let input = maker.tree(seed as usize % 4 / 2);
+        let outputs = maker.share::<3>(&input).map(|input| {
+            let input = if maker.random.bool() { maker.filter(input) } else { input };
+            maker.step(input, 1)
+        });
+        for engine in &engines {
+            let mut given = vec![Vec::new(); outputs.len()];
+            let feeds = outputs.iter().zip(&mut given).map(|(output, rows)| Feed {
+                plan: output.plan.clone(),
+                columns: output.columns.clone(),
+                sink: Box::new(output.sink(rows)),
+            });
+            engine.write_and_feed(Vec::new(), feeds.collect()).unwrap();
+            for (output, given) in outputs.iter().zip(given) {
+                let (given, expected) =
+                    (output.comparable(given), output.comparable(output.rows.clone()));
+                let is_same =
+                    given.iter().zip(&expected).all(|(one, two)| compare_rows(one, two).is_eq());
+                assert!(is_same && given.len() == expected.len(), "seed {seed}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -87,6 +87,11 @@ impl Maker {
             return self.table(70);
         }
         let input = self.tree(depth - 1);
+        self.step(input, depth)
+    }
+
+    /// A step over `input`. Its other input, if it has one, is less than `depth` deep.
+    pub fn step(&mut self, input: Relation, depth: usize) -> Relation {
         let input = self.at_most(200, input);
         match self.random.u8(..14) {
             0..3 => self.filter(input),
@@ -158,8 +163,14 @@ impl Maker {
 
     fn join_to_itself(&mut self, input: Relation) -> Relation {
         let input = self.at_most(60, input);
+        let [left, right] = self.share(&input);
+        self.join(left, right)
+    }
+
+    /// Several uses of one result.
+    pub fn share<const N: usize>(&mut self, input: &Relation) -> [Relation; N] {
         let (id, plan) = (self.random.u32(..), Arc::new(input.plan.clone()));
-        let [left, right] = [(); 2].map(|_| {
+        [(); N].map(|_| {
             let names: Vec<_> = input
                 .columns
                 .iter()
@@ -171,8 +182,7 @@ impl Maker {
                 columns,
                 ..input.clone()
             }
-        });
-        self.join(left, right)
+        })
     }
 
     pub fn join_kind(&mut self) -> JoinKind {

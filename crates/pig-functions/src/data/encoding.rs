@@ -29,8 +29,9 @@ pub fn is_tagged(bytes: &[u8]) -> bool {
 
 /// Whether some row is tagged, or is null and looks so.
 pub fn may_be_tagged(array: &BinaryViewArray) -> bool {
-    // After the length, a view holds the first bytes of its value. With no early exit, the loop is vectorised.
-    array.views().iter().fold(false, |found, &view| found | ((view >> 32) as u8 == TAGGED))
+    // After the length, a view holds the first bytes of its value. Those of short text have no such byte anywhere.
+    memchr::memchr(TAGGED, array.views().inner()).is_some()
+        && array.views().iter().fold(false, |found, &view| found | ((view >> 32) as u8 == TAGGED))
 }
 
 pub fn encode(value: &Datum, out: &mut Vec<u8>) {

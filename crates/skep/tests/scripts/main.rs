@@ -11,6 +11,7 @@ mod kerberos;
 mod limits;
 mod memory;
 mod pig_command;
+mod pig_work;
 mod processes;
 mod relay;
 mod safety;
@@ -50,6 +51,7 @@ const MODULES: &[Tests] = &[
     safety::TESTS,
     pig_command::TESTS,
     stores::TESTS,
+    pig_work::TESTS,
     transform::TESTS,
 ];
 

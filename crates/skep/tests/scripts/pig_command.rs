@@ -10,6 +10,7 @@ crate::tests![
     a_script_comes_from_an_argument_or_standard_input,
     parameters_and_properties_come_from_options_and_files,
     a_check_or_a_dry_run_runs_nothing,
+    a_dry_run_expands_macros,
     each_kind_of_failure_has_pigs_status,
     a_script_goes_on_after_a_failed_store_unless_told_to_stop,
     a_mistake_is_placed_also_inside_a_macro,
@@ -73,6 +74,21 @@ fn a_check_or_a_dry_run_runs_nothing() {
     );
     assert!(sandbox.path("in").exists() && !sandbox.path("out").exists());
     assert_ends(pig(&sandbox, &["-c"], &format!("{LOAD} b = FILTER a BY m > 1;")), 6, "ERROR 1025");
+}
+
+fn a_dry_run_expands_macros() {
+    let sandbox = sandbox();
+    let script = format!(
+        "DEFINE top(rows, key) RETURNS best {{\n  sorted = ORDER $rows BY $key; -- a comment\n  $best = LIMIT sorted 1;\n}};\n{LOAD}\nb = top(a, n);\ndump b\n"
+    );
+    assert_ends(pig(&sandbox, &["-r"], &script), 0, "script.pig.expanded");
+    assert_eq!(
+        fs::read_to_string(sandbox.path("script.pig.expanded")).unwrap(),
+        format!(
+            "{LOAD}\nmacro_top_sorted_0 = ORDER a BY n;\nb = LIMIT macro_top_sorted_0 1;\ndump b\n"
+        )
+    );
+    assert_eq!(sandbox.run(&["pig", "script.pig.expanded"]).rows(), "(1,one)\n");
 }
 
 fn each_kind_of_failure_has_pigs_status() {

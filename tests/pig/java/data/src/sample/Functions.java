@@ -158,4 +158,25 @@ public class Functions {
       text = "";
     }
   }
+
+  /** Counts tuples, and refuses a bag that comes whole. */
+  public static class Counted extends EvalFunc<Long> implements Accumulator<Long> {
+    private long count;
+
+    public Long exec(Tuple input) throws IOException {
+      throw new IOException("the bag came whole");
+    }
+
+    public void accumulate(Tuple input) throws IOException {
+      count += ((DataBag) input.get(0)).size();
+    }
+
+    public Long getValue() {
+      return count;
+    }
+
+    public void cleanup() {
+      count = 0;
+    }
+  }
 }
