@@ -54,14 +54,20 @@ def measure(store: str, skep: str, megabytes: int, repeat: int) -> None:
     }
     if store == "s3":
         curl = ["curl", "-sf", "--user", "tester:open-sesame", "--aws-sigv4", "aws:amz:us-east-1:s3"]
-        curl += ["-H", "x-amz-content-sha256:UNSIGNED-PAYLOAD", f"http://127.0.0.1:{os.environ['PORT']}/lake/sales/rows"]
+        curl += [
+            "-H",
+            "x-amz-content-sha256:UNSIGNED-PAYLOAD",
+            f"http://127.0.0.1:{os.environ['PORT']}/lake/sales/rows",
+        ]
         copies |= {"curl >/dev/null": curl, "curl -o FILE": [*curl, "-o", str(copy)]}
     else:
         jars = subprocess.check_output([SERVERS / "install", "maven", SERVERS / "hdfs.xml"], text=True).strip()
         shell = ["java", "-cp", f"{scratch}/server/conf:{jars}/lib/*", "org.apache.hadoop.fs.FsShell"]
         copies["hadoop fs -cat >/dev/null"] = ["sh", "-c", '"$@" 2>/dev/null', "sh", *shell, "-cat", f"{remote}/rows"]
     scanned, at_home = (seconds(scan(skep, place), repeat) for place in (remote, f"file:{local}"))
-    print(f"{store}: {megabytes} MB, put in {put:.2f} s, scanned in {scanned:.2f} s ({at_home:.2f} s from a local file)")
+    print(
+        f"{store}: {megabytes} MB, put in {put:.2f} s, scanned in {scanned:.2f} s ({at_home:.2f} s from a local file)"
+    )
     for name, command in copies.items():
         copied = seconds(command, repeat)
         print(f"  {name:26}{copied:6.2f} s   scan / copy {scanned / copied:.2f}", flush=True)

@@ -13,7 +13,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 use object_store::list::{PaginatedListOptions, PaginatedListStore};
 use object_store::path::Path as Key;
 use object_store::{
-    Error, GetOptions, ListResult, MultipartUpload, ObjectMeta, ObjectStore, ObjectStoreExt,
+    Attribute, Error, GetOptions, ListResult, MultipartUpload, ObjectMeta, ObjectStore,
+    ObjectStoreExt,
 };
 use regex::Regex;
 use skep_files::{Change, Chunks, Entry, File, Kind, Object, Owner, Status, Store, inside};
@@ -21,6 +22,7 @@ use skep_files::{Change, Chunks, Entry, File, Kind, Object, Owner, Status, Store
 use crate::runtime::{self, start, wait};
 use crate::{next_piece, unreachable, unsupported};
 
+const AZURE_MARK: &str = ".skep-folder";
 const PART_BYTES: usize = 8 << 20;
 const PARTS_UNDER_WAY: usize = 3;
 /// S3 copies at most 5 GiB in one request, and takes minutes over it.
@@ -32,7 +34,7 @@ impl<T: ObjectStore + PaginatedListStore> Bucket for T {}
 
 pub struct Objects {
     bucket: Arc<dyn Bucket>,
-    /// Azure leaves a folder's own mark out of its listing, and may keep a folder as an object without the slash.
+    /// Azure has no keys that end in a slash, and may keep a folder as an object of its name.
     is_azure: bool,
     user: String,
 }
@@ -50,16 +52,26 @@ impl Objects {
         wait(async { work.await.map_err(explain) })
     }
 
-    fn head(&self, key: Key) -> io::Result<Option<ObjectMeta>> {
-        match self.call(async move |bucket| bucket.head(&key).await) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            found => found.map(Some),
-        }
+    /// What the object of just that name is.
+    fn head(&self, key: Key) -> io::Result<Option<Status>> {
+        let options = GetOptions { head: true, ..Default::default() };
+        let found = match self.call(async move |bucket| bucket.get_opts(&key, options).await) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            found => found?,
+        };
+        let is_folder = found.attributes.get(&Attribute::Metadata("hdi_isfolder".into())).is_some();
+        Ok(Some(self.describe((!is_folder).then_some(&found.meta))))
+    }
+
+    /// The key of the empty object that keeps a folder in being.
+    fn mark(&self, folder: &Key) -> Key {
+        // Parsing would drop a slash at the end, which joining an empty name adds.
+        folder.clone().join(if self.is_azure { AZURE_MARK } else { "" })
     }
 
     /// The first few names in a folder, among which its own mark may be.
     fn glance(&self, folder: &Key) -> io::Result<ListResult> {
-        let prefix = (!folder.is_root()).then(|| mark(folder).to_string());
+        let prefix = (!folder.is_root()).then(|| format!("{folder}/"));
         self.call(async move |bucket| {
             let mut options = PaginatedListOptions {
                 delimiter: Some("/".into()),
@@ -91,7 +103,7 @@ impl Objects {
     }
 
     fn unmark(&self, folder: &Key) -> io::Result<()> {
-        self.delete(vec![mark(folder)])?;
+        self.delete(vec![self.mark(folder)])?;
         if self.is_azure { self.delete(vec![folder.clone()]) } else { Ok(()) }
     }
 
@@ -118,15 +130,9 @@ impl Store for Objects {
         let key = key(path)?;
         let file = if key.is_root() { None } else { self.head(key.clone())? };
         // An empty object may only stand for the folder of its name.
-        let is_folder = file.as_ref().is_none_or(|file| file.size == 0)
-            && (names_in(&self.glance(&key)?).next().is_some()
-                || key.is_root()
-                || self.is_azure && self.head(mark(&key))?.is_some());
-        Ok(if is_folder {
-            Some(self.describe(None))
-        } else {
-            file.map(|it| self.describe(Some(&it)))
-        })
+        let is_folder = file.as_ref().is_none_or(|file| file.length == 0)
+            && (names_in(&self.glance(&key)?).next().is_some() || key.is_root());
+        Ok(if is_folder { Some(self.describe(None)) } else { file })
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
@@ -142,7 +148,7 @@ impl Store for Objects {
             .map(|key| (*key, None))
             .chain(files.map(|file| (&file.location, Some(file))));
         let entry = |(key, file): (&Key, Option<&ObjectMeta>)| {
-            let name = key.filename().filter(|_| *key != own)?;
+            let name = key.filename().filter(|_| !is_mark(key, &own))?;
             Some(Entry { path: folder.join(name), status: self.describe(file) })
         };
         Ok(all.filter_map(entry).collect())
@@ -192,7 +198,8 @@ impl Store for Objects {
         if key.is_root() {
             return Ok(());
         }
-        self.call(async move |bucket| bucket.put(&mark(&key), Bytes::new().into()).await.map(drop))
+        let mark = self.mark(&key);
+        self.call(async move |bucket| bucket.put(&mark, Bytes::new().into()).await.map(drop))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -215,7 +222,7 @@ impl Store for Objects {
 
     fn remove_folder(&self, path: &Path) -> io::Result<()> {
         let key = key(path)?;
-        if names_in(&self.glance(&key)?).any(|name| *name != key) {
+        if names_in(&self.glance(&key)?).any(|name| !is_mark(name, &key)) {
             return Err(ErrorKind::DirectoryNotEmpty.into());
         }
         if self.status(path)?.is_some_and(|status| !status.is_folder()) {
@@ -281,9 +288,9 @@ fn key(path: &Path) -> io::Result<Key> {
     Key::parse(name).map_err(|error| io::Error::new(ErrorKind::InvalidFilename, error))
 }
 
-/// The folder's name and a slash. Parsing would drop the slash, which joining an empty name adds.
-fn mark(folder: &Key) -> Key {
-    folder.clone().join("")
+/// A listing gives keys without a slash at their end.
+fn is_mark(listed: &Key, folder: &Key) -> bool {
+    listed == folder || listed.filename() == Some(AZURE_MARK)
 }
 
 fn names_in(listing: &ListResult) -> impl Iterator<Item = &Key> {

@@ -143,9 +143,7 @@ impl Session {
     }
 
     fn change_folder(&mut self, path: Option<&String>) -> Result<()> {
-        let folder = path.map_or_else(skep_storage::start_folder, |path| {
-            skep_storage::resolve_from(&self.folder, path)
-        })?;
+        let folder = path.map_or_else(|| skep_storage::resolve("."), |path| self.locate(path))?;
         if !is_folder(&folder)? {
             self.run_pending()?;
         }

@@ -54,6 +54,7 @@ impl Host for Machine {
         let here = skep_storage::resolve_local(path)?;
         let elsewhere = self.search_path.iter().map(|folder| folder.join(path));
         for file in [here.clone()].into_iter().chain(elsewhere) {
+            let file = skep_storage::resolve_local(&file.to_string_lossy())?;
             if skep_files::exists(&file)? {
                 return read_text(&file);
             }

@@ -256,9 +256,8 @@ fn a_killed_overwrite_leaves_the_old_rows_or_the_new(remote: &Remote) {
         let (killed, is_killed) = mpsc::channel::<()>();
         let mut seen = 0;
         let port = relay(remote.port, u64::MAX, move |request| {
-            seen += usize::from(
-                ["rename2", "x-amz-copy-source:", "?delete"].iter().any(|it| request.contains(it)),
-            );
+            let signs = ["rename2", "x-amz-copy-source:", "?delete"];
+            seen += signs.iter().map(|sign| request.matches(sign).count()).sum::<usize>();
             if seen <= moves {
                 return Verdict::Pass;
             }
@@ -371,6 +370,8 @@ fn paths_with_no_scheme_are_the_default_file_systems(remote: &Remote) {
         remote.run(&["pig", "-x", "local", "-e", "a = load 'plain'; dump a;"]).rows(),
         "(2)\n"
     );
+    let mounts = "-D fs.viewfs.mounttable.v.linkFallback=hdfs://cluster/ -D fs.viewfs.mounttable.v.link./in=hdfs://cluster/plain";
+    assert_eq!(remote.fs(&format!("{mounts} -cat viewfs://v/in/*")).rows(), "1\n");
     let direct = format!("hdfs://127.0.0.1:{}", remote.port);
     assert_eq!(remote.sandbox.run(&["fs", "-fs", &direct, "-cat", "/plain/*"]).rows(), "1\n");
 }
