@@ -36,6 +36,7 @@ impl Write for Pending {
 
 /// Gives the number of rows.
 pub(crate) fn print_rows(session: &Session, class: &str, relation: Relation) -> Result<usize> {
+    // Hive gives such a SerDe no properties, so fields are parted by Control-A.
     let properties = Properties {
         table: &Default::default(),
         settings: &|name| session.settings.get(name).map(str::to_owned),

@@ -1,12 +1,20 @@
 //! Reads the name of a type as the metastore spells it, such as `map<string,decimal(10,2)>`.
 
 use std::str::FromStr;
+use std::sync::LazyLock;
 
-use skep_base::{Error, Result};
+use skep_base::{Error, Result, did_you_mean};
 
 use crate::{Field, Type};
 
 const MAX_DEPTH: usize = 200;
+
+/// The types that are one word, which is the one that they print as.
+static PLAIN: LazyLock<[(String, Type); 14]> = LazyLock::new(|| {
+    use Type::{BigInt, Binary, Boolean, Date, Double, Float, Int, IntervalDayTime, IntervalYearMonth, SmallInt, Timestamp, TinyInt, Void};
+    [Type::String, Int, BigInt, Double, Boolean, Date, Timestamp, Float, SmallInt, TinyInt, Binary, Void, IntervalYearMonth, IntervalDayTime]
+        .map(|ty| (ty.to_string(), ty))
+});
 
 impl Type {
     pub fn checked_decimal(precision: u64, scale: u64) -> Result<Type> {
@@ -61,19 +69,8 @@ impl<'a> Reader<'a> {
         if depth > MAX_DEPTH {
             return Err(Error::semantic(format!("a type may nest at most {MAX_DEPTH} deep")));
         }
-        Ok(match self.word().to_ascii_lowercase().as_str() {
-            "void" => Type::Void,
-            "boolean" => Type::Boolean,
-            "tinyint" => Type::TinyInt,
-            "smallint" => Type::SmallInt,
-            "int" | "integer" => Type::Int,
-            "bigint" => Type::BigInt,
-            "float" | "real" => Type::Float,
-            "double" | "double precision" => Type::Double,
-            "string" => Type::String,
-            "binary" => Type::Binary,
-            "date" => Type::Date,
-            "timestamp" => Type::Timestamp,
+        let word = self.word().to_ascii_lowercase();
+Ok(match word.as_str() { "integer" => Type::Int, "real" => Type::Float, "double precision" => Type::Double,
             "timestamp with local time zone" | "timestamplocaltz" => {
                 if self.eat('(') {
                     self.word();
@@ -81,8 +78,7 @@ impl<'a> Reader<'a> {
                 }
                 Type::TimestampLocalTz
             }
-            "interval_year_month" => Type::IntervalYearMonth,
-            "interval_day_time" => Type::IntervalDayTime,
+            
             "datetime" => {
                 return Err(Error::semantic("Hive has no DATETIME type; write TIMESTAMP"));
             }
@@ -104,8 +100,13 @@ impl<'a> Reader<'a> {
             },
             "struct" => Type::Struct(self.members(|reader| reader.field(depth + 1))?.into()),
             "uniontype" => Type::Union(self.members(|reader| reader.ty(depth + 1))?.into()),
-            _ => return Err(self.refuse()),
-        })
+_ => match PLAIN.iter().find(|(name, _)| *name == word) {
+Some((_, ty)) => ty.clone(),
+None => {
+    let hint = did_you_mean(&word, PLAIN.iter().map(|(name, _)| name.as_str()).chain(["decimal", "varchar"]));
+    return Err(Error::semantic(format!("{}{hint}", self.refuse().message)));
+}
+}, })
     }
 
     fn field(&mut self, depth: usize) -> Result<Field> {

@@ -9,3 +9,10 @@ SELECT a, (SELECT sum(n) FROM (SELECT count(*) + 1 n FROM t y WHERE y.b < x.a GR
 SELECT x.a, y.a FROM t x LEFT JOIN t y ON EXISTS (SELECT 1 FROM t z WHERE z.a = x.b AND z.b = y.a) ORDER BY 1;
 SELECT x.a, y.a FROM t x RIGHT JOIN t y ON x.a + y.a = (SELECT max(z.a) FROM t z WHERE z.a > x.a AND z.a > y.a) ORDER BY 2;
 SELECT a % 2 AS parity, count(*) FROM t GROUP BY parity ORDER BY parity;
+SELECT a FROM t x WHERE EXISTS (SELECT 1 FROM t y WHERE y.a = x.a AND y.a NOT IN (
+  SELECT max(z.b) FROM t z WHERE z.a > x.a AND z.a > y.b GROUP BY z.a)) ORDER BY a;
+
+-- Hive prints the row, and drops the insert without a word.
+CREATE TABLE u (a INT);
+FROM t INSERT INTO u SELECT a SELECT b WHERE a = 1;
+SELECT sum(a) FROM u;

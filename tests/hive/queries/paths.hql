@@ -8,7 +8,7 @@ ORDER BY hive, day;
 SELECT p.hive, p.day, p.gains FROM matchpath(ON weighings DISTRIBUTE BY hive SORT BY day
   arg1('up.down*'), arg2('up'), arg3(gain > 0), arg4('down'), arg5(gain < 0), arg6('select hive as hive, day as day, tpath.gain as gains')) p
 ORDER BY hive, day;
-SELECT matchpath_col_0 FROM matchpath(ON weighings SORT BY hive, day
+SELECT hive FROM matchpath(ON weighings SORT BY hive, day
   arg1('down.up'), arg2('up'), arg3(gain > 0), arg4('down'), arg5(gain < 0), arg6('tpath[1].hive'))
 ORDER BY 1;
 SELECT count(*) FROM matchpath(ON (SELECT * FROM weighings WHERE day > 9) w SORT BY day

@@ -7,7 +7,6 @@ EXECUTE counted USING 0, 'brood';
 
 CREATE TABLE ids (id INT);
 FROM combs INSERT INTO ids SELECT id + 10 SELECT kind WHERE id = 2;
-SELECT * FROM ids;
 FROM combs SELECT id SELECT kind WHERE id = 1;
 
 CREATE VIEW clash AS SELECT kind AS `_c1`, 'x' FROM combs;

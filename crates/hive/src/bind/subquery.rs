@@ -8,7 +8,7 @@ use skep_values::Type;
 
 use super::query::Order;
 use super::shared::Shared;
-use super::unnest::{free_columns, lift_filters, too_far_out};
+use super::unnest::{free_columns, lift_filters};
 use super::{Binder, Clause};
 
 pub struct Subquery {
@@ -209,13 +209,14 @@ impl Binder<'_> {
             }
             Test::Any { value, operator, candidate, nulls } => {
                 let (mut inner, link) = self.uncorrelate(&mut outer, plan)?;
-                let matches = Expr::all(
-                    link.iter().cloned().chain([value.compare(operator, candidate.expr())]),
-                );
+                let test = value.compare(operator, candidate.expr());
+if filter.is_none() && !free_columns(&mut inner).is_empty() {
+    return self.attach_best_match(outer, inner.filter(Expr::all(link)), test, nulls, result);
+}
+let matches = Expr::all(link.iter().cloned().chain([test]));
                 Ok(match filter {
                     Some(kind) => outer.join(kind, inner, matches),
-                    // What is read twice cannot itself depend on an outer row.
-                    None if !free_columns(&mut inner).is_empty() => return Err(too_far_out()),
+                    
                     None => {
                         let (found, unknown) =
                             (Column::new(Type::Boolean), Column::new(Type::Boolean));
@@ -239,7 +240,18 @@ impl Binder<'_> {
         joined().map_err(|error| error.at(span))
     }
 
-    fn attach_scalar(
+    /// `ANY` as an aggregate, for rows that depend on a query further out and so cannot be read twice.
+fn attach_best_match(&self, outer: Plan, rows: Plan, test: Expr, nulls: NullTests, result: Column) -> Result<Plan> {
+    let may_match = Expr::Or(vec![nulls.value, nulls.candidate.expr()]);
+    let verdict = Expr::Case(vec![(test, Expr::boolean(true)), (may_match, Expr::boolean(false))], Expr::null(Type::Boolean).into());
+    let best = self.aggregate("max", vec![verdict])?;
+    let (column, found) = (best.0.clone(), Column::new(Type::Boolean));
+    let branches = vec![(found.expr(), Expr::boolean(true)), (found.expr().null_test(), Expr::boolean(false))];
+    let plan = self.attach_scalar(outer, rows.aggregate(Vec::new(), vec![best]), column, found)?;
+    Ok(plan.extend(vec![(result, Expr::Case(branches, Expr::null(Type::Boolean).into()))]))
+}
+
+fn attach_scalar(
         &self,
         mut outer: Plan,
         plan: Plan,
