@@ -49,11 +49,28 @@ impl Catalog {
         Ok(tables)
     }
 
-    /// The permanent tables of all databases that have a foreign key.
-    pub fn tables_with_foreign_keys(&self) -> Result<Vec<Table>> {
+    /// Those of all databases.
+    pub fn temporary_tables(&self) -> Result<Vec<Table>> {
+        let query = "SELECT database, name, definition FROM tables";
+        self.temporary.get().map_or(Ok(Vec::new()), |sql| read_all(sql, query, [], true))
+    }
+
+    /// Those of the names that are tables.
+    pub fn tables_named(&self, database: &str, names: &[String]) -> Result<Vec<Table>> {
+        names.iter().filter_map(|name| self.find_table(database, name).transpose()).collect()
+    }
+
+    /// The permanent tables of all databases that have a foreign key to `parent`.
+    pub fn tables_that_refer_to(&self, parent: &Table) -> Result<Vec<Table>> {
         let query = "SELECT database, name, definition FROM tables
                      WHERE instr(definition, '\"parent_table\":') ORDER BY database, name";
-        read_all(self.shared()?, query, [], false)
+        let refers = |key: &crate::Constraint| {
+            matches!(&key.kind, crate::ConstraintKind::ForeignKey { parent_database, parent_table, .. }
+                if *parent_database == parent.database && *parent_table == parent.name)
+        };
+        let mut tables = read_all(self.shared()?, query, [], false)?;
+        tables.retain(|table| table.constraints.iter().any(refers));
+        Ok(tables)
     }
 
     /// A permanent table whose folder has that URI.

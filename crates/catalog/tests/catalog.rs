@@ -114,7 +114,14 @@ fn a_catalog_of_version_1_opens() {
             check
         ]
     );
-    assert_eq!(catalog.tables_with_foreign_keys().unwrap(), std::slice::from_ref(&sales));
+    let ConstraintKind::ForeignKey { parent_database, parent_table, .. } =
+        &sales.constraints[3].kind
+    else {
+        panic!()
+    };
+    let parent =
+        Table { database: parent_database.clone(), name: parent_table.clone(), ..Table::default() };
+    assert_eq!(catalog.tables_that_refer_to(&parent).unwrap(), std::slice::from_ref(&sales));
 
     let totals = View {
         original_text: "select count(*) n from sales".into(),

@@ -1,6 +1,7 @@
 //! Runs HiveQL: the session, the binder, and each statement and command.
 
 mod bind;
+mod client;
 mod commands;
 mod completion;
 mod ddl;
@@ -19,6 +20,7 @@ mod user;
 mod write;
 
 pub use bind::VersionNote;
+pub use client::{Answer, Fork, Render};
 pub use script::{Ending, is_complete};
 pub use session::Session;
 pub use settings::Settings;

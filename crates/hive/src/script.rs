@@ -91,13 +91,8 @@ impl Session {
         if let Some((command, rest)) = Command::of(text) {
             return commands::run(self, command, &command.arguments(rest));
         }
-        if let Cow::Owned(replaced) = self.settings.substitute(text)? {
-            *text = Cow::Owned(replaced);
-        }
-        if self.settings.is("hive.support.quoted.identifiers", "standard") {
-            *text = Cow::Owned(double_quotes_as_names(text));
-        }
-        let fetched = match statement::run(self, &skep_hiveql::parse_statement(text)?)? {
+        let parsed = self.parse(text)?;
+        let fetched = match statement::run(self, &parsed)? {
             0 => String::new(),
             rows => format!(", Fetched: {rows} row(s)"),
         };
@@ -106,6 +101,17 @@ impl Session {
             started.elapsed().as_secs_f64()
         ));
         Ok(Ending::Finished)
+    }
+
+    /// Replaces the variables in `text` first.
+    pub(crate) fn parse(&self, text: &mut Cow<str>) -> Result<skep_hiveql::ast::Statement> {
+        if let Cow::Owned(replaced) = self.settings.substitute(text)? {
+            *text = Cow::Owned(replaced);
+        }
+        if self.settings.is("hive.support.quoted.identifiers", "standard") {
+            *text = Cow::Owned(double_quotes_as_names(text));
+        }
+        skep_hiveql::parse_statement(text)
     }
 
     fn report(&self, error: &Error, place: &str) -> Ending {

@@ -18,7 +18,11 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize>
         StatementKind::Execute { name, values } => {
             return results::print_rows(session, prepared::bound(session, name, values)?);
         }
-        StatementKind::Explain { statement, .. } => explain(session, statement)?,
+        StatementKind::Explain { statement, .. } => {
+            let plans = explain(session, statement)?;
+            results::print_header(session, ["Explain"])?;
+            session.context.console.print(plans.as_bytes())?;
+        }
         StatementKind::Insert(insert) if insert.branches.iter().any(is_printed) => {
             return print_and_insert(session, insert);
         }
@@ -81,8 +85,8 @@ fn existing_table(statement: &StatementKind) -> Option<&ObjectName> {
     }
 }
 
-/// Prints the plan of each query that the statement would run, and changes nothing.
-fn explain(session: &Session, statement: &Statement) -> Result<()> {
+/// The plan of each query that the statement would run. It changes nothing.
+pub(crate) fn explain(session: &Session, statement: &Statement) -> Result<String> {
     let relations = match &statement.kind {
         StatementKind::Query(query) => vec![bind::query(session, query)?],
         StatementKind::Prepare { query, .. } => vec![bind::query(session, &query.node)?],
@@ -102,14 +106,14 @@ fn explain(session: &Session, statement: &Statement) -> Result<()> {
             Vec::new()
         }
     };
-    results::print_header(session, ["Explain"])?;
     if relations.is_empty() {
-        return session.context.console.print(b"This statement runs no query.\n");
+        return Ok("This statement runs no query.\n".to_owned());
     }
+    let mut plans = String::new();
     for relation in relations {
         let columns: Vec<_> = relation.columns.into_iter().map(|output| output.column).collect();
         let plan = session.engine.explain(relation.plan, &columns)?;
-        session.context.console.print(format!("{}\n", plan.trim_end()).as_bytes())?;
+        plans.extend([plan.trim_end(), "\n"]);
     }
-    Ok(())
+    Ok(plans)
 }

@@ -1,5 +1,6 @@
 //! The `skep` command: chooses the language, and the exit status.
 
+mod beeline;
 mod classpath;
 mod files;
 mod hive;
@@ -8,6 +9,7 @@ mod pig;
 mod presentation;
 mod progress;
 mod shell;
+mod serve;
 mod terminal;
 mod termination;
 
@@ -39,10 +41,16 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Write skep's man pages into a folder
     Man { folder: PathBuf },
+    /// Serve HiveServer2's clients
+    Serve(serve::Arguments),
+    /// Run HiveQL on a server; takes the options of the beeline command
+    Beeline(Borrowed),
+    #[command(hide = true, alias = "executor")]
+    Scheduler(Borrowed),
 }
 
 const LINKS: &str =
-    "Under the name hive, pig, hadoop or hdfs (a symbolic link), skep is that command.";
+    "Under the name hive, pig, beeline, hadoop or hdfs (a symbolic link), skep is that command.";
 
 // The command line of another program, which skep reads as that program does.
 #[derive(Args)]
@@ -95,7 +103,7 @@ fn run() -> Result<ExitCode, UsageError> {
     let mut arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
     let program = arguments.next().unwrap_or_default();
     let name = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
-        Some(name @ ("hive" | "pig")) => name.to_owned(),
+        Some(name @ ("hive" | "pig" | "beeline")) => name.to_owned(),
         Some(name @ ("hadoop" | "hdfs")) => return Ok(files::run_as(name, arguments)),
         _ => arguments.next().unwrap_or_default(),
     };
@@ -104,6 +112,7 @@ fn run() -> Result<ExitCode, UsageError> {
         "hive" => Command::Hive(Borrowed { words: arguments.collect() }),
         "pig" => Command::Pig(Borrowed { words: arguments.collect() }),
         "fs" => Command::Fs(Borrowed { words: arguments.collect() }),
+        "beeline" => Command::Beeline(Borrowed { words: arguments.collect() }),
         _ => Command::parse(),
     };
     Ok(match command {
@@ -113,6 +122,11 @@ fn run() -> Result<ExitCode, UsageError> {
         Command::Classpath(arguments) => status_of(classpath::run(arguments)),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => status_of(manual::pages(&folder)),
+        Command::Serve(arguments) => status_of(serve::run(arguments)),
+        Command::Beeline(line) => beeline::run(line.words.into_iter()),
+        Command::Scheduler(_) => {
+            status_of(Err(skep_base::Error::unsupported(format!("a cluster's {name}"))))
+        }
     })
 }
 

@@ -5,6 +5,7 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use skep_base::{Error, Result};
 use skep_formats::Codec;
@@ -19,13 +20,14 @@ pub enum ResourceKind {
     Archive,
 }
 
-#[derive(Default)]
+/// Clones share the folder.
+#[derive(Clone, Default)]
 pub struct Resources {
     /// Each with its name in the folder.
     added: Vec<(ResourceKind, PathBuf, String)>,
     /// Where the JVM finds each jar that was added.
     jars: HashMap<PathBuf, PathBuf>,
-    folder: Option<TempDir>,
+    folder: Option<Arc<TempDir>>,
 }
 
 impl Resources {
@@ -93,7 +95,7 @@ impl Resources {
     fn folder(&mut self) -> Result<&Path> {
         let folder = match self.folder.take() {
             Some(folder) => folder,
-            None => private_folder("skep-files-")?,
+            None => private_folder("skep-files-")?.into(),
         };
         Ok(self.folder.insert(folder).path())
     }

@@ -6,6 +6,7 @@ mod shell;
 use skep_base::{Error, Result};
 use skep_hiveql::script::Command;
 
+pub(crate) use self::set::assign;
 use crate::user::resources;
 use crate::{Ending, Session};
 

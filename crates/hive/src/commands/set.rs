@@ -22,7 +22,7 @@ pub(super) fn set(session: &mut Session, arguments: &str) -> Result<()> {
     session.context.console.print(lines.as_bytes())
 }
 
-fn assign(settings: &mut Settings, name: &str, value: &str) -> Result<()> {
+pub(crate) fn assign(settings: &mut Settings, name: &str, value: &str) -> Result<()> {
     let value = settings.substitute(value)?.into_owned();
     match name.split_once(':') {
         Some(("env", _)) => return Err(Error::semantic("environment variables cannot be set")),

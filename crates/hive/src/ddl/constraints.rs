@@ -278,7 +278,7 @@ pub fn follow_parent(session: &Session, old: &Table, new: Option<&Table>) -> Res
         (*parent_database, *parent_table) = (new.database.clone(), new.name.clone());
         parent_columns.iter().all(|name| new.all_columns().any(|column| column.name == *name))
     };
-    for child in session.catalog.tables_with_foreign_keys()? {
+    for child in session.catalog.tables_that_refer_to(old)? {
         session.catalog.change_table(&child, |child| {
             child.constraints.retain_mut(follow);
             Ok(())

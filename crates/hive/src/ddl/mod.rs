@@ -73,8 +73,8 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<()> {
         StatementKind::DropMacro { name, if_exists } => {
             functions::drop_macro(session, name, *if_exists)
         }
-        StatementKind::Show(what) => show::show(session, what),
-        StatementKind::Describe(what) => show::describe(session, what),
+        StatementKind::Show(what) => show::show(session, what)?.print(session),
+        StatementKind::Describe(what) => show::describe(session, what)?.print(session),
         // Functions are looked up in the catalog at each use, so there is nothing to reload.
         StatementKind::ReloadFunctions | StatementKind::Administration { harmless: true, .. } => {
             Ok(())

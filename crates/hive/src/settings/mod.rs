@@ -101,6 +101,24 @@ impl Settings {
         Ok(())
     }
 
+    /// What `SET` has given to these names, for [`Settings::restore`].
+    pub(crate) fn overrides_of<'a>(
+        &self,
+        names: impl Iterator<Item = &'a String>,
+    ) -> Vec<(String, Option<String>)> {
+        let names = names.map(|name| known::current_name(name));
+        names.map(|name| (name.to_owned(), self.overrides.get(name).cloned())).collect()
+    }
+
+    pub(crate) fn restore(&mut self, saved: Vec<(String, Option<String>)>) {
+        for (name, value) in saved {
+            match value {
+                Some(value) => self.overrides.insert(name, value),
+                None => self.overrides.remove(&name),
+            };
+        }
+    }
+
     /// Undoes `SET` for the names that `chosen` picks. Hive has nothing to go back to for a script's own names, and
     /// leaves them.
     pub(crate) fn reset(&mut self, chosen: impl Fn(&str) -> bool) {

@@ -138,7 +138,7 @@ fn figures(session: &Session, column: &Column, statistics: ColumnStatistics) -> 
         ("bit_vector", None),
         ("comment", column.comment.clone()),
     ] {
-        report.row(&[name, &value.unwrap_or_default()]);
+        report.cells(&[name, &value.unwrap_or_default()]);
     }
     Ok(report)
 }

@@ -44,21 +44,22 @@ pub fn table(session: &Session, target: &TableOrPartition, detail: Detail) -> Re
     let mut report = Report::new(HEADINGS);
     // Hive pads the name before it adds the sign.
     let heading = ["# col_name            ", "data_type", "comment"];
-    let head = |report: &mut Report| {
-        report.row(&heading);
-        if session.settings.version() < skep_values::HiveVersion::Three {
-            report.line("\t \t ".to_owned());
+    let is_old = session.settings.version() < skep_values::HiveVersion::Three;
+    let head = |report: &mut Report, is_served: bool| {
+        report.row_or(&heading, if is_served { "# col_name\tdata_type\tcomment\n" } else { "" });
+        if is_old {
+            report.line("\t \t ");
         }
     };
     if detail == Detail::Formatted {
-        head(&mut report);
+        head(&mut report, is_old);
         columns(&mut report, &table.columns);
     } else {
         columns(&mut report, table.all_columns());
     }
     if table.is_partitioned() && session.settings.flag("hive.display.partition.cols.separately") {
         report.section("Partition Information");
-        head(&mut report);
+        head(&mut report, true);
         columns(&mut report, &table.partition_keys);
     } else if detail == Detail::Formatted {
         columns(&mut report, &table.partition_keys);
@@ -80,6 +81,6 @@ pub fn table(session: &Session, target: &TableOrPartition, detail: Detail) -> Re
 
 pub fn columns<'a>(report: &mut Report, columns: impl IntoIterator<Item = &'a Column>) {
     for Column { name, ty, comment } in columns {
-        report.row(&[name, &ty.to_string(), comment.as_deref().unwrap_or_default()]);
+        report.cells(&[name, &ty.to_string(), comment.as_deref().unwrap_or_default()]);
     }
 }

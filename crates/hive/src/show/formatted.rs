@@ -17,9 +17,7 @@ pub fn table(report: &mut Report, session: &Session, table: &Table) {
         report.pair("Location:", &table.location);
     }
     report.pair("Table Type:", table.kind.name());
-    parameters(report, "Table Parameters:", &table.properties, |value| {
-        java_text(value).replace("\\n", "\n")
-    });
+    parameters(report, "Table Parameters:", &table.properties, true);
     storage(report, &table.storage);
     if let Some(definition) = &table.view {
         view(report, table.kind, definition);
@@ -35,7 +33,7 @@ pub fn partition(report: &mut Report, session: &Session, table: &Table, values: 
     report.pair("Table:", &table.name);
     times(report, session, table.created);
     report.pair("Location:", extended::or_null(&table.location));
-    parameters(report, "Partition Parameters:", &table.properties, java_ascii);
+    parameters(report, "Partition Parameters:", &table.properties, false);
     if table.kind != TableKind::View {
         storage(report, &table.storage);
     }
@@ -49,17 +47,13 @@ fn times(report: &mut Report, session: &Session, created: i64) {
     report.pair("LastAccessTime:", "UNKNOWN");
 }
 
-fn parameters(
-    report: &mut Report,
-    heading: &str,
-    properties: &Properties,
-    escape: fn(&str) -> String,
-) {
+fn parameters(report: &mut Report, heading: &str, properties: &Properties, is_of_table: bool) {
+    let escape = if is_of_table { java_text } else { java_ascii };
     if !properties.is_empty() {
         report.line(heading);
     }
     for (key, value) in properties.iter().filter(|(key, _)| *key != property::ERASURE_CODED_FILES) {
-        report.parameter(key, &escape(value));
+        report.parameter(key, &escape(value), is_of_table);
     }
 }
 
@@ -82,7 +76,7 @@ fn storage(report: &mut Report, storage: &Storage) {
         report.pair("Skewed Columns:", &list(&skew.columns));
         report.pair("Skewed Values:", &list(skew.values.iter().map(list)));
     }
-    parameters(report, "Storage Desc Params:", &storage.serde_properties, java_ascii);
+    parameters(report, "Storage Desc Params:", &storage.serde_properties, false);
 }
 
 fn view(report: &mut Report, kind: TableKind, view: &View) {

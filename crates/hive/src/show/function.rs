@@ -7,7 +7,7 @@ use super::report::{Report, joined};
 use crate::Session;
 use crate::user::{self, java_built_ins};
 
-pub fn list(session: &Session, pattern: Option<&str>) -> Result<Report> {
+pub fn names(session: &Session) -> Result<Vec<String>> {
     let mut names = session.catalog.function_names()?;
     names.extend(
         skep_functions::names().into_iter().chain(java_built_ins::names()).map(str::to_owned),
@@ -15,7 +15,11 @@ pub fn list(session: &Session, pattern: Option<&str>) -> Result<Report> {
     names.extend(session.macros.keys().chain(session.functions.keys()).cloned());
     names.sort_unstable();
     names.dedup();
-    Ok(Report::of(&["tab_name"], like(session, names, pattern)?))
+    Ok(names)
+}
+
+pub fn list(session: &Session, pattern: Option<&str>) -> Result<Report> {
+    Ok(Report::of(&["tab_name"], like(session, names(session)?, pattern)?))
 }
 
 pub fn describe(session: &Session, name: &str, extended: bool) -> Result<Report> {

@@ -101,9 +101,9 @@ impl Tables<'_> {
         } else if self.extended {
             let mut report = Report::new(&["tab_name", "table_type"]);
             if !tables.is_empty() {
-                report.row(&["# Table Name", "Table Type"]);
+                report.row_or(&["# Table Name", "Table Type"], "");
             }
-            tables.iter().for_each(|table| report.row(&[&table.name, table.kind.name()]));
+            tables.iter().for_each(|table| report.cells(&[&table.name, table.kind.name()]));
             report
         } else {
             Report::of(&["tab_name"], tables.iter().map(|table| &table.name))
@@ -120,10 +120,10 @@ impl Tables<'_> {
 fn materialized_views(tables: &[Table]) -> Report {
     let mut report = Report::new(&["mv_name", "rewrite_enabled", "mode", "incremental_rebuild"]);
     if !tables.is_empty() {
-        report.row(&["# MV Name", "Rewriting Enabled", "Mode", "Incremental rebuild"]);
+        report.row_or(&["# MV Name", "Rewriting Enabled", "Mode", "Incremental rebuild"], "");
     }
     for table in tables {
-        report.row(&materialized_view(table));
+        report.cells(&materialized_view(table));
     }
     report
 }
@@ -151,7 +151,7 @@ pub fn columns(
         names.sort_unstable();
     }
     let mut report = Report::new(&["field"]);
-    names.into_iter().for_each(|name| report.row(&[name]));
+    names.into_iter().for_each(|name| report.cells(&[name]));
     Ok(report)
 }
 

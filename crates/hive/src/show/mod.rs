@@ -16,12 +16,14 @@ mod status;
 use skep_base::Result;
 use skep_hiveql::ast::{Describe, Show};
 
+pub(crate) use function::names as function_names;
 pub(crate) use report::quoted;
+use report::Report;
 
 use crate::Session;
 
-pub(crate) fn show(session: &Session, what: &Show) -> Result<()> {
-    let report = match what {
+pub(crate) fn show(session: &Session, what: &Show) -> Result<Report> {
+    Ok(match what {
         Show::Databases { pattern } => lists::databases(session, pattern.as_deref())?,
         Show::Tables { kind, extended, database, pattern, table_type } => {
             let listing = lists::Tables {
@@ -48,12 +50,11 @@ pub(crate) fn show(session: &Session, what: &Show) -> Result<()> {
         Show::CreateDatabase(name) => create::database(&shown::database(session, name)?),
         Show::Properties { table, key } => lists::properties(session, table, key.as_deref())?,
         Show::Setting(name) => lists::setting(name)?,
-    };
-    report.print(session)
+    })
 }
 
-pub(crate) fn describe(session: &Session, what: &Describe) -> Result<()> {
-    let report = match what {
+pub(crate) fn describe(session: &Session, what: &Describe) -> Result<Report> {
+    Ok(match what {
         Describe::Database { name, extended } => {
             describe::database(session, &shown::database(session, name)?, *extended)
         }
@@ -64,6 +65,5 @@ pub(crate) fn describe(session: &Session, what: &Describe) -> Result<()> {
         Describe::Table { target, column, detail } => {
             column::describe(session, target, column, *detail)?
         }
-    };
-    report.print(session)
+    })
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value as Json;
 use skep_base::Result;
+use skep_values::Value;
 
 use crate::Session;
 
@@ -13,6 +14,8 @@ const CELL_WIDTH: usize = 20;
 pub struct Report {
     headings: &'static [&'static str],
     text: String,
+    /// The text as HiveServer2 has it, with fewer headings and less padding.
+    served: String,
     /// What is printed instead under `hive.ddl.output.format=json`, for the reports that heed it.
     json: Option<Json>,
 }
@@ -23,7 +26,7 @@ fn wants_json(session: &Session) -> bool {
 
 impl Report {
     pub fn new(headings: &'static [&'static str]) -> Self {
-        Self { headings, text: String::new(), json: None }
+        Self { headings, text: String::new(), served: String::new(), json: None }
     }
 
     pub fn or_json(self, session: &Session, json: impl FnOnce() -> Json) -> Self {
@@ -40,8 +43,8 @@ impl Report {
     }
 
     pub fn line(&mut self, line: impl AsRef<str>) {
-        self.text.push_str(line.as_ref());
-        self.text.push('\n');
+        self.text.extend([line.as_ref(), "\n"]);
+        self.served.extend([line.as_ref(), "\n"]);
     }
 
     /// An empty line, then the heading.
@@ -57,20 +60,42 @@ impl Report {
         self.continued(&first, &indent, last);
     }
 
+    /// A row that a client of the server gets as `served`.
+    pub fn row_or(&mut self, cells: &[&str], served: &str) {
+        let length = self.served.len();
+        self.row(cells);
+        self.served.replace_range(length.., served);
+    }
+
+    /// A row that a client of the server gets with no padding, on one line.
+    pub fn cells(&mut self, cells: &[&str]) {
+        self.row_or(cells, &(joined(cells.iter().map(|cell| java_text(cell)), "\t") + "\n"));
+    }
+
     /// A name and its value. Further lines are indented as those of a parameter are.
     pub fn pair(&mut self, name: &str, value: &str) {
         self.continued(&format!("{}\t", padded(name)), &format!("\t{}\t", blank(name)), value);
     }
 
-    pub fn parameter(&mut self, name: &str, value: &str) {
+    /// `\n` in the value starts a line, except for a client of the server.
+    pub fn parameter(&mut self, name: &str, value: &str, breaks_lines: bool) {
+        let length = self.served.len();
         self.text.push('\t');
-        self.pair(name, value);
+        self.pair(name, &if breaks_lines { value.replace("\\n", "\n") } else { value.to_owned() });
+        self.served.replace_range(length.., &format!("\t{}\t{}\n", padded(name), padded(value)));
     }
 
     fn continued(&mut self, first: &str, indent: &str, value: &str) {
         for (number, line) in value.trim_end_matches(['\n', '\r']).split(['\n', '\r']).enumerate() {
             self.line(format!("{}{}", if number == 0 { first } else { indent }, padded(line)));
         }
+    }
+
+    /// The headings and rows for a client of the server. A row lacks its last cells where they are NULL.
+    pub fn into_cells(self) -> (&'static [&'static str], Vec<Vec<Value>>) {
+        let text = self.json.map_or(self.served, |json| json.to_string());
+        let cells = |line: &str| line.splitn(self.headings.len(), '\t').map(Value::text).collect();
+        (self.headings, text.split_terminator('\n').map(cells).collect())
     }
 
     /// A cell that a line lacks is NULL, which here is a space.

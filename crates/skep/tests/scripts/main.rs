@@ -16,7 +16,9 @@ mod processes;
 mod relay;
 mod safety;
 mod sandbox;
+mod schedulers;
 mod script;
+mod server;
 mod servers;
 mod stores;
 mod transform;
@@ -49,6 +51,8 @@ const MODULES: &[Tests] = &[
     memory::TESTS,
     processes::TESTS,
     safety::TESTS,
+    schedulers::TESTS,
+    server::TESTS,
     pig_command::TESTS,
     stores::TESTS,
     pig_work::TESTS,

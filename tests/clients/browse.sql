@@ -1,0 +1,4 @@
+!set outputformat csv2
+!tables every
+!columns every
+!primarykeys maker
