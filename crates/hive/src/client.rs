@@ -108,7 +108,6 @@ impl Session {
         }
         let parsed = self.parse(&mut piece.text.into())?;
         let report = match &parsed.kind {
-            StatementKind::Query(query) => return self.answer_query(query, render, answer),
             StatementKind::Show(what) => show::show(self, what)?,
             // SQLAlchemy's dialects search this message of Hive's for the name with no quotes.
             StatementKind::Describe(what) => {
@@ -124,8 +123,13 @@ impl Session {
                 return self.context.console.print(statement::explain(self, statement)?.as_bytes());
             }
             _ => {
-                answer.columns(Vec::new());
-                return statement::run(self, &parsed).map(drop);
+                if !statement::gives_rows(&parsed) {
+                    answer.columns(Vec::new());
+                }
+                let mut deliver = |session: &Session, rows| {
+                    session.answer_query(rows, render, answer).map(|()| 0)
+                };
+                return statement::run_with(self, &parsed, &mut deliver).map(drop);
             }
         };
         let (headings, rows) = report.into_cells();
@@ -152,12 +156,10 @@ impl Session {
 
     fn answer_query(
         &self,
-        query: &ast::Query,
+        relation: bind::Relation,
         render: Render,
         answer: &mut dyn Answer,
     ) -> Result<()> {
-        let mut relation = bind::query(self, query)?;
-        bind::rename_for_header(query, &mut relation);
         let columns: Vec<_> = relation.columns.iter().map(|output| output.column.clone()).collect();
         let types: Vec<Type> = columns.iter().map(|column| column.ty.clone()).collect();
         let field = |output: &bind::Output| {

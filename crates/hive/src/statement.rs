@@ -10,13 +10,32 @@ use crate::{Session, bind, ddl, prepared, results, write};
 
 /// Gives the number of rows that a query printed.
 pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize> {
+    run_with(session, statement, &mut results::print_rows)
+}
+
+/// Runs a query, and gives the number of its rows.
+type Deliver<'a> = &'a mut dyn FnMut(&Session, bind::Relation) -> Result<usize>;
+
+/// Whether it has a query whose rows are delivered.
+pub(crate) fn gives_rows(statement: &Statement) -> bool {
+    match &statement.kind {
+        StatementKind::Insert(insert) => insert.branches.iter().any(is_printed),
+        kind => matches!(kind, StatementKind::Query(_) | StatementKind::Execute { .. }),
+    }
+}
+
+pub(crate) fn run_with(
+    session: &mut Session,
+    statement: &Statement,
+    deliver: Deliver,
+) -> Result<usize> {
     match &statement.kind {
         StatementKind::Query(query) => {
-            return results::print_rows(session, bind::headed_query(session, query)?);
+            return deliver(session, bind::headed_query(session, query)?);
         }
         StatementKind::Prepare { name, query } => prepared::prepare(session, name, query)?,
         StatementKind::Execute { name, values } => {
-            return results::print_rows(session, prepared::bound(session, name, values)?);
+            return deliver(session, prepared::bound(session, name, values)?);
         }
         StatementKind::Explain { statement, .. } => {
             let plans = explain(session, statement)?;
@@ -24,7 +43,7 @@ pub(crate) fn run(session: &mut Session, statement: &Statement) -> Result<usize>
             session.context.console.print(plans.as_bytes())?;
         }
         StatementKind::Insert(insert) if insert.branches.iter().any(is_printed) => {
-            return print_and_insert(session, insert);
+            return print_and_insert(session, insert, deliver);
         }
         StatementKind::Insert(insert) => write::insert(session, insert)?,
         StatementKind::Load(load) => write::load(session, load)?,
@@ -60,10 +79,10 @@ fn split_branches(session: &Session, insert: &Insert) -> Result<(Option<bind::Re
 }
 
 /// The rows are printed first, since they are those of the tables as they were.
-fn print_and_insert(session: &mut Session, insert: &Insert) -> Result<usize> {
+fn print_and_insert(session: &mut Session, insert: &Insert, deliver: Deliver) -> Result<usize> {
     let (printed, written) = split_branches(session, insert)?;
     write::insert_queries(session, &written)?;
-    let rows = printed.map_or(Ok(0), |relation| results::print_rows(session, relation))?;
+    let rows = printed.map_or(Ok(0), |relation| deliver(session, relation))?;
     if !written.branches.is_empty() {
         session.storage.end_reads();
         write::insert(session, &written)?;

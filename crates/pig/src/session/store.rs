@@ -214,7 +214,8 @@ impl Session {
             }
         }
         self.summarise();
-        Ok(())
+        // A script goes on after a job that failed, but not after one that was cancelled.
+        self.context.console.cancellation().check()
     }
 
     /// Counts a job. As in Pig, the script goes on after one that failed, unless it was told to stop.
