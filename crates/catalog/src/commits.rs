@@ -11,7 +11,7 @@ use crate::Catalog;
 impl Catalog {
     /// Also forgets the earlier commits that nobody can ask about any more.
     pub fn record_commit(&self, name: &str, is_unsettled: impl Fn(&str) -> bool) -> Result<()> {
-        let sql = self.shared()?;
+        let sql = self.file()?;
         for earlier in sql.values::<String>("SELECT name FROM commits", [])? {
             if !is_unsettled(&earlier) {
                 sql.execute("DELETE FROM commits WHERE name = ?", [earlier])?;
@@ -22,8 +22,8 @@ impl Catalog {
 
     fn has_commit(&self, name: &str) -> Result<bool> {
         let query = "SELECT 1 FROM commits WHERE name = ?";
-        Ok(crate::file::path(&self.home).exists()
-            && self.shared()?.value::<i64>(query, [name])?.is_some())
+        Ok(crate::local::file::path(&self.home).exists()
+            && self.file()?.value::<i64>(query, [name])?.is_some())
     }
 }
 

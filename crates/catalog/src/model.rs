@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use skep_values::Type;
 
-use crate::Storage;
+use crate::{Storage, ValidWrites};
 
 pub type Properties = BTreeMap<String, String>;
 
@@ -27,6 +27,25 @@ pub struct Database {
     pub managed_location: Option<String>,
     pub owner: Owner,
     pub properties: Properties,
+    #[serde(skip_serializing_if = "Borrowed::is_empty")]
+    pub borrowed: Borrowed,
+}
+
+/// The URIs of the folders that were still another cluster's when a definition was copied from its metastore. Nothing
+/// under them is deleted or moved with the definition.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Borrowed(pub Vec<String>);
+
+impl Borrowed {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn covers(&self, location: &str) -> bool {
+        let mut rests =
+            self.0.iter().filter_map(|folder| location.strip_prefix(folder.trim_end_matches('/')));
+        rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -85,6 +104,11 @@ pub struct Table {
     pub constraints: Vec<Constraint>,
     /// `TBLPROPERTIES`. As in Hive, the comment and the statistics are among them.
     pub properties: Properties,
+    #[serde(skip_serializing_if = "Borrowed::is_empty")]
+    pub borrowed: Borrowed,
+    /// Of a transactional table, as they were when it was copied from a metastore.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copied_writes: Option<Arc<ValidWrites>>,
 }
 
 impl Table {
@@ -100,6 +124,11 @@ impl Table {
 
     pub fn is_partitioned(&self) -> bool {
         !self.partition_keys.is_empty()
+    }
+
+    /// Such as `day=2024-01-01/country=NL`, which is also the partition's usual path under the table's folder.
+    pub fn partition_name(&self, values: &[String]) -> String {
+        skep_storage::partition::name(self.partition_keys.iter().map(|key| &key.name).zip(values))
     }
 
     pub fn property(&self, key: &str) -> Option<&str> {

@@ -36,6 +36,7 @@ impl Session {
 
     pub fn release_tables(&self) {
         self.storage.end_reads();
+        self.catalog.end_snapshot();
     }
 
     fn plain_table(&self, name: &str) -> Result<Table> {

@@ -57,7 +57,6 @@ impl Session {
     }
 }
 
-/// Such as `day=2024-01-01/country=NL`, which is also the partition's usual path under its table's folder.
 pub(crate) fn partition_name(table: &Table, values: &[String]) -> String {
-    skep_storage::partition::name(table.partition_keys.iter().map(|key| &key.name).zip(values))
+    table.partition_name(values)
 }

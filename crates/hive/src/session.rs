@@ -49,9 +49,6 @@ pub struct Session {
 impl Session {
     /// Opens no file and starts no thread: each part does so on first use.
     pub fn new(mut settings: Settings, console: Arc<dyn Console>) -> Result<Self> {
-        if settings.get("hive.metastore.uris").is_some_and(|uris| !uris.trim().is_empty()) {
-            return Err(skep_base::Error::unsupported("hive.metastore.uris"));
-        }
         let home = skep_storage::home()?;
         settings.adopt_default_file_system()?;
         // So that a script can say `${hiveconf:hive.metastore.warehouse.dir}`.
@@ -62,12 +59,14 @@ impl Session {
                 .configure(WAREHOUSE, &format!("{scheme}{}", home.join("warehouse").display()))?;
         }
         let context = Context::new(console.clone());
+        let mut catalog = Catalog::new(home.clone(), console.clone());
+        catalog.use_metastore(settings.metastore());
         Ok(Self {
             zone: settings.zone()?,
             settings,
             storage: Storage::new(&home, console.clone())
-                .with_witness(skep_catalog::witness(&home, console.clone())),
-            catalog: Catalog::new(home, console),
+                .with_witness(skep_catalog::witness(&home, console)),
+            catalog,
             engine: Engine::new(context.clone()),
             context,
             database: "default".to_owned(),
@@ -89,6 +88,8 @@ impl Session {
         self.zone = self.settings.zone()?;
         self.version_notes.get_mut().clear();
         self.enter_stores();
+        self.catalog.use_metastore(self.settings.metastore());
+        self.catalog.end_snapshot();
         // A mistake in its address is reported where it is used.
         if let Ok(warehouse) = self.warehouse() {
             self.storage.protect_warehouse(&warehouse);

@@ -4,13 +4,17 @@ mod call;
 mod gssapi;
 mod link;
 pub mod sasl;
+mod spelling;
 mod wire;
 
 pub use call::{Reply, Request, Thrown, decode_reply, encode_call, limits};
 pub use link::{Link, Stream, client_tls};
+pub use spelling::{host_and_port, seconds};
 pub use thrift::protocol::TType;
 pub use thrift::{Error, Result};
-pub use wire::{Binary, Field, Input, Output, Unknown, Wire, read_fields, write_bytes, write_list};
+pub use wire::{
+    Binary, Field, Ignored, Input, Output, Unknown, Wire, read_fields, write_bytes, write_list,
+};
 
 /// What went wrong, in a sentence. Thrift's own `Display` gives only the kind.
 pub fn explain(error: &Error) -> String {

@@ -52,7 +52,25 @@ impl<T: Wire> Field for Option<T> {
     }
 }
 
+/// Stands for a result of any type that is not wanted.
+pub struct Ignored;
+
+impl Wire for Ignored {
+    const TYPE: TType = TType::Void;
+
+    fn read(_: &mut Input) -> Result<Self> {
+        Ok(Ignored)
+    }
+
+    fn write(&self, _: &mut Output) -> Result<()> {
+        Ok(())
+    }
+}
+
 fn read_as<T: Wire>(ty: TType, input: &mut Input) -> Result<T> {
+    if T::TYPE == TType::Void {
+        return input.skip(ty).and_then(|()| T::read(input));
+    }
     // The binary protocol lays out a set as a list, and services have changed one into the other.
     if ty != T::TYPE && (ty, T::TYPE) != (TType::Set, TType::List) {
         return Err(invalid(format!("expected a Thrift {}, found {ty}", T::TYPE)));

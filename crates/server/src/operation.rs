@@ -112,9 +112,8 @@ impl Operation {
     }
 
     /// The earliest limit holds.
-    pub fn limit_time(&self, seconds: i64) {
-        let limit =
-            u64::try_from(seconds).ok().filter(|&seconds| seconds > 0).map(Duration::from_secs);
+    pub fn limit_time(&self, seconds: u64) {
+        let limit = (seconds > 0).then(|| Duration::from_secs(seconds));
         let mut state = lock(&self.state);
         let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
         state.deadline = state.deadline.into_iter().chain(deadline).min();

@@ -352,7 +352,7 @@ impl Service {
         let id = new_identifier()?;
         let operation =
             Arc::new(Operation::new(hex::encode(&id.guid.0), self.options.most_result_bytes));
-        operation.limit_time(timeout);
+        operation.limit_time(timeout.try_into().unwrap_or(0));
         self.with_session(session, |entry| {
             if entry.operations.len() >= MOST_OPERATIONS {
                 return Err(Status::error(format!(

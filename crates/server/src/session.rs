@@ -164,7 +164,7 @@ impl Relay {
                     .get(TIME_LIMIT)
                     .map(String::as_str)
                     .or(session.settings.get(TIME_LIMIT));
-                operation.limit_time(limit.map_or(0, seconds));
+                operation.limit_time(limit.map_or(0, skep_rpc::seconds));
                 session.execute(&text, &overlay, rows::render, &mut answer)
             }
             Work::Metadata(list) => {
@@ -186,19 +186,6 @@ impl Relay {
 }
 
 const TIME_LIMIT: &str = "hive.query.timeout.seconds";
-
-/// Of a time such as `90`, `90s` or `2min`. One that makes no sense is no limit, so that `SET` can still mend it.
-fn seconds(time: &str) -> i64 {
-    let (number, unit) = time.split_at(time.find(char::is_alphabetic).unwrap_or(time.len()));
-    let number = number.trim().parse::<i64>().unwrap_or(0);
-    match unit.trim().to_lowercase().as_bytes() {
-        [b'm', b's', ..] => number.saturating_add(999) / 1000,
-        [b'm', ..] => number.saturating_mul(60),
-        [b'h', ..] => number.saturating_mul(3600),
-        [b'd', ..] => number.saturating_mul(86_400),
-        _ => number,
-    }
-}
 
 impl Console for Relay {
     fn print(&self, bytes: &[u8]) -> Result<()> {

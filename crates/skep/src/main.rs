@@ -2,14 +2,15 @@
 
 mod beeline;
 mod classpath;
+mod copy_metastore;
 mod files;
 mod hive;
 mod manual;
 mod pig;
 mod presentation;
 mod progress;
-mod shell;
 mod serve;
+mod shell;
 mod terminal;
 mod termination;
 
@@ -45,6 +46,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Run HiveQL on a server; takes the options of the beeline command
     Beeline(Borrowed),
+    /// Copy the definitions of a Hive metastore into skep's own catalog
+    CopyMetastore(copy_metastore::Arguments),
     #[command(hide = true, alias = "executor")]
     Scheduler(Borrowed),
 }
@@ -122,6 +125,7 @@ fn run() -> Result<ExitCode, UsageError> {
         Command::Classpath(arguments) => status_of(classpath::run(arguments)),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => status_of(manual::pages(&folder)),
+        Command::CopyMetastore(arguments) => status_of(copy_metastore::run(arguments)),
         Command::Serve(arguments) => status_of(serve::run(arguments)),
         Command::Beeline(line) => beeline::run(line.words.into_iter()),
         Command::Scheduler(_) => {

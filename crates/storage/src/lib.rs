@@ -28,7 +28,7 @@ pub use files::{copy, is_vacant, rename};
 pub use glob::{glob, glob_local, split_commas};
 pub use list::{DataFile, data_files, is_checksum, is_hidden};
 pub use lock::{Lock, Turn};
-pub use mapping::HINT as MAP_HINT;
+pub use mapping::{HINT as MAP_HINT, mapped};
 pub use path::{
     hint_for_missing, real_path, resolve, resolve_from, resolve_local, start_folder, uri,
     working_folder,

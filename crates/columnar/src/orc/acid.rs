@@ -132,6 +132,8 @@ pub struct LiveRows {
     /// In plain files, the rows of a bucket are numbered through all its files in the folder, from this id.
     pub first: RowId,
     pub files_of_bucket: Arc<[PathBuf]>,
+    /// The writes in the file that were not committed, in order. Streaming puts several in one file.
+    pub void_writes: Vec<i64>,
 }
 
 impl LiveRows {
@@ -159,6 +161,14 @@ impl Format for LiveRows {
         if !deleted.is_empty() {
             // First, so that no filter of the query sees a deleted row.
             let test = move |ids: &[ArrayRef], _| Ok(not_among(&deleted, &ids[0]));
+            request.filters.insert(0, RowFilter { fields: vec![id], test: Box::new(test) });
+        }
+        if !self.void_writes.is_empty() {
+            let void = self.void_writes.clone();
+            let test = move |ids: &[ArrayRef], _| {
+                let is_kept = |id: RowId| void.binary_search(&id.write).is_err();
+                Ok(BooleanArray::new(RowId::each(&ids[0]).map(is_kept).collect(), None))
+            };
             request.filters.insert(0, RowFilter { fields: vec![id], test: Box::new(test) });
         }
         let holds_events = are_events(file.root.fields());

@@ -139,6 +139,7 @@ pub fn describe(table: &mut Table, comment: Option<&str>, layout: &Layout) {
 
 /// Enters a table or view that starts with no rows of its own, and makes its folder.
 pub fn register(session: &Session, mut table: Table, if_not_exists: bool) -> Result<()> {
+    session.catalog.check_changeable(&table)?;
     if table.kind != TableKind::View {
         make_folder(&resolve(&table.location)?)?;
         if !table.is_partitioned() {

@@ -22,16 +22,19 @@ pub fn create(session: &Session, create: &CreateDatabase) -> Result<()> {
     validate::name(session, name, "database").map_err(|error| error.at(create.name.span))?;
     let place = |location: &str| resolve(location).map(|folder| uri(&folder));
     let location = match &create.location {
-        Some(location) => place(location)?,
-        None => uri(&session.warehouse()?.join(format!("{}.db", folders::folder_name(name)))),
+        Some(location) => Some(place(location)?),
+        // A metastore has a warehouse of its own.
+        None if session.catalog.is_metastore() => None,
+        None => Some(uri(&session.warehouse()?.join(format!("{}.db", folders::folder_name(name))))),
     };
     let database = Database {
         name: name.clone(),
         comment: create.comment.clone(),
-        location: Some(location),
+        location,
         managed_location: create.managed_location.as_deref().map(place).transpose()?,
         owner: create::current_owner(session),
         properties: create.properties.iter().cloned().collect(),
+        ..Database::default()
     };
     check_locations(&database)?;
     let created = session.catalog.atomically(|| {
@@ -97,6 +100,7 @@ pub fn drop(session: &Session, name: &Ident, if_exists: bool, cascade: bool) -> 
     views.retain(|view| view.database != *name);
     for table in &tables {
         drop::check_unused(table, &views)?;
+        session.catalog.check_changeable(table)?;
         folders::check_removable(session, &drop::owned_folders(session, table)?)?;
     }
     tables.sort_by_key(|table| table.kind != TableKind::MaterializedView);
@@ -114,6 +118,7 @@ fn own_folders(database: &Database) -> Result<Vec<std::path::PathBuf>> {
         .location
         .iter()
         .chain(&database.managed_location)
+        .filter(|location| !database.borrowed.covers(location))
         .map(|location| resolve(location))
         .collect()
 }

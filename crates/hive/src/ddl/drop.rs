@@ -84,12 +84,13 @@ pub fn owned_folders(session: &Session, table: &Table) -> Result<Vec<PathBuf>> {
     if !table.owns_data() {
         return Ok(Vec::new());
     }
-    let mut folders = vec![resolve(&table.location)?];
+    let owned =
+        |location: &str| (!table.borrowed.covers(location)).then(|| resolve(location)).transpose();
+    let own = owned(&table.location)?;
+    let mut folders = Vec::from_iter(own.clone());
     for partition in session.catalog.partitions(table)? {
-        let folder = resolve(&partition.location)?;
-        if !folder.starts_with(&folders[0]) {
-            folders.push(folder);
-        }
+        let is_outside = |folder: &PathBuf| own.as_ref().is_none_or(|own| !folder.starts_with(own));
+        folders.extend(owned(&partition.location)?.filter(is_outside));
     }
     Ok(folders)
 }
@@ -111,6 +112,12 @@ pub fn truncate(
         table.property(property::STORAGE_HANDLER).is_none(),
         "Cannot truncate non-native table {name}"
     );
+    if !table.borrowed.is_empty() {
+        let partitions = select::existing(session, &table, &target.partition)?;
+        let own = (!table.is_partitioned()).then_some(&table.location);
+        let mut locations = partitions.iter().map(|partition| &partition.location).chain(own);
+        locations.try_for_each(|location| folders::check_not_borrowed(&table, location))?;
+    }
     if !columns.is_empty() {
         refuse_columns(&table, columns)?;
         let partitions = select::existing(session, &table, &target.partition)?;

@@ -18,7 +18,10 @@ pub(crate) fn database_folder(session: &Session, database: &Database) -> Result<
 pub fn usual_folder(session: &Session, table: &Table) -> Result<PathBuf> {
     let database = session.catalog.database(&table.database)?;
     let parent = match &database.managed_location {
-        Some(location) if table.kind != TableKind::External => resolve(location)?,
+        // A metastore's managed folder is for transactional tables, which skep does not make there.
+        Some(location) if table.kind != TableKind::External && !session.catalog.is_metastore() => {
+            resolve(location)?
+        }
         _ => database_folder(session, &database)?,
     };
     Ok(parent.join(folder_name(&table.name)))
@@ -68,6 +71,7 @@ pub fn new_location(session: &Session, table: &Table, written: Option<&str>) -> 
 /// Waits until no other run writes to these tables, keeps new writers out, and reads the tables again, since
 /// they may have changed meanwhile.
 pub fn claim(session: &Session, tables: &mut [&mut Table]) -> Result<Lock> {
+    tables.iter().try_for_each(|table| session.catalog.check_changeable(table))?;
     loop {
         let turns: Vec<Turn> = folders_of(tables)?
             .into_iter()
@@ -124,6 +128,16 @@ pub fn disposal(table: &Table, purge: bool) -> Disposal {
         true => Disposal::Purge,
         false => Disposal::Trash,
     }
+}
+
+/// Refuses to take away files that are another cluster's.
+pub(crate) fn check_not_borrowed(table: &Table, location: &str) -> Result<()> {
+    super::require!(
+        !table.borrowed.covers(location),
+        "the files of {} at {location} are still those of the cluster that it was copied from; copy them, and give their new place with SET LOCATION",
+        table.full_name()
+    );
+    Ok(())
 }
 
 /// Refuses, before anything has changed, to delete a folder that must stay.

@@ -30,6 +30,7 @@ pub(crate) use avro::{follow_schema_file, schema as avro_schema};
 pub(crate) use create::current_owner;
 pub(crate) use database::use_database;
 pub(crate) use drop::kind_of;
+pub(crate) use folders::check_not_borrowed;
 pub(crate) use folders::{database_folder, new_location};
 pub(crate) use layout::directory_storage;
 pub(crate) use validate::position as column_position;

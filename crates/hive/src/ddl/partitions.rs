@@ -82,7 +82,9 @@ pub fn drop(
 }
 
 fn remove(session: &Session, table: &Table, partitions: &[Partition], purge: bool) -> Result<()> {
-    let owned = partitions.iter().filter(|_| table.owns_data());
+    let owned = partitions
+        .iter()
+        .filter(|partition| table.owns_data() && !table.borrowed.covers(&partition.location));
     let mut doomed =
         owned.map(|partition| resolve(&partition.location)).collect::<Result<Vec<_>>>()?;
     // A LOCATION that holds the table's own folder holds the other partitions too.

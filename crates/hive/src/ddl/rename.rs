@@ -42,8 +42,9 @@ pub fn table(session: &Session, old: &Table, name: &ObjectName) -> Result<()> {
 
 /// Only a managed table's folder moves, and only from the place that it was given by default.
 fn moves_with_its_name(session: &Session, table: &Table) -> Result<bool> {
-    let is_managed =
-        matches!(table.kind, TableKind::Managed | TableKind::MaterializedView) && !table.temporary;
+    let is_managed = matches!(table.kind, TableKind::Managed | TableKind::MaterializedView)
+        && !table.temporary
+        && !table.borrowed.covers(&table.location);
     Ok(is_managed && resolve(&table.location)? == folders::usual_folder(session, table)?)
 }
 
@@ -58,7 +59,7 @@ pub fn partition(
     check_absent(session, table, &values)?;
     let mut new = Partition { values, ..old.clone() };
     let mut moves = Vec::new();
-    if table.kind == TableKind::Managed {
+    if table.kind == TableKind::Managed && !table.borrowed.covers(&old.location) {
         new.location = folders::usual_partition_location(table, &new.values);
         moves.push((resolve(&old.location)?, resolve(&new.location)?));
     }
@@ -112,6 +113,7 @@ pub fn exchange(
     let mut moves = Vec::new();
     for partition in &mut arriving {
         check_absent(session, &target, &partition.values)?;
+        folders::check_not_borrowed(&source, &partition.location)?;
         let location = folders::usual_partition_location(&target, &partition.values);
         moves.push((resolve(&partition.location)?, resolve(&location)?));
         partition.location = location;

@@ -78,6 +78,10 @@ impl Settings {
         self.system.get("user.name").map_or("anonymous", String::as_str)
     }
 
+    pub(crate) fn metastore(&self) -> Result<Option<skep_catalog::MetastoreConfig>> {
+        skep_catalog::MetastoreConfig::from_settings(&|name| self.expanded(name), self.user())
+    }
+
     pub(crate) fn zone(&self) -> Result<Zone> {
         known::zone(self.get("hive.local.time.zone").unwrap_or_default())
     }

@@ -23,7 +23,7 @@ pub fn database(session: &Session, database: &Database, extended: bool) -> Repor
         "remote_dbname",
         "parameters",
     ];
-    let Database { name, comment, location, managed_location, owner, properties } = database;
+    let Database { name, comment, location, managed_location, owner, properties, .. } = database;
     let [comment, location, managed] =
         [comment, location, managed_location].map(|cell| cell.as_deref().unwrap_or_default());
     let parameters = if properties.is_empty() { String::new() } else { map(properties) };

@@ -117,7 +117,7 @@ fn parts(
     }
     let orc =
         snapshot::has_row_ids(table).then(|| format::orc_options(session, table)).transpose()?;
-    let mut parts = snapshot::parts(table, &whole, orc.as_ref())?;
+    let mut parts = snapshot::parts(session, table, &whole, orc.as_ref())?;
     parts.retain(|part| sampled.iter().any(|kept| part.path.starts_with(&kept.path)));
     Ok(parts)
 }

@@ -13,12 +13,11 @@ use skep_kernel::Recipe;
 use skep_storage::{children, data_files, is_hidden};
 
 use super::bucket_of;
+use super::verdicts::{Verdicts, compaction_of};
+use crate::Session;
 
 /// skep moves a folder into a table only when its write is complete, and leaves this file in it to say so.
 pub(crate) const COMMIT_MARK: &str = "_skep_committed";
-/// The property by which a user vouches for the folders that Hive wrote.
-const ALL_COMMITTED: &str = "skep.writes.all.committed";
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     Base,
@@ -87,7 +86,11 @@ pub(crate) fn next_write(folder: &Path) -> Result<i64> {
 
 /// The folders that count, oldest first, each with its files. Those from before the table was transactional are
 /// write 0.
-fn snapshot(table: &Table, folder: &Path) -> Result<Vec<(Writes, Vec<PathBuf>)>> {
+fn snapshot(
+    table: &Table,
+    folder: &Path,
+    verdicts: &Verdicts,
+) -> Result<Vec<(Writes, Vec<PathBuf>)>> {
     let (mut folders, mut originals) = (Vec::new(), Vec::new());
     for path in children(folder)?.into_iter().filter(|path| !is_hidden(path)) {
         match Writes::of(&path) {
@@ -95,19 +98,28 @@ fn snapshot(table: &Table, folder: &Path) -> Result<Vec<(Writes, Vec<PathBuf>)>>
             _ => originals.push(path),
         }
     }
-    for (_, paths) in folders.iter().filter(|_| !table.flag(ALL_COMMITTED)) {
-        if skep_files::exists(&paths[0].join(COMMIT_MARK))? {
-            continue;
+    let mut counted = Vec::new();
+    for (writes, paths) in &folders {
+        let is_source = |(other, theirs): &(Writes, Vec<PathBuf>)| {
+            theirs != paths
+                && other.first <= writes.last
+                && (writes.kind == Kind::Base || other.last >= writes.first)
+        };
+        if verdicts.counts(table, *writes, &paths[0])? {
+            counted.push((*writes, paths.clone()));
+        } else if compaction_of(&paths[0]).is_some()
+            && originals.is_empty()
+            && !folders.iter().any(is_source)
+        {
+            // skep holds no transaction, so Hive's cleaner does not wait for it.
+            return Err(Error::execution(format!(
+                "Hive compacted {} while it was being read; run the statement again",
+                table.full_name()
+            )));
         }
-        return Err(Error::execution(format!(
-            "skep did not write {}, and only Hive's metastore knows whether that write was committed. If no write to \
-             {name} was aborted or is still open, run ALTER TABLE {name} SET TBLPROPERTIES ('{ALL_COMMITTED}'='true')",
-            paths[0].display(),
-            name = table.full_name(),
-        )));
     }
     let (bases, mut deltas): (Vec<_>, Vec<_>) =
-        folders.into_iter().partition(|(writes, _)| writes.kind == Kind::Base);
+        counted.into_iter().partition(|(writes, _)| writes.kind == Kind::Base);
     let no_base = (Writes { kind: Kind::Base, first: 0, last: 0, statement: None }, originals);
     let base = bases.into_iter().max_by_key(|(writes, _)| writes.last).unwrap_or(no_base);
     // A compacted delta sorts before those that it replaces, which stay until Hive's cleaner comes.
@@ -143,14 +155,20 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 /// One part for each file with rows in the folder of `whole`. `orc` is given for a table with row ids.
-pub(super) fn parts(table: &Table, whole: &ScanPart, orc: Option<&Orc>) -> Result<Vec<ScanPart>> {
+pub(super) fn parts(
+    session: &Session,
+    table: &Table,
+    whole: &ScanPart,
+    orc: Option<&Orc>,
+) -> Result<Vec<ScanPart>> {
     if table.flag("acid.fetch.deleted.rows") {
         return Err(Error::unsupported("acid.fetch.deleted.rows"));
     }
     if !skep_files::is_folder(&whole.path)? {
         return Ok(vec![whole.clone()]);
     }
-    let (deletes, inserts): (Vec<_>, Vec<_>) = snapshot(table, &whole.path)?
+    let verdicts = Verdicts::of(session, table)?;
+    let (deletes, inserts): (Vec<_>, Vec<_>) = snapshot(table, &whole.path, &verdicts)?
         .into_iter()
         .partition(|(writes, _)| writes.kind == Kind::DeleteDelta);
     let deletes: Vec<PathBuf> = deletes.into_iter().flat_map(|(_, files)| files).collect();
@@ -182,6 +200,7 @@ pub(super) fn parts(table: &Table, whole: &ScanPart, orc: Option<&Orc>) -> Resul
                 deletions: deletions.clone(),
                 first,
                 files_of_bucket: files[..].into(),
+                void_writes: verdicts.void_among(writes),
             };
             let format = Recipe::<dyn skep_formats::Format>(Arc::new(rows));
             parts.extend(files.into_iter().map(|path| ScanPart {

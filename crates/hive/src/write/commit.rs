@@ -49,6 +49,11 @@ pub(super) fn commit(
     first: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     let (stagings, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
+    for change in &changes {
+        if let Change::Table { target, .. } = change {
+            session.catalog.check_changeable(&target.table)?;
+        }
+    }
     let folders: Vec<&Path> = changes.iter().map(Change::folder).collect();
     let mut commit = session.storage.commit(&folders, stagings)?;
     let (mut placed, mut deltas) = (Vec::new(), Deltas::default());
@@ -126,6 +131,8 @@ fn place(
     target.check_immutable(&location)?;
     let folder = resolve(&location)?;
     if table.flag(skep_catalog::property::TRANSACTIONAL) {
+        // Its metastore may still be in use, and would not know of the write.
+        crate::ddl::check_not_borrowed(table, &location)?;
         deltas.wrap(target, piece, &folder)?;
     }
     if target.overwrite {

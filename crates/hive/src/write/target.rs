@@ -89,6 +89,7 @@ impl Target {
     /// Takes in what other processes did to the table while this one waited for its turn.
     pub fn refresh(&mut self, session: &Session) -> Result<()> {
         let mut table = session.catalog.reload(&self.table)?;
+        session.catalog.check_changeable(&table)?;
         crate::ddl::follow_schema_file(&mut table)?;
         if table.location != self.table.location
             || table.partition_keys != self.table.partition_keys

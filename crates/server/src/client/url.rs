@@ -29,13 +29,8 @@ impl Url {
         let (rest, options) = rest.split_once(';').unwrap_or((rest, ""));
         let (hosts, database) = rest.split_once('/').unwrap_or((rest, ""));
         let hosts = hosts.split(',').filter(|host| !host.is_empty()).map(|host| {
-            let (name, port) = match host.rsplit_once(':').filter(|_| !host.ends_with(']')) {
-                Some((name, port)) => {
-                    (name, port.parse().map_err(|_| invalid("the port is no number"))?)
-                }
-                None => (host, DEFAULT_PORT),
-            };
-            Ok((name.trim_matches(['[', ']']).to_owned(), port))
+            skep_rpc::host_and_port(host, DEFAULT_PORT)
+                .ok_or_else(|| invalid("the port is no number"))
         });
         let mut url = Url {
             hosts: hosts.collect::<Result<_>>()?,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags};
 use skep_base::{Console, Error, Result};
 
-use crate::sql::Sql;
+use super::sql::Sql;
 
 const SCHEMA: &str = include_str!("schema.sql");
 const FORMAT_VERSION: i32 = 1;
@@ -21,11 +21,15 @@ pub fn path(home: &Path) -> PathBuf {
     home.join("catalog.db")
 }
 
-pub fn open(home: &Path, console: &dyn Console) -> Result<Sql> {
+/// `console` is told if the file is new.
+pub fn open(home: &Path, console: Option<&dyn Console>) -> Result<Sql> {
     let path = path(home);
     let name = format!("the catalog {}", path.display());
     let open = || -> Result<Connection, Failure> {
-        if !path.try_exists()? && create(home, &path)? {
+        if !path.try_exists()?
+            && create(home, &path)?
+            && let Some(console) = console
+        {
             console.warn(&format!("Made a new, empty catalog: {}", path.display()));
         }
         connect(&path)

@@ -18,6 +18,10 @@ impl Sql {
         Self { connection, name }
     }
 
+    pub fn is_in_memory(&self) -> bool {
+        self.connection.path().is_none_or(str::is_empty)
+    }
+
     /// Gives the number of rows changed.
     pub fn execute(&self, statement: &str, parameters: impl Params) -> Result<usize> {
         let run = || self.connection.prepare_cached(statement)?.execute(parameters);
