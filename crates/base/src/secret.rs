@@ -9,6 +9,9 @@ const MASK: &str = "******";
 /// The names of settings, properties and URI parameters that hold a secret.
 const SECRET_NAME: &str = r"(?:(?:password|passwd|pwd|secret|token|credentials?|(?:secret|access|api|private|token|encryption)[._-]?key)|(?:account\.key|fixed\.token|client\.secret)[\w.-]*)";
 
+/// A path of MongoDB has no `@`, so there a password is known even if it holds a bare slash.
+const MONGODB_USER: &str = r"mongodb(?:\+srv)?://[^/:@\s]*:";
+
 fn pattern(expression: &str) -> Regex {
     Regex::new(expression).expect("the patterns of this module are valid")
 }
@@ -21,13 +24,13 @@ pub fn mask_setting(name: &str, value: &str) -> String {
 
 /// The text without the passwords of any URIs in it.
 pub fn mask_text(text: &str) -> String {
-    static BEFORE_HOST: LazyLock<Regex> = LazyLock::new(|| pattern(r"(://[^/:@\s]*:)[^/\s]*@"));
+    static BEFORE_HOST: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"({MONGODB_USER})[^\s]*@|(://[^/:@\s]*:)[^/\s]*@")));
     static PARAMETER: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!(r"((?i-u)[?&;][\w.-]*{SECRET_NAME}=)[^&;\s]*")));
     if !text.contains("://") {
         return text.to_owned();
     }
-    let text = BEFORE_HOST.replace_all(text, format!("${{1}}{MASK}@"));
+    let text = BEFORE_HOST.replace_all(text, format!("${{1}}${{2}}{MASK}@"));
     PARAMETER.replace_all(&text, format!("${{1}}{MASK}")).into_owned()
 }
 
@@ -38,7 +41,7 @@ pub fn mask_script(text: &str, position: usize) -> (String, usize) {
         let name = format!("(?i-u:{SECRET_NAME})");
         let property = format!(r#"{name}['"]\s*=\s*(?:'((?:[^'\\]|\\.)*)|"((?:[^"\\]|\\.)*))"#);
         let setting = format!(r"(?i-u:\bset)\s+[^\s=]*{name}['\x22]?[ \t=]+([^;\n]*)");
-        let in_uri = format!(r#"://[^/:@\s]*:([^/\s]*)@|[?&;][\w.-]*{name}=([^&;\s'"]*)"#);
+        let in_uri = format!(r#"{MONGODB_USER}([^\s'"]*)@|://[^/:@\s]*:([^/\s]*)@|[?&;][\w.-]*{name}=([^&;\s'"]*)"#);
         pattern(&[property, setting, in_uri].join("|"))
     });
     let (mut masked, mut done, mut moved) = (String::new(), 0, position);
@@ -94,6 +97,7 @@ mod tests {
             mask_text("jdbc:mysql://h/db?user=a&Password=b&x=1"),
             "jdbc:mysql://h/db?user=a&Password=******&x=1"
         );
+        assert_eq!(mask_text("mongodb://ann:a/b@host/db"), "mongodb://ann:******@host/db");
         assert_eq!(mask_text("hdfs://host:8020/a@b"), "hdfs://host:8020/a@b");
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use skep_base::{Context, Error, Result};
 use skep_formats::{Properties, Sink, Source};
+use skep_kernel::ScalarRecipe;
 
 /// None of its methods contacts the store.
 pub trait Connector: Sync {
@@ -26,6 +27,11 @@ pub trait Connector: Sync {
     /// For `STORE`. The sink takes one column: tuples of `fields`, which is empty if there is no schema.
     fn storer(&self, call: &Call, _fields: &[skep_piglatin::Field]) -> Result<Arc<dyn Sink>> {
         Err(call.is_no("store"))
+    }
+
+    /// For a call in an expression of Pig. `None` if the class is no such function.
+    fn function(&self, _class: &str, _arguments: &[skep_piglatin::Type]) -> Option<Result<PigFunction>> {
+        None
     }
 }
 
@@ -108,4 +114,9 @@ pub struct Loader {
     pub has_schema: bool,
     /// Whether casts of its bytes are `BinaryCast`s, and do not read text.
     pub casts_as_binary: bool,
+}
+
+pub struct PigFunction {
+    pub recipe: Arc<dyn ScalarRecipe>,
+    pub returns: skep_piglatin::Type,
 }

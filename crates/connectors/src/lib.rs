@@ -6,13 +6,13 @@ mod mongodb;
 mod pushdown;
 mod tsdb;
 
-pub use self::connector::{Call, Connector, Definition, Loader, OutsideTable, Surroundings};
+pub use self::connector::{Call, Connector, Definition, Loader, OutsideTable, PigFunction, Surroundings};
 pub use self::hbase::{BinaryCast, hbase_jars_for};
 pub use self::mongodb::Dump;
 
 const CONNECTORS: &[&dyn Connector] = &[&mongodb::MongoDb, &hbase::HBase, &tsdb::Tsdb];
 
-/// The connector that stands for a storage handler of Hive, or for a load or store function of Pig.
+/// The connector that stands for a storage handler of Hive, or for a function of Pig.
 pub fn for_class(class: &str) -> Option<&'static dyn Connector> {
     CONNECTORS.iter().copied().find(|connector| connector.classes().contains(&class))
 }

@@ -1,15 +1,12 @@
 -- The real Pig reads what skep wrote, and skep what the real Pig wrote. Both must print the same.
--- The real Pig takes regions in any order, so each result is sorted.
 
 text = LOAD 'hbase://$table' USING org.apache.pig.backend.hadoop.hbase.HBaseStorage(
     'text:name text:age text:score text:member text:pair text:when text:x* text:absent', '-loadKey') AS (key: chararray, name: chararray, age: int, score: double, member: boolean, pair: (a: int, b: chararray), moment: datetime, marks: map[int], absent);
-sorted = ORDER text BY key;
-DUMP sorted;
+DUMP text;
 
 binary = LOAD 'hbase://$table' USING org.apache.pig.backend.hadoop.hbase.HBaseStorage(
-    'binary:name binary:age binary:long binary:float binary:score binary:member binary:x* binary:age binary:long binary:age', '-loadKey true -caster HBaseBinaryConverter') AS (key: chararray, name: chararray, age: int, thrice: long, f: float, score: double, member: boolean, marks: map[int], padded: long, cut: int, refused: datetime);
-sorted = ORDER binary BY key;
-DUMP sorted;
+    'binary:name binary:age binary:long binary:float binary:score binary:member binary:x* binary:age binary:long', '-loadKey true -caster HBaseBinaryConverter') AS (key: chararray, name: chararray, age: int, thrice: long, f: float, score: double, member: boolean, marks: map[], padded: long, cut: int);
+DUMP binary;
 
 -- A later cast uses the caster of the field's own loader.
 raw = LOAD 'hbase://$table' USING org.apache.pig.backend.hadoop.hbase.HBaseStorage(
@@ -17,8 +14,7 @@ raw = LOAD 'hbase://$table' USING org.apache.pig.backend.hadoop.hbase.HBaseStora
 file = LOAD 'people.txt' AS (key, name, age);
 joined = JOIN raw BY (chararray)key, file BY (chararray)key;
 late = FOREACH joined GENERATE (chararray)file::key AS key, raw::age + 1, file::age + 1, (int)marks#'y';
-sorted = ORDER late BY key;
-DUMP sorted;
+DUMP late;
 
 grouped = GROUP (FILTER raw BY age > 0) BY (int)age % 2;
 nested = FOREACH grouped {
@@ -55,5 +51,4 @@ r8 = LOAD 'hbase://$table' USING org.apache.pig.backend.hadoop.hbase.HBaseStorag
     'text:', '-loadKey -maxResultsPerColumnFamily 2');
 o8 = FOREACH r8 GENERATE 8, (chararray)$0, $1;
 all_options = UNION o0, o1, o2, o3, o4, o5, o6, o7, o8;
-sorted = ORDER all_options BY $0, $1;
-DUMP sorted;
+DUMP all_options;

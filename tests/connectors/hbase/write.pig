@@ -6,7 +6,7 @@ as_text = FOREACH people GENERATE key, name, age, score, member, TOTUPLE(age, na
 STORE as_text INTO 'hbase://$table' USING org.apache.pig.backend.hadoop.hbase.HBaseStorage(
     'text:name, text:age text:score,text:member,text:pair,text:when,text:*', '-noWAL');
 
-as_binary = FOREACH people GENERATE key, name, age, (long)age * 3, (float)score, score, member, marks;
+as_binary = FOREACH people GENERATE key, name, age, (long)age * 3 AS thrice, (float)score AS f, score, member, marks;
 STORE as_binary INTO '$table' USING org.apache.pig.backend.hadoop.hbase.HBaseStorage(
     'binary:name;binary:age;binary:long;binary:float;binary:score;binary:member;binary:', '-caster HBaseBinaryConverter -delim ;');
 

@@ -26,3 +26,7 @@ STORE changes INTO '$shop.inserted' USING MongoUpdateStorage(
     '{_id: "\$key"}', '{\$set: {items: "\$items"}, \$inc: {"sizes.s": 10}}', 'key: chararray, items: {(item: chararray)}, sly: map[]', 'item');
 STORE changes INTO '$shop.inserted' USING MongoUpdateStorage('{raw: "\$sly"}', '{\$set: {hit: true}}', '', '', '{upsert: false}');
 STORE dumped INTO '$shop.upserted' USING MongoUpdateStorage('{_id: 1}', '{\$push: {prices: "\$price"}}');
+
+boxed = FOREACH rows GENERATE udf.ToObjectId(id) AS id, udf.ObjectIdToSeconds(id) AS made, udf.ToBinary('ab') AS raw, udf.GenMinKey() AS least,
+    udf.ToDBRef(TOMAP('\$ref', 'orders', '\$id', id)) AS source;
+STORE boxed INTO '$shop.boxed' USING MongoInsertStorage();

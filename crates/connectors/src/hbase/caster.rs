@@ -44,7 +44,7 @@ impl ScalarRecipe for BinaryCast {
         Ok(Box::new(move |args: &[Operand], rows| {
             let column = Column::of(&args[0], &from);
             Builder::build(&to, zone, rows, &mut |row| {
-                convert(decoded(column.get(row), &to), &to, zone)
+                convert(decoded(column.get(row), &to)?, &to, zone)
             })
         }))
     }
@@ -57,14 +57,9 @@ pub fn fixed<const N: usize>(bytes: &[u8]) -> [u8; N] {
     padded
 }
 
-/// The value with no bytes left where `to` wants something else. Pig makes null of what the caster refuses.
-fn decoded<'a>(value: Datum<'a>, to: &Type) -> Datum<'a> {
-    let tuple = |values: Vec<Datum<'a>>| {
-        let types =
-            to.fields().iter().map(|field| &field.ty).chain(std::iter::repeat(&Type::Bytearray));
-        Datum::Tuple(values.into_iter().zip(types).map(|(value, ty)| decoded(value, ty)).collect())
-    };
-    match (value, to) {
+/// The value with no bytes left where `to` wants something else.
+fn decoded<'a>(value: Datum<'a>, to: &Type) -> Result<Datum<'a>> {
+    Ok(match (value, to) {
         (value, Type::Bytearray) => value,
         (Datum::Bytes(bytes), _) => match to {
             Type::Int => i32::from_be_bytes(fixed(&bytes)).into(),
@@ -73,17 +68,19 @@ fn decoded<'a>(value: Datum<'a>, to: &Type) -> Datum<'a> {
             Type::Double => f64::from_be_bytes(fixed(&bytes)).into(),
             Type::Boolean => (fixed(&bytes) != [0]).into(),
             Type::Chararray => Datum::Text(parse::text(bytes)),
-            _ => Datum::Null,
+            _ => return Err(Error::execution(format!("HBaseBinaryConverter cannot make a {} of bytes", to.keyword()))),
         },
         (Datum::Map(entries), Type::Map(ty)) => {
-            Datum::Map(entries.into_iter().map(|(key, value)| (key, decoded(value, ty))).collect())
+            let entries = entries.into_iter().map(|(key, value)| Ok((key, decoded(value, ty)?)));
+            Datum::Map(entries.collect::<Result<_>>()?)
         }
-        (Datum::Tuple(values), _) => tuple(values),
-        (Datum::Bag(tuples), _) => {
-            Datum::Bag(tuples.into_iter().map(|each| decoded(each, to)).collect())
+        (Datum::Tuple(values), _) => {
+            let types = to.fields().iter().map(|field| &field.ty).chain(std::iter::repeat(&Type::Bytearray));
+            Datum::Tuple(values.into_iter().zip(types).map(|(value, ty)| decoded(value, ty)).collect::<Result<_>>()?)
         }
+        (Datum::Bag(tuples), _) => Datum::Bag(tuples.into_iter().map(|each| decoded(each, to)).collect::<Result<_>>()?),
         (value, _) => value,
-    }
+    })
 }
 
 /// `HBaseStorage.objToBytes`, with either caster. Null is no bytes.

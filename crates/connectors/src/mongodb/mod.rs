@@ -21,7 +21,7 @@ use skep_base::Result;
 use skep_formats::Sink;
 
 pub use self::dump::Dump;
-use crate::{Call, Connector, Definition, Loader, OutsideTable};
+use crate::{Call, Connector, Definition, Loader, OutsideTable, PigFunction};
 
 const POSITIONAL_HANDLER: &str = "org.yong3.hive.mongo.MongoStorageHandler";
 const ID: &str = "_id";
@@ -37,6 +37,12 @@ impl Connector for MongoDb {
             "com.mongodb.hadoop.pig.MongoInsertStorage",
             "com.mongodb.hadoop.pig.MongoUpdateStorage",
             "com.mongodb.hadoop.pig.MongoStorage",
+            "com.mongodb.hadoop.pig.udf.ToObjectId",
+            "com.mongodb.hadoop.pig.udf.ToBinary",
+            "com.mongodb.hadoop.pig.udf.ToDBRef",
+            "com.mongodb.hadoop.pig.udf.GenMinKey",
+            "com.mongodb.hadoop.pig.udf.GenMaxKey",
+            "com.mongodb.hadoop.pig.udf.ObjectIdToSeconds",
         ]
     }
 
@@ -54,6 +60,10 @@ impl Connector for MongoDb {
 
     fn storer(&self, call: &Call, fields: &[skep_piglatin::Field]) -> Result<Arc<dyn Sink>> {
         pig::storer(call, fields)
+    }
+
+    fn function(&self, class: &str, arguments: &[skep_piglatin::Type]) -> Option<Result<PigFunction>> {
+        pig::function(class, arguments)
     }
 }
 

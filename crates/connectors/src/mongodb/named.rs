@@ -208,9 +208,7 @@ fn object_id(fields: &[Field], values: &[Value]) -> Option<Result<ObjectId>> {
     let member = |name: &str| Some(&values[fields.iter().position(|field| field.name == name)?]);
     (fields.len() == 2 && *member("bsontype")? == Value::Int(OBJECT_ID)).then_some(())?;
     let text = String::from_utf8_lossy(member("oid")?.as_bytes().unwrap_or(b"NULL"));
-    Some(ObjectId::parse_str(&text).map_err(|_| {
-        Error::execution(format!("'{text}' is no ObjectId, which has 24 hexadecimal digits"))
-    }))
+    Some(scalars::object_id(&text))
 }
 
 #[typetag::serde]

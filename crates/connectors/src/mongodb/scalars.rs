@@ -1,8 +1,9 @@
 //! Conversions of Hive's primitive values that both handlers share.
 
+use bson::oid::ObjectId;
 use bson::spec::BinarySubtype;
 use bson::{Binary, DateTime, RawBson, RawBsonRef};
-use skep_base::Result;
+use skep_base::{Error, Result};
 use skep_values::{Type, Value, Zone, calendar, parse, print, text};
 
 use super::text::java;
@@ -85,6 +86,12 @@ pub fn write(value: Value, ty: &Type, zone: &Zone) -> RawBson {
             text.parse().map_or(RawBson::String(text), RawBson::Decimal128)
         }
     }
+}
+
+pub fn object_id(text: &str) -> Result<ObjectId> {
+    ObjectId::parse_str(text).map_err(|_| {
+        Error::execution(format!("'{text}' is no ObjectId, which has 24 hexadecimal digits"))
+    })
 }
 
 pub fn printed(value: &Value, ty: &Type, zone: &Zone) -> String {

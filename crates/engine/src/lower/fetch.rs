@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use skep_base::Context;
+use skep_base::{Context, mask_text};
 use skep_formats::{Condition, Source, SourceSplit};
 use tokio::sync::mpsc;
 
@@ -37,6 +37,7 @@ impl Lowering<'_> {
             }),
             columns,
         };
+        flow.node.meter.iter().for_each(|meter| _ = meter.subject.set(mask_text(&scan.name)));
         match Plan::one_row().filter(Expr::all(scan.filters.clone())) {
             filter @ Plan::Filter { .. } => self.step(&filter, flow, demand),
             _ => Ok(flow),

@@ -39,7 +39,11 @@ pub fn table(session: &mut Session, create: &CreateTable) -> Result<()> {
     if outside::is_outside(&table) {
         outside::create(session, &mut table)?;
         register(session, table.clone(), create.if_not_exists)?;
-        return rows.map_or(Ok(()), |rows| write::append(session, table, rows));
+        let Some(rows) = rows else { return Ok(()) };
+        return match write::pack_whole(session, &table, rows) {
+            Ok(shipment) => shipment.send().map(drop),
+            Err(error) => super::drop::remove(session, table, true).and(Err(error)),
+        };
     }
     match rows {
         Some(rows) => {

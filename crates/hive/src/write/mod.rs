@@ -25,4 +25,5 @@ pub use dfs::dfs;
 pub use export::{export, import};
 pub use insert::{append, insert, insert_queries, into_new_table, overwrite};
 pub use load::load;
+pub use outside::pack_whole;
 pub use truncate::empty_columns;

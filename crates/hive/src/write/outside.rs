@@ -1,6 +1,7 @@
 //! The rows of an `INSERT` into a table that is `STORED BY` a handler. As in Hive, `OVERWRITE` clears nothing there.
 
 use skep_base::Result;
+use skep_catalog::Table;
 use skep_engine::Shipment;
 use skep_engine::plan::{Column, Expr};
 use skep_hiveql::ast::Ident;
@@ -10,6 +11,11 @@ use super::target::Target;
 use super::{columns, constraints};
 use crate::bind::{Output, Relation};
 use crate::{Session, tables};
+
+/// `source` has all the table's columns.
+pub fn pack_whole(session: &Session, table: &Table, source: Relation) -> Result<Shipment> {
+    pack(session, &Target::whole(table.clone(), false)?, &[], source)
+}
 
 pub(super) fn pack(
     session: &Session,

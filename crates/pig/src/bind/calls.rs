@@ -41,7 +41,7 @@ pub fn resolve(
 
 fn is_native(class: &str) -> bool {
     let is_special = |name: &str| SPECIAL.contains(&name) || Aggregate::named(name).is_some();
-    builtins::exists(class) || class.strip_prefix(BUILTIN).is_some_and(is_special)
+    builtins::exists(class) || skep_connectors::for_class(class).is_some() || class.strip_prefix(BUILTIN).is_some_and(is_special)
 }
 
 impl Binder<'_> {
@@ -82,6 +82,7 @@ impl Binder<'_> {
             ("SIZE" | "IsEmpty", [bag]) if bag.ty.is_bag() => {
                 self.bag_size(scope, bag, short == "IsEmpty")
             }
+            _ if skep_connectors::for_class(&class).is_some() => super::outside::call(&class, args),
             _ if builtins::exists(&class) => {
                 self.builtin_on_bags(scope, &class, &arguments, args, spread, span)
             }

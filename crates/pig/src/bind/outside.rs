@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use skep_base::Result;
-use skep_connectors::{Call, Connector, Dump, Loader, Surroundings};
-use skep_engine::plan::{Column, FileFacts, Plan, Scan};
-use skep_kernel::Recipe;
+use skep_connectors::{Call, Connector, Dump, Loader, PigFunction, Surroundings};
+use skep_engine::plan::{Column, Expr, FileFacts, Plan, ScalarCall, Scan};
+use skep_kernel::{Purity, Recipe};
 use skep_pig_functions::data::physical;
 use skep_piglatin::Field;
 use skep_piglatin::ast::Function;
 
 use super::typed::{Piece, Typed};
-use super::{Binder, Relation, new_columns};
+use super::{Binder, Relation, invalid, new_columns};
 
 impl Binder<'_> {
     fn outside_call<'a>(&self, location: &'a str, function: &'a Function) -> Call<'a> {
@@ -99,6 +99,16 @@ impl Binder<'_> {
         self.session.context.console.inform(&line);
         Ok(())
     }
+}
+
+/// A call of a connector's function.
+pub(super) fn call(class: &str, args: Vec<Typed>) -> Result<Typed> {
+    let (types, args): (Vec<_>, Vec<_>) = args.into_iter().map(|arg| (arg.ty, arg.expr)).unzip();
+    let function = skep_connectors::for_class(class).and_then(|connector| connector.function(class, &types));
+    let misused = || invalid(1070, format!("{class} is for LOAD or STORE, and no function to call"));
+    let PigFunction { recipe, returns } = function.ok_or_else(misused)??;
+    let call = ScalarCall { ty: physical(&returns), purity: Purity::Fallible, args, recipe: Recipe(recipe) };
+    Ok(Typed::new(Expr::Call(call.into()), returns))
 }
 
 fn engine_fields(fields: &[Field]) -> Vec<skep_values::Field> {

@@ -7,6 +7,7 @@ use skep_base::{Error, Result};
 use skep_pig_functions::data::{Column, Datum};
 use skep_piglatin::{Field, Type};
 
+use super::boxed::unboxed;
 use crate::mongodb::ID;
 use crate::mongodb::documents::Writing;
 
@@ -89,6 +90,9 @@ fn name(field: &Field) -> Result<&str> {
 
 /// `BSONStorage.getTypeForBSON`. A tuple whose one field is named `unwrapped` stands for that field.
 pub fn bson(value: &Datum, ty: Option<&Type>, unwrapped: Option<&str>) -> Result<Bson> {
+    if let Some(value) = unboxed(value) {
+        return Ok(value);
+    }
     let fields = ty.map_or(&[][..], Type::fields);
     let tuple = |values: &[Datum]| -> Result<Bson> {
         match (values, fields) {

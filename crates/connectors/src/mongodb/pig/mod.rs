@@ -1,5 +1,6 @@
 //! mongo-hadoop's load and store functions.
 
+mod boxed;
 mod insert;
 mod load;
 mod update;
@@ -11,6 +12,7 @@ use skep_formats::Sink;
 use skep_pig_functions::data::physical;
 use skep_piglatin::Field;
 
+pub use self::boxed::function;
 pub use self::insert::Inserting;
 pub use self::load::Loading;
 use self::update::Updating;

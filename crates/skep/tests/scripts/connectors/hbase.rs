@@ -3,12 +3,17 @@
 use std::process::Command;
 
 use super::{NO_PUSHDOWN, check_example, check_script, launcher, selections, with_server_killed};
+use crate::kerberos::{Kdc, REALM};
 use crate::sandbox::{Outcome, Sandbox, repository};
 use crate::servers::{Server, free_port, maven_class_path};
 
-crate::tests![the_example, hive_and_pig_on_one_server, mistakes_in_a_definition_are_named];
+crate::tests![the_example, hive_and_pig_on_one_server, with_kerberos, mistakes_in_a_definition_are_named];
 
 const STORAGE: &str = "org.apache.pig.backend.hadoop.hbase.HBaseStorage";
+
+const READY: &str = "Master has completed initialization";
+/// The optimising compiler costs a short run more than it saves.
+const QUICK_JAVA: (&str, &str) = ("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
 
 struct Client(Sandbox);
 
@@ -22,7 +27,7 @@ impl Client {
 
     fn server(&self) -> Command {
         let mut command = self.0.command(launcher("hbase"));
-        command.args(["server", &free_port().to_string()]);
+        command.args(["server", &free_port().to_string()]).envs([QUICK_JAVA]);
         command
     }
 
@@ -34,7 +39,7 @@ impl Client {
     /// `tests/servers/hbase-client`
     fn real(&self, arguments: &[&str]) -> String {
         self.0
-            .finish(self.configured(self.0.command(launcher("hbase-client"))).args(arguments))
+            .finish(self.configured(self.0.command(launcher("hbase-client"))).args(arguments).envs([QUICK_JAVA]))
             .rows()
     }
 
@@ -58,8 +63,6 @@ fn table(name: &str, columns: &str, mapping: &str) -> String {
          WITH SERDEPROPERTIES ('hbase.columns.mapping' = '{mapping}');"
     )
 }
-
-const READY: &str = "Master has completed initialization";
 
 fn the_example() {
     maven_class_path("hbase");
@@ -92,10 +95,15 @@ fn each_pig_reads_what_the_other_wrote(client: &Client) {
         "both.pig",
         "run -param table=by_pig write.pig\nrun -param table=by_skep read.pig\n",
     );
-    let expected = client.real(&["pig", "both.pig"]);
-    assert!(expected.lines().count() > 50, "{expected}");
-    client.0.write("read.out", expected);
-    check_script(&client.0, "read.pig", client.pig(&["-p", "table=by_pig", "read.pig"]));
+    // The real Pig takes regions in any order.
+    let sorted = |rows: String| {
+        let mut lines: Vec<String> = rows.lines().map(str::to_owned).collect();
+        lines.sort();
+        lines
+    };
+    let expected = sorted(client.real(&["pig", "both.pig"]));
+    assert!(expected.len() > 50, "{expected:?}");
+    assert_eq!(sorted(client.pig(&["-p", "table=by_pig", "read.pig"]).rows()), expected);
 }
 
 fn key_ranges_change_no_result(client: &Client) {
@@ -184,10 +192,24 @@ fn drop_deletes_only_what_create_made(client: &Client) {
     assert_eq!(outcome.rows(), "6\n6\n9\n0\n");
 }
 
+fn with_kerberos() {
+    let (client, kdc) = (Client::new(), Kdc::start(&["ann", "hbase/localhost"]));
+    let mut server = client.server();
+    server.args(["hbase.security.authentication", "kerberos", "hadoop.security.authentication", "kerberos"]);
+    for role in ["master", "regionserver"] {
+        server.args([format!("hbase.{role}.kerberos.principal"), format!("hbase/localhost@{REALM}")]);
+        server.args([format!("hbase.{role}.keytab.file"), kdc.keytab()]);
+    }
+    let _server = Server::start(server.envs(kdc.realm_variables())).wait_for_log(READY);
+    let script = table("t", "k INT, v INT", ":key,f:v") + "INSERT INTO t VALUES (1, 2); SELECT * FROM t";
+    let run = |variables| client.0.finish(client.hive_command(&script).envs(variables));
+    run(kdc.realm_variables()).assert_refused("run kinit");
+    assert_eq!(run(kdc.user_variables()).rows(), "1\t2\n");
+}
+
 fn mistakes_in_a_definition_are_named() {
-    let sandbox = Sandbox::new();
     let closed = format!("SET hbase.zookeeper.quorum=127.0.0.1:{};", free_port());
-    let client = Client(sandbox);
+    let client = Client(Sandbox::new());
     for (columns, mapping, words) in [
         ("k INT", ":key", "only the key"),
         ("k INT, v INT", ":key,f:a,f:b", "columns has 2 elements"),
@@ -206,11 +228,8 @@ fn mistakes_in_a_definition_are_named() {
         ("-limit few", "takes a number"),
         ("-caster my.Caster", "not supported by skep"),
     ] {
-        let outcome = client.pig(&[
-            "-check",
-            "-e",
-            &format!("a = LOAD 't' USING {STORAGE}('f:a', '{options}');"),
-        ]);
+        client.0.write("load.pig", format!("a = LOAD 't' USING {STORAGE}('f:a', '{options}');"));
+let outcome = client.pig(&["-check", "load.pig"]);
         assert!(outcome.status != Some(0) && outcome.stderr.contains(words), "{outcome:?}");
     }
 }

@@ -78,7 +78,7 @@ while True:
         print(row[1])
     if not page.truncated:
         break
-    query['marker'] = page.next_marker",
+    query['marker'] = page.nextMarker",
         tsdb.port
     );
     let sandbox = &tsdb.sandbox;
