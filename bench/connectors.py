@@ -80,7 +80,9 @@ def mongodb(bench: Bench, scale: float) -> None:
         )
     text = bench.hive("SELECT * FROM sales").files[0]
     report("load a quarter", "skep", bench.hive("INSERT INTO small SELECT * FROM sales WHERE n % 4 = 0"))
-    compare("load", bench.hive("INSERT INTO large SELECT * FROM sales"), "pymongo", bench.run([*pymongo, "load", str(text)]))
+    compare(
+        "load", bench.hive("INSERT INTO large SELECT * FROM sales"), "pymongo", bench.run([*pymongo, "load", str(text)])
+    )
     report("scan a quarter", "skep", bench.hive("SELECT * FROM small"))
     compare("scan", bench.hive("SELECT * FROM large"), "pymongo", bench.run([*pymongo, "scan"]))
 
@@ -118,7 +120,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if not arguments.beside_server:
         server = "mongod" if arguments.store == "mongodb" else "hbase"
-        os.execv(SERVERS / "with", [SERVERS / "with", server, sys.executable, *sys.argv, "--beside-server"])
+        os.execv(SERVERS / "with", [str(SERVERS / "with"), server, sys.executable, *sys.argv, "--beside-server"])
     skep = arguments.skep.resolve()
     # `hbase-client` asks skep for Pig's jars.
     os.environ["PATH"] = f"{skep.parent}{os.pathsep}{os.environ['PATH']}"

@@ -12,7 +12,15 @@ orders = [
         "lines": [{"item": "wax", "count": 2}, {"item": "comb"}],
         "sizes": {"s": 1, "m": 2},
     },
-    {"_id": "second", "count": "12", "price": 7.9, "paid": "TRUE", "address": "none", "tags": [1, None], "sizes": {"s": "x"}},
+    {
+        "_id": "second",
+        "count": "12",
+        "price": 7.9,
+        "paid": "TRUE",
+        "address": "none",
+        "tags": [1, None],
+        "sizes": {"s": "x"},
+    },
     {"_id": 3, "count": 2**32 + 300, "price": Decimal128("1.25"), "paid": None, "placedAt": "2024-05-02 09:00:00"},
 ]
 db.orders.insert_many(orders)
