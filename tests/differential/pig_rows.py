@@ -28,7 +28,6 @@ DEFAULTS = Configuration.getDeclaredField("defaultResources")
 DEFAULTS.setAccessible(True)
 DEFAULTS.get(None).clear()
 PhysicalOperator.setPigLogger(PigHadoopLogger.getInstance())
-SchemaTupleBackend.initialize(Configuration(), CONTEXT)
 
 
 def operators(plan):  # type: (object) -> tuple[object, object]
@@ -36,6 +35,7 @@ def operators(plan):  # type: (object) -> tuple[object, object]
     physical = CONTEXT.getExecutionEngine().compile(plan, None)
     first = physical.getSuccessors(physical.getRoots()[0])[0]
     first.setInputs(None)
+    SchemaTupleBackend.initialize(Configuration(), True)
     return first, physical.getLeaves()[0]
 
 

@@ -69,6 +69,8 @@ pub struct Script {
     pub aliases: History<usize>,
     pub functions: History<Function>,
     pub commands: History<StreamCommand>,
+    /// The statements so far.
+    pub history: Vec<String>,
     /// One more than the highest `$n` in the script.
     pub positions: usize,
 }

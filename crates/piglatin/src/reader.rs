@@ -91,6 +91,11 @@ impl Reader {
         self.frames.get(mark).map_or("", |frame| &frame.text.content)
     }
 
+    /// The text of the statement that [`Reader::next`] has just given.
+    pub fn last_statement(&self) -> String {
+        self.frames.last().map(Frame::last_statement).unwrap_or_default()
+    }
+
     /// The rest of that script with a command on each line, if it has any macros.
     pub fn expanded(&mut self, mark: usize, host: &dyn Host) -> Result<Option<String>> {
         let mut script = String::new();
@@ -98,7 +103,7 @@ impl Reader {
             && let Some(frame) = self.frames.last()
         {
             script += &match command {
-                Command::Statement(_) => frame.last_statement(),
+                Command::Statement(_) => self.last_statement(),
                 Command::Grunt(_) => {
                     frame.text.content[frame.began..frame.at].trim_end().to_owned()
                 }

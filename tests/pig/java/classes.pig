@@ -33,3 +33,7 @@ DUMP back;
 rest = LOAD 'data/orders.tsv' USING sample.Storage\$Headed() AS (id:long, name:chararray);
 STORE rest INTO 'labelled' USING sample.Storage\$Labelled('=');
 sh cat labelled/part* labelled/_SUCCESS
+
+DEFINE first_two `cut -d + -f 1,2` INPUT(stdin USING sample.Storage\$Worded('+')) OUTPUT(stdout USING sample.Storage\$Worded('[+d]'));
+r = STREAM o THROUGH first_two AS (id:long, name:chararray);
+DUMP r;

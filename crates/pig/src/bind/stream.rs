@@ -3,19 +3,21 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use skep_base::{Error, Result, did_you_mean};
+use skep_base::{Result, did_you_mean};
 use skep_engine::plan::{Column, Plan};
 use skep_formats::{TextFormat, TextOptions};
 use skep_kernel::Recipe;
-use skep_piglatin::Field;
 use skep_piglatin::ast::{self, StreamCommand, StreamEnd, Through};
+use skep_piglatin::{Field, Type};
 use skep_usercode::{
     INTERPRETER_SETTINGS, Pipe, PipeFormat, Program, ResourceKind, Resources, Script,
 };
 
+use super::calls::unresolved;
+use super::names::Scope;
 use super::typed::{Piece, Typed};
 use super::{Binder, Relation, invalid, is_untyped, resolve};
-use crate::storage::{self, Delimited, Options};
+use crate::storage::{self, Cell, Delimited, Options};
 
 /// Runs `$1`, which reads the file `$2` and writes the file `$3` in place of its pipes where those are not empty. The
 /// files from `$5` on are further outputs, each of which becomes a part file under the folder `$4`, if there is one.
@@ -36,6 +38,12 @@ for output in "${@:5}"; do
   done
   cat -- "$output" >"$part"
 done"#;
+
+enum Serializer {
+    Delimited(u8),
+    /// A class and the arguments of its constructor.
+    Java(Vec<String>),
+}
 
 fn pipe(cells: Delimited) -> Pipe {
     Pipe {
@@ -70,49 +78,97 @@ impl Binder<'_> {
                 .at(name.span)
             })?,
         };
-        let (written, read) = (self.delimiter(&command.inputs)?, self.delimiter(&command.outputs)?);
+        let (written, args) = match self.serializer(&command.inputs)? {
+            Serializer::Delimited(delimiter) => {
+                (Delimited::typed(delimiter, input.row.ty.fields(), "UTC"), input.row.whole())
+            }
+            Serializer::Java(words) => {
+                let line = self.java_call(
+                    &mut Scope::empty(),
+                    "skep.pig.Serializer$ToLine",
+                    &words,
+                    input.row.whole(),
+                    input.row.is_open(),
+                    None,
+                )?;
+                (self.lines(), vec![line])
+            }
+        };
+        let read = self.serializer(&command.outputs)?;
         // With nothing to cast, Pig leaves the rows as long as the command made them.
         let is_ragged = !schema.is_empty() && is_untyped(schema);
-        let output = pipe(if is_ragged {
-            Delimited::raw(read, schema.len())
-        } else {
-            self.cells(read, schema)
+        let output = pipe(match read {
+            Serializer::Java(_) => self.lines(),
+            Serializer::Delimited(delimiter) if is_ragged => {
+                Delimited::raw(delimiter, schema.len())
+            }
+            Serializer::Delimited(delimiter) => self.cells(delimiter, schema),
         });
         let columns: Vec<Column> =
             output.fields.iter().map(|field| Column::new(field.ty.clone())).collect();
         let script = Script {
             command: command.text.clone(),
             program: self.program(command)?,
-            input: pipe(Delimited::typed(written, input.row.ty.fields(), "UTC")),
+            input: pipe(written),
             output,
             must_read_all: None,
         };
-        let mut row = self.cell_row(read, if is_ragged { &[] } else { schema }, &columns);
-        if is_ragged {
+        let mut scope = Scope::empty();
+        let mut row = match read {
+            Serializer::Delimited(delimiter) => {
+                self.cell_row(delimiter, if is_ragged { &[] } else { schema }, &columns)
+            }
+            Serializer::Java(words) => {
+                let line = vec![Typed::new(columns[0].expr(), Type::Bytearray)];
+                let tuple = self.java_call(
+                    &mut scope,
+                    "skep.pig.Serializer$FromLine",
+                    &words,
+                    line,
+                    false,
+                    None,
+                )?;
+                Typed::new(scope.hold(tuple.expr), Type::ANY_TUPLE)
+            }
+        };
+        if row.is_open() && !schema.is_empty() {
             let fields = Piece::row(self.with_schema(vec![Piece::Open(row.clone())], schema)?);
-            row = Typed { actual: Some(row.plain().into()), ..fields };
+            row = Typed { actual: is_ragged.then(|| row.plain().into()), ..fields };
         }
-        let args = input.row.whole().into_iter().map(|value| value.expr).collect();
+        let args = args.into_iter().map(|value| value.expr).collect();
         let plan = Plan::Stream {
             input: input.plan.into(),
             recipe: Recipe(Arc::new(script)),
             args,
             columns,
         };
-        Ok(Relation { plan, row, ..input })
+        Ok(Relation { plan: scope.finish(plan), row, ..input })
     }
 
-    fn delimiter(&self, ends: &[StreamEnd]) -> Result<u8> {
-        let Some(using) = ends.first().and_then(|end| end.using.as_ref()) else { return Ok(b'\t') };
+    fn lines(&self) -> Delimited {
+        let cells = vec![("line".to_owned(), Cell::Line(Type::Bytearray))];
+        Delimited { delimiter: b'\n', cells, zone: self.session.zone() }
+    }
+
+    fn serializer(&self, ends: &[StreamEnd]) -> Result<Serializer> {
+        let Some(using) = ends.first().and_then(|end| end.using.as_ref()) else {
+            return Ok(Serializer::Delimited(b'\t'));
+        };
         let function =
             resolve(self.session, using, self.current, |class| storage::native(class).is_some());
-        match storage::native(&function.name.text) {
-            Some("PigStreaming" | "PigStorage") => Ok(Options::of(&function)?.delimiter),
-            _ => Err(Error::unsupported(format!(
-                "STREAM with the serializer {}",
-                function.name.text
-            ))
-            .at(using.name.span)),
+        let class = &function.name.text;
+        match storage::native(class) {
+            Some("PigStreaming" | "PigStorage") => {
+                Ok(Serializer::Delimited(Options::of(&function)?.delimiter))
+            }
+            Some(name) => {
+                Err(invalid(1200, format!("{name} is no serializer for STREAM"))
+                    .at(using.name.span))
+            }
+            None if !self.session.may_have_class(class) => {
+                Err(unresolved(class).at(using.name.span))
+            }
+            None => Ok(Serializer::Java([vec![class.clone()], function.arguments].concat())),
         }
     }
 

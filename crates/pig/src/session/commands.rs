@@ -17,7 +17,7 @@ const MOST_NESTING: usize = 100;
 
 const HELP: &str = "\
 Pig Latin statements end in a semicolon. These commands end with their line:
-  dump ALIAS, describe ALIAS, explain ALIAS, illustrate ALIAS, aliases
+  dump ALIAS, describe ALIAS, explain ALIAS, illustrate ALIAS, aliases, history [-n]
   set NAME VALUE, register JAR, register SCRIPT using ENGINE [as NAMESPACE]
   run SCRIPT, exec [SCRIPT]     both take -param NAME=VALUE and -param_file FILE
   fs -COMMAND ..., cat, cd, cp, copyFromLocal, copyToLocal, ls, mkdir, mv, pwd, rm, rmf
@@ -29,7 +29,12 @@ impl Session {
         match command.verb {
             Verb::Set => return self.set(words),
             Verb::Register => return self.register(words),
-            Verb::Run | Verb::Exec => return self.run_other(words, command.verb == Verb::Exec),
+            Verb::Run | Verb::Exec => {
+                let is_apart = command.verb == Verb::Exec;
+                return self.run_other(words, is_apart, &|session| {
+                    if is_apart { session.run_pending() } else { Ok(()) }
+                });
+            }
             Verb::Describe => return self.describe(words),
             Verb::Quit => self.has_quit = true,
             _ => {}
@@ -42,8 +47,18 @@ impl Session {
         }
         match (command.verb, words) {
             (Verb::Dump, _) => self.dump(words),
-            (Verb::Explain, _) => self.explain(words),
-            (Verb::Illustrate, _) => self.illustrate(words),
+            (Verb::Explain, _) => self.diagnose(words, Self::explain),
+            (Verb::Illustrate, _) => self.diagnose(words, Self::illustrate),
+            (Verb::History, []) => {
+                self.script.history.iter().zip(1..).try_for_each(|(text, number)| {
+                    self.print(&format!("{number}   {}", skep_base::mask_text(text)))
+                })
+            }
+            (Verb::History, [option]) if option == "-n" => self
+                .script
+                .history
+                .iter()
+                .try_for_each(|text| self.print(&skep_base::mask_text(text))),
             (Verb::Aliases, _) => self.list_aliases(),
             (Verb::Help, _) => self.print(HELP),
             (Verb::Pwd, _) => self.print(&skep_storage::uri(&self.folder)),
@@ -61,7 +76,7 @@ impl Session {
                 words.iter().try_for_each(|path| self.remove(path, command.verb == Verb::Remove))
             }
             (Verb::Clear, _) => Ok(()),
-            (Verb::History | Verb::Kill | Verb::Sql, _) => {
+            (Verb::Kill | Verb::Sql, _) => {
                 Err(Error::unsupported(format!("Grunt's command {:?}", command.verb)))
             }
             _ => Err(invalid(
@@ -99,8 +114,53 @@ impl Session {
         }
     }
 
+    /// EXPLAIN or ILLUSTRATE. With `-script` they take a relation of that script, or else each that it stores.
+    fn diagnose(
+        &mut self,
+        words: &[String],
+        show: fn(&Self, usize, &[String]) -> Result<()>,
+    ) -> Result<()> {
+        let (mut script, mut own, mut words) = (Vec::new(), Vec::new(), words.iter().cloned());
+        let mut path = None;
+        while let Some(word) = words.next() {
+            match word.as_str() {
+                "-script" => path = words.next(),
+                "-param" | "-param_file" => script.extend([word].into_iter().chain(words.next())),
+                _ => own.push(word),
+            }
+        }
+        let (options, alias): (Vec<String>, Vec<String>) =
+            own.into_iter().partition(|word| word.starts_with('-'));
+        if let Some(option) =
+            options.iter().find(|option| !["-brief", "-analyze"].contains(&option.as_str()))
+        {
+            return Err(Error::unsupported(format!("The option {option} of this command")));
+        }
+        let Some(path) = path else { return show(self, self.subject(&alias)?, &options) };
+        script.push(path);
+        self.only_checks = true;
+        let outcome = self.run_other(&script, true, &|session| {
+            let stored: Vec<usize> =
+                session.pending.iter().map(|job| job.relation_and_span().0).collect();
+            let subjects = if alias.is_empty() && !stored.is_empty() {
+                stored
+            } else {
+                vec![session.subject(&alias)?]
+            };
+            subjects.into_iter().try_for_each(|number| show(session, number, &options))
+        });
+        self.pending.clear();
+        self.only_checks = false;
+        outcome
+    }
+
     /// `run` reads a script as if it stood here. `exec` gives it aliases of its own, and with no script runs the STOREs so far.
-    fn run_other(&mut self, mut words: &[String], is_apart: bool) -> Result<()> {
+    fn run_other(
+        &mut self,
+        mut words: &[String],
+        is_apart: bool,
+        finish: &dyn Fn(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let outer_parameters = self.reader.parameters.clone();
         while let [option, value, rest @ ..] = words {
             match option.as_str() {
@@ -131,9 +191,7 @@ impl Session {
         let outer =
             is_apart.then(|| (self.script.start_apart(), std::mem::take(&mut self.reader.macros)));
         self.nesting += 1;
-        let outcome = self
-            .read_script(path, &text)
-            .and_then(|()| if is_apart { self.run_pending() } else { Ok(()) });
+        let outcome = self.read_script(path, &text).and_then(|()| finish(self));
         self.nesting -= 1;
         if let Some(outer) = outer {
             (self.script, self.reader.macros) = outer;

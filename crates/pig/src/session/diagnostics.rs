@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, BinaryViewArray, RecordBatch};
-use skep_base::{Error, Result};
+use skep_base::Result;
 use skep_engine::plan::Column;
 use skep_engine::{Engine, RowSink};
 use skep_pig_functions::data::{self, write_column};
@@ -19,13 +19,7 @@ use crate::storage::{LargeRows, Printer};
 impl Session {
     /// The relation that a command ends with, or else the last one.
     pub(super) fn subject(&self, words: &[String]) -> Result<usize> {
-        if let Some(option) = words.iter().find(|word| word.starts_with('-') && *word != "-brief") {
-            return Err(Error::unsupported(format!("The option {option} of this command")));
-        }
-        self.alias(
-            words.last().filter(|word| *word != "-brief").map_or(PREVIOUS, String::as_str),
-            usize::MAX,
-        )
+        self.alias(words.last().map_or(PREVIOUS, String::as_str), usize::MAX)
     }
 
     /// A relation in the order that Pig gives it, and if `is_raw`, as DUMP takes it.
@@ -162,13 +156,15 @@ impl Session {
         })
     }
 
-    pub(super) fn explain(&self, words: &[String]) -> Result<()> {
-        let (analyzes, words): (Vec<String>, Vec<String>) =
-            words.iter().cloned().partition(|word| word == "-analyze");
-        let Relation { plan, row, .. } = self.shown(self.subject(&words)?, true)?;
+    pub(super) fn explain(&self, number: usize, options: &[String]) -> Result<()> {
+        let Relation { plan, row, .. } = self.shown(number, true)?;
         let (plan, columns) =
             branch(plan, row.whole().into_iter().map(|value| value.expr).collect());
-        let describe = if analyzes.is_empty() { Engine::explain } else { Engine::analyze };
+        let describe = if options.iter().any(|option| option == "-analyze") {
+            Engine::analyze
+        } else {
+            Engine::explain
+        };
         self.print(describe(&self.engine, plan, &columns)?.trim_end())
     }
 

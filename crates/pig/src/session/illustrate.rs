@@ -22,8 +22,8 @@ const MOST_SHOWN: u64 = 20;
 type Shown = Vec<[bool; 2]>;
 
 impl Session {
-    pub(super) fn illustrate(&self, words: &[String]) -> Result<()> {
-        let (mut steps, mut pending) = (BTreeSet::new(), vec![self.subject(words)?]);
+    pub(super) fn illustrate(&self, number: usize, _options: &[String]) -> Result<()> {
+        let (mut steps, mut pending) = (BTreeSet::new(), vec![number]);
         while let Some(number) = pending.pop() {
             if steps.insert(number) {
                 pending.extend(&self.script.relations[number].inputs);

@@ -241,7 +241,11 @@ impl Session {
             self.enter_stores()?;
             let machine = Machine::of(self);
             match self.reader.next(mark, &machine)? {
-                Some(Command::Statement(statement)) => self.statement(statement)?,
+                Some(Command::Statement(statement)) => {
+                    let text = self.reader.last_statement();
+                    self.statement(statement)?;
+                    self.script.history.push(text);
+                }
                 Some(Command::Grunt(command)) => {
                     self.command(&command).map_err(|error| error.at(command.span))?
                 }

@@ -35,7 +35,7 @@ pub struct Foreign {
 }
 
 impl Job {
-    fn relation_and_span(&self) -> (usize, Span) {
+    pub(super) fn relation_and_span(&self) -> (usize, Span) {
         match *self {
             Job::Assert { relation, span }
             | Job::Store(Store { relation, span, .. })
@@ -104,7 +104,9 @@ impl Session {
             Foreign { relation, location: location.to_owned(), function: function.clone(), span };
         match storage::native(&function.name.text) {
             Some("HCatStorer") => return self.queue(Job::Foreign(foreign)),
-            None if storage::is_built_in(&function.name.text) => return self.queue(Job::Foreign(foreign)),
+            None if storage::is_built_in(&function.name.text) => {
+                return self.queue(Job::Foreign(foreign));
+            }
             None if self.only_checks => return Ok(()),
             None => {
                 Binder::new(self, &[]).check_java_store(relation, location, &function)?;

@@ -158,7 +158,7 @@ impl FieldDecoder for Coder {
 
 impl FieldEncoder for Coder {
     fn encode(&mut self, column: &ArrayRef, cells: &mut TextColumn) -> Result<()> {
-        if let Cell::Value(ty) = &self.cell {
+        if let Cell::Value(ty) | Cell::Line(ty) = &self.cell {
             let write = write_column(column, ty);
             (0..column.len()).for_each(|row| cells.push_with(|out| write(row, out)));
             return Ok(());

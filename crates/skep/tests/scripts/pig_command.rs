@@ -11,6 +11,8 @@ crate::tests![
     parameters_and_properties_come_from_options_and_files,
     a_check_or_a_dry_run_runs_nothing,
     a_dry_run_expands_macros,
+    another_script_is_illustrated_and_not_run,
+    history_lists_the_statements,
     each_kind_of_failure_has_pigs_status,
     a_script_goes_on_after_a_failed_store_unless_told_to_stop,
     a_mistake_is_placed_also_inside_a_macro,
@@ -89,6 +91,25 @@ fn a_dry_run_expands_macros() {
         )
     );
     assert_eq!(sandbox.run(&["pig", "script.pig.expanded"]).rows(), "(1,one)\n");
+}
+
+fn another_script_is_illustrated_and_not_run() {
+    let sandbox = sandbox();
+    sandbox.write(
+        "other.pig",
+        format!("{LOAD} b = FILTER a BY n == $N; STORE b INTO 'out';\nrmf in\n"),
+    );
+    let printed = pig(&sandbox, &[], "illustrate -param N=2 -script other.pig").rows();
+    assert!(
+        printed.contains("| b     | n:int ") && printed.matches("| two ").count() == 2,
+        "{printed}"
+    );
+    assert!(sandbox.path("in").exists() && !sandbox.path("out").exists());
+}
+
+fn history_lists_the_statements() {
+    let printed = pig(&sandbox(), &[], &format!("{LOAD}\nb = LIMIT a\n  1;\nhistory\n")).rows();
+    assert_eq!(printed, format!("1   {LOAD}\n2   b = LIMIT a 1;\n"));
 }
 
 fn each_kind_of_failure_has_pigs_status() {

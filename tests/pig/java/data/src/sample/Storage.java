@@ -108,4 +108,31 @@ public class Storage {
       }
     }
   }
+
+  /** Gives a streaming command the fields with a word between them, and cuts its lines at that word. */
+  public static class Worded extends PigStreamingBase {
+    private final String word;
+
+    public Worded(String word) {
+      this.word = word;
+    }
+
+    public LoadCaster getLoadCaster() {
+      return new org.apache.pig.builtin.Utf8StorageConverter();
+    }
+
+    public WritableByteArray serializeToBytes(Tuple row) throws IOException {
+      WritableByteArray line = new WritableByteArray();
+      line.write((row.toDelimitedString(word) + "\n").getBytes("UTF-8"));
+      return line;
+    }
+
+    public Tuple deserialize(byte[] bytes, int offset, int length) throws IOException {
+      Tuple row = Functions.TUPLES.newTuple();
+      for (String cell : new String(bytes, offset, length, "UTF-8").split(word)) {
+        row.append(new DataByteArray(cell));
+      }
+      return row;
+    }
+  }
 }
