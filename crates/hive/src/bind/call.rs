@@ -47,7 +47,8 @@ impl<'s> Binder<'s> {
             return super::surrogate::call(&args);
         }
         let is_arithmetic = matches!(name, "+" | "-" | "*" | "/" | "%");
-        if is_arithmetic && args.iter().any(|arg| matches!(arg.ty(), Type::Decimal(..))) {
+        let has_decimal = args.iter().any(|arg| matches!(arg.ty(), Type::Decimal(..)));
+        if has_decimal && (is_arithmetic || matches!(name, "mod" | "pmod")) {
             // Beside a decimal, only an integer that is written out counts by its digits: `60 * 60` is any int.
             for (arg, written) in args.iter_mut().zip(&call.args) {
                 if arg.ty().is_integer() && is_worked_out(written) {
