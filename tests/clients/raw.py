@@ -37,7 +37,11 @@ class Session:
         return self.call("GetOperationStatus", operationHandle=operation).operationState
 
     def wait(self, operation):
-        while (state := self.state(operation)) in (STATES.INITIALIZED_STATE, STATES.PENDING_STATE, STATES.RUNNING_STATE):
+        while (state := self.state(operation)) in (
+            STATES.INITIALIZED_STATE,
+            STATES.PENDING_STATE,
+            STATES.RUNNING_STATE,
+        ):
             pass
         return STATES._VALUES_TO_NAMES[state]
 

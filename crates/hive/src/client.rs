@@ -45,6 +45,7 @@ impl Fork {
             session.catalog.create_table(table)?;
             session.catalog.put_partitions(table, partitions)?;
         }
+        session.begin_statement()?;
         Ok(session)
     }
 }
@@ -90,6 +91,8 @@ impl Session {
             .and_then(|()| self.answer(text, render, answer));
         self.storage.end_reads();
         self.settings.restore(saved);
+        // For the metadata calls, which are no statements.
+        self.catalog.use_metastore(self.settings.metastore());
         outcome
     }
 
@@ -193,7 +196,8 @@ impl Session {
 
     /// As `SET name=value`, with the name's namespace if it has one.
     pub fn assign(&mut self, name: &str, value: &str) -> Result<()> {
-        commands::assign(&mut self.settings, name, value)
+        commands::assign(&mut self.settings, name, value)?;
+        self.begin_statement()
     }
 
     pub fn catalog(&self) -> &Catalog {

@@ -10,6 +10,7 @@ mod java;
 mod kerberos;
 mod limits;
 mod memory;
+mod metastore;
 mod pig_command;
 mod pig_work;
 mod processes;
@@ -49,6 +50,7 @@ const MODULES: &[Tests] = &[
     java::TESTS,
     limits::TESTS,
     memory::TESTS,
+    metastore::TESTS,
     processes::TESTS,
     safety::TESTS,
     schedulers::TESTS,

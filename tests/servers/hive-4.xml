@@ -1,0 +1,21 @@
+<!-- Hive 4's command line and metastore, on MapReduce's local runner. The archive holds the metastore's schema. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>skep</groupId>
+  <artifactId>hive-4</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency><groupId>org.antlr</groupId><artifactId>antlr-runtime</artifactId><version>3.5.2</version></dependency>
+    <dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-client</artifactId><version>3.3.6</version></dependency>
+    <dependency><groupId>org.apache.derby</groupId><artifactId>derbytools</artifactId><version>10.14.2.0</version></dependency>
+    <dependency><groupId>org.apache.tez</groupId><artifactId>tez-api</artifactId><version>0.10.4</version></dependency>
+    <dependency><groupId>org.apache.hive</groupId><artifactId>hive-cli</artifactId><version>4.0.1</version></dependency>
+    <dependency>
+      <groupId>org.apache.hive</groupId><artifactId>hive-standalone-metastore-server</artifactId><version>4.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hive</groupId><artifactId>hive-standalone-metastore-server</artifactId><version>4.0.1</version>
+      <classifier>bin</classifier><type>tar.gz</type>
+    </dependency>
+  </dependencies>
+</project>
