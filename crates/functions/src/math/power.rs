@@ -87,7 +87,7 @@ pub(super) fn ordinary(x: f64, y: f64) -> f64 {
     let (lost, c) = (minor - (r - main), r - r * r * series(EXPONENTIAL, r * r));
     let result = 1.0 - ((r * c / (c - 2.0) - (lost + r * lost)) - r);
     let is_ordinary = (x >= f64::MIN_POSITIVE)
-        & (x <= f64::MAX)
+        & x.is_finite()
         & (size < 1e9)
         & (size != 1.0)
         & (y != 0.5)
