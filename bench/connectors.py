@@ -60,8 +60,8 @@ def mongodb(bench: Bench, scale: float) -> None:
     venv = subprocess.check_output([SERVERS / "install", "python", "pymongo", "bce-python-sdk"], text=True).strip()
     pymongo = [f"{venv}/bin/python", str(HERE / "pymongo_worker.py"), port]
 
-    movement = "'2011-05-01' day, concat('train ', n % 9000) train, CAST(n % 2 + 1 AS STRING) event"
-    stop = "CAST(n % 7 + 1 AS STRING) route, concat('stop ', n % 300) stop, n * 7 % 86400 second"
+    movement = "'2011-05-01' sailed, concat('train ', n % 9000) train, CAST(n % 2 + 1 AS STRING) event"
+    stop = "CAST(n % 7 + 1 AS STRING) route, concat('stop ', n % 300) stop, n * 7 % 86400 moment"
     bench.text_table("movements", f"SELECT {movement}, {stop} FROM {numbers(int(15_000_000 * scale))}")
     bench.text_table("routes", f"SELECT CAST(n AS INT) id, concat('line ', n) name FROM {numbers(1000)} WHERE n < 30")
     join = f"""CREATE EXTERNAL TABLE busiest (id INT, name STRING, daily INT)
