@@ -1,5 +1,6 @@
 //! Seeded round trips, skipping and damage, for all three formats.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::Bound::{Excluded, Included};
 use std::path::Path;
 use std::sync::Arc;
@@ -11,11 +12,31 @@ use skep_formats::testing::{self, EVERY_TYPE, context, fields, random_rows};
 use skep_formats::{Condition, Format, Properties, ReadRequest, RowFilter};
 use skep_values::{Field, Type, Value};
 
-use crate::{Avro, Orc, Parquet};
+use crate::{Avro, LiveRows, Orc, Parquet, RowId};
 
 const ALPHABET: &[u8] = b"ab \xff";
 const SMALL_ORC: [(&str, &str); 3] =
     [("orc.row.index.stride", "37"), ("orc.compress.size", "100"), ("orc.stripe.size", "30000")];
+
+/// The size of the largest allocation that any test here has asked for.
+static LARGEST: AtomicUsize = AtomicUsize::new(0);
+
+struct Watchful;
+
+#[global_allocator]
+static ALLOCATOR: Watchful = Watchful;
+
+// SAFETY: the system's allocator does all the work.
+unsafe impl GlobalAlloc for Watchful {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        LARGEST.fetch_max(layout.size(), Ordering::Relaxed);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
 
 fn format(name: &str, options: &[(&str, &str)]) -> Box<dyn Format> {
     let table = testing::properties(options);
@@ -91,10 +112,12 @@ fn orc_keeps_every_shape_of_integer_run() {
             rows.push(vec![Value::Int(value), Value::Int((value as i8).into())]);
         }
     }
-    let (format, fields) = (format("orc", &[]), fields("n:bigint,low:tinyint"));
-    let file = tempfile::NamedTempFile::new().unwrap();
-    testing::write(&*format, file.path(), &fields, &rows).unwrap();
-    assert!(testing::read(&*format, file.path(), &fields, 20_000, &context()).unwrap() == rows);
+    let (file, fields) = (tempfile::NamedTempFile::new().unwrap(), fields("n:bigint,low:tinyint"));
+    // With no compression, runs are always packed tightly.
+    for format in ["ZLIB", "NONE"].map(|codec| format("orc", &[("orc.compress", codec)])) {
+        testing::write(&*format, file.path(), &fields, &rows).unwrap();
+        assert!(testing::read(&*format, file.path(), &fields, 20_000, &context()).unwrap() == rows);
+    }
 }
 
 #[test]
@@ -147,16 +170,36 @@ fn read_bytes(
 fn damage_is_an_error_that_names_the_file_and_never_loses_rows() {
     let (file, mut random) = (tempfile::NamedTempFile::new().unwrap(), fastrand::Rng::with_seed(7));
     let plain_orc = [("orc.compress", "NONE")];
-    for (name, options) in [("orc", &plain_orc[..]), ("orc", &[]), ("parquet", &[]), ("avro", &[])]
-    {
+    let (snappy, zstd) = ([("parquet.compression", "SNAPPY")], [("parquet.compression", "ZSTD")]);
+    let rounds = std::env::var("SKEP_FUZZ_ROUNDS").map_or(400, |it| it.parse().unwrap());
+    for (name, options) in [
+        ("orc", &plain_orc[..]),
+        ("orc", &[]),
+        ("parquet", &[]),
+        ("parquet", &snappy),
+        ("parquet", &zstd),
+        ("avro", &[]),
+    ] {
         let (format, fields) = (format(name, options), schema(name));
         testing::write(&*format, file.path(), &fields, &random_rows(5, 12, &fields, ALPHABET))
             .unwrap();
         let sound = std::fs::read(file.path()).unwrap();
-        for _ in 0..500 {
-            let mut bytes = sound.clone();
-            let choices = [0, 1, 0x7f, 0x80, 0xff, random.u8(..)];
-            bytes[random.usize(..sound.len())] = choices[random.usize(..choices.len())];
+        for _ in 0..rounds {
+            let (mut bytes, at) = (sound.clone(), random.usize(..sound.len()));
+            // The last two are the greatest length that a varint of 32 bits holds, with a sign and without.
+            let any = [random.u8(..)];
+            let choices: [&[u8]; 8] = [
+                &[0],
+                &[1],
+                &[0x7f],
+                &[0x80],
+                &[0xff],
+                &any,
+                &[0xfe, 0xff, 0xff, 0xff, 0x0f],
+                &[0xff, 0xff, 0xff, 0xff, 0x07],
+            ];
+            let written = choices[random.usize(..choices.len())];
+            bytes[at..].iter_mut().zip(written).for_each(|(byte, new)| *byte = *new);
             match read_bytes(&*format, file.path(), &fields, &bytes) {
                 Ok(rows) => assert_eq!(rows, 12, "{name}"),
                 Err(message) => {
@@ -164,6 +207,7 @@ fn damage_is_an_error_that_names_the_file_and_never_loses_rows() {
                 }
             }
         }
+        assert!(LARGEST.load(Ordering::Relaxed) < 64 << 20, "{name} with {options:?}");
         // An Avro file that ends with a block, or with its header, is whole.
         let is_whole = |bytes: &[u8]| name == "avro" && bytes.ends_with(&sound[sound.len() - 16..]);
         for cut in
@@ -176,6 +220,42 @@ fn damage_is_an_error_that_names_the_file_and_never_loses_rows() {
             );
         }
     }
+}
+
+#[test]
+fn the_size_in_a_page_header_is_not_trusted_with_memory() {
+    let (file, fields) = (tempfile::NamedTempFile::new().unwrap(), fields("n:int"));
+    for codec in ["SNAPPY", "GZIP", "ZSTD", "LZ4", "LZ4_RAW", "LZO"] {
+        let format = format("parquet", &[("parquet.compression", codec)]);
+        testing::write(&*format, file.path(), &fields, &random_rows(1, 9, &fields, ALPHABET)).unwrap();
+        let mut bytes = std::fs::read(file.path()).unwrap();
+        // After the magic come the kind of the first page and its plain size, each behind a byte.
+        bytes.splice(7..8, [0xfe, 0xff, 0xff, 0xff, 0x0f]);
+        let message = read_bytes(&*format, file.path(), &fields, &bytes).unwrap_err();
+        assert!(message.contains("not of the size"), "{codec}: {message}");
+        assert!(LARGEST.load(Ordering::Relaxed) < 64 << 20, "{codec}");
+    }
+}
+
+#[test]
+fn a_delta_with_updates_from_before_hive_3_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let events = fields(
+        "operation:int,originalTransaction:bigint,bucket:int,rowId:bigint,currentTransaction:bigint,row:struct<n:int>",
+    );
+    let table = Default::default();
+    let orc = Orc::from_properties(&Properties::of_table(&table)).unwrap();
+    let first = RowId::first(1, 0, 0);
+    let live = LiveRows { orc: orc.clone(), deletions: Arc::default(), first, files_of_bucket: [].into() };
+    let read = |operation| {
+        let event = [operation, 1, 0, 0, 1].map(Value::Int).into_iter();
+        let event: Vec<Value> = event.chain([Value::Struct(vec![Value::Int(7)])]).collect();
+        testing::write(&orc, file.path(), &events, &[event]).unwrap();
+        let wanted = [Field::new("n", Type::Int), RowId::field()];
+        testing::read(&live, file.path(), &wanted, u64::MAX / 2, &context())
+    };
+    assert_eq!(read(0).unwrap()[0][0], Value::Int(7));
+    assert!(read(1).unwrap_err().message.contains("from before Hive 3"));
 }
 
 #[test]

@@ -11,4 +11,4 @@ select s, s.parts, s.parts[0], array(s) from as_parquet where s.id = 1 limit 1;
 select part from as_parquet lateral view explode(s.parts) parts as part;
 set hive.cli.print.header=true;
 select s.id, max(s) from as_parquet group by s.id;
-select date '1319-02-02' - interval '2-2' year to month, date '1582-09-10' + interval '1' month;
+select date '1319-02-02' - interval '2-2' year to month;

@@ -1,4 +1,3 @@
--- test: unrecorded the expected rows are worked out from the statements
 set hive.support.concurrency=true;
 set hive.txn.manager=org.apache.hadoop.hive.ql.lockmgr.DbTxnManager;
 set hive.stats.autogather=false;

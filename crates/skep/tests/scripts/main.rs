@@ -2,6 +2,7 @@
 //! `docs/testing.md` says how to add one.
 
 mod catalog;
+mod columnar;
 mod command_line;
 mod connectors;
 mod examples;
@@ -41,6 +42,7 @@ use tests;
 
 const MODULES: &[Tests] = &[
     catalog::TESTS,
+    columnar::TESTS,
     command_line::TESTS,
     connectors::hbase::TESTS,
     connectors::mongodb::TESTS,

@@ -20,6 +20,7 @@ crate::tests![
     a_kill_before_the_commit_leaves_the_old_directory,
     a_kill_among_moved_files_leaves_the_old_partitions,
     a_killed_insert_can_be_run_again,
+    a_killed_change_or_compaction_leaves_the_old_rows,
     a_killed_rename_leaves_the_table_its_rows,
     temporary_tables_go_with_their_run,
 ];
@@ -220,6 +221,29 @@ fn a_killed_insert_can_be_run_again() {
     kill_in_commit(&sandbox, insert, "t/p=3");
     sandbox.hive(insert).rows();
     assert_eq!(rows(&sandbox), format!("{OLD_ROWS}new\t3\n"));
+}
+
+fn a_killed_change_or_compaction_leaves_the_old_rows() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .hive(
+            "create transactional table t (s string) partitioned by (p int) stored as orc;
+             insert into t values ('new', 1), ('old', 2); update t set s = 'old' where p = 1",
+        )
+        .rows();
+    let files = sandbox.files("../home/warehouse");
+    let merge = "merge into t using (select explode(array(1, 3)) k) n on p = k
+                 when matched then delete when not matched then insert values ('new', k)";
+    for (statement, folder) in [
+        ("update t set s = 'new'", "t/p=2/delta_0000003_0000003_0000"),
+        ("delete from t", "t/p=1/delete_delta_0000003_0000003_0000"),
+        (merge, "t/p=3"),
+        ("alter table t partition (p=1) compact 'major'", "t/p=1/base_0000003"),
+    ] {
+        kill_in_commit(&sandbox, statement, folder);
+        assert_eq!(rows(&sandbox), OLD_ROWS, "{statement}");
+        assert_eq!(sandbox.files("../home/warehouse"), files, "{statement}");
+    }
 }
 
 fn a_killed_rename_leaves_the_table_its_rows() {
