@@ -102,6 +102,10 @@ def hive_engine(command: list[str], counts_start: bool) -> Engine:
             location = hive_literal(f"file://{work / 'out'}")
             export = f"CREATE TEMPORARY EXTERNAL TABLE result PARTITIONED BY ({job.partition_by}) {TEXT.hive} "
             export += f"LOCATION {location} AS "
+        if tables and not (counts_start or job.functions):
+            # Hive starts Tez and loads most of its classes at the first job, which counts as start-up.
+            first_rows = f"SELECT * FROM {tables[0].name} LIMIT 1000"
+            statements.append(f"CREATE TEMPORARY TABLE warm {job.output.hive} AS {first_rows}")
         statements += [*declarations(job, work), *job.setup, (export if job.writes else "") + job.query]
         (work / "job.hql").write_text("".join(f"{statement};\n" for statement in statements))
         whole = measure([*command, "--hivevar", f"bench={HERE}", "-f", "job.hql"], work, job.writes)

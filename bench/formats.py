@@ -47,6 +47,7 @@ FORMATS = {
         "FORMAT json",
     ),
     "parquet": Format("parquet", "STORED AS PARQUET", "parquet", "", "read_parquet({path})", "FORMAT parquet"),
+    "own_parquet": Format("parquet", "STORED AS PARQUET", "parquet"),
     "orc": Format("orc", "STORED AS ORC", "orc"),
 }
 TEXT = FORMATS["text"]

@@ -43,8 +43,8 @@ class Result:
     rows: Rows
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_arguments(description: str | None = __doc__) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("jobs", nargs="*", help="the jobs to run (default: all)")
     parser.add_argument("--skep", default=str(HERE.parent / "target/release/skep"))
     parser.add_argument("--hive", help="the command of Apache Hive")

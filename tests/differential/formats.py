@@ -30,7 +30,7 @@ TRANSACTIONS = [
     "set hive.txn.manager=org.apache.hadoop.hive.ql.lockmgr.DbTxnManager",
 ]
 CHANGES = [
-    "insert into {0} select * from every_type",
+    "insert overwrite table {0} select * from every_type",
     "update {0} set name = upper(name), numbers = array(id) where id in (1, 4)",
     "delete from {0} where id = 2",
     "merge into {0} t using (select id + 2 as k from every_type where id > 1) s on t.id = s.k "

@@ -41,6 +41,11 @@ pub trait OutsideTable {
 
     fn sink(&self) -> Result<Arc<dyn Sink>>;
 
+    /// For `INSERT OVERWRITE`, which in most stores clears nothing.
+    fn overwriting_sink(&self) -> Result<Arc<dyn Sink>> {
+        self.sink()
+    }
+
     /// Properties for `CREATE TABLE` to add, so that a later change of name leaves the rows in reach.
     fn recorded_properties(&self) -> Vec<(String, String)> {
         Vec::new()

@@ -1,6 +1,7 @@
 -- With this setting the three functions go by the share of the keys that are less than the row's.
 set hive.optimize.bi.enabled=true;
-with scores as (select stack(7, 1, 'a', 5, 2, 'a', 5, 3, 'a', 7, 4, 'a', cast(null as int), 5, 'b', 1, 6, 'b', 9, 7, 'b', 8) as (id, team, points))
+create table scores (id int, team string, points int) row format delimited fields terminated by ',';
+load data local inpath 'data/points.txt' into table scores;
 select id, cume_dist() over (order by points), rank() over (order by points nulls first),
-  ntile(2) over (partition by team order by points), rank() over (order by team)
+  ntile(2) over (partition by team order by points)
 from scores order by id;

@@ -199,7 +199,7 @@ impl Format for LiveRows {
     }
 }
 
-fn check_only_inserts(file: &OrcFile) -> Result<()> {
+pub(super) fn check_only_inserts(file: &OrcFile) -> Result<()> {
     let operations = file.footer.statistics.get(OPERATION_COLUMN).and_then(|it| it.integers);
     if operations.and_then(|it| it.greatest).is_none_or(|greatest| greatest == INSERT) {
         return Ok(());

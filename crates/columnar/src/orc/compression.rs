@@ -14,6 +14,8 @@ pub const HEADER_LENGTH: u64 = 3;
 pub const MAX_BLOCK_SIZE: usize = (1 << 23) - 1;
 /// A chunk is stored as it is unless compression saves one part in so many, since expanding it costs every reader.
 const LEAST_SAVING: usize = 16;
+/// Zlib looks back only 32 KiB, so it gains little from more. A reader that seeks expands a whole chunk.
+const LARGEST_ZLIB_CHUNK: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Compression {
@@ -94,6 +96,11 @@ impl Compressor {
         Self { kind, block_size, zlib: None }
     }
 
+    /// The plain bytes of a full chunk.
+    pub fn chunk_size(&self) -> usize {
+        if self.kind == Compression::Zlib { self.block_size.min(LARGEST_ZLIB_CHUNK) } else { self.block_size }
+    }
+
     /// Appends `bytes` as chunks with their headers.
     pub fn append(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
         self.append_chunks(bytes, true, out)
@@ -104,7 +111,7 @@ impl Compressor {
             out.extend_from_slice(bytes);
             return Ok(());
         }
-        for block in bytes.chunks(self.block_size) {
+        for block in bytes.chunks(self.chunk_size()) {
             let compressed = if compresses { self.compress(block)? } else { None };
             let chunk = compressed.as_deref().unwrap_or(block);
             let header = (chunk.len() as u32) << 1 | u32::from(compressed.is_none());

@@ -85,6 +85,12 @@ impl Orc {
         Orc::fields_of(path).is_ok_and(|fields| acid::are_events(&fields))
     }
 
+    /// Refuses a delta of a transactional table that holds updates or deletes among its inserts.
+    pub fn check_only_inserts(path: &Path) -> Result<()> {
+        let file = OrcFile::open(path)?;
+        if acid::are_events(file.root.fields()) { acid::check_only_inserts(&file) } else { Ok(()) }
+    }
+
     /// The columns that a file holds.
     pub fn fields_of(path: &Path) -> Result<Vec<Field>> {
         Ok(OrcFile::open(path)?.root.fields().to_vec())

@@ -101,6 +101,12 @@ impl FlatReader {
         }))
     }
 
+    /// Takes over the buffers of the row group before, which saves clearing new ones.
+    pub fn succeed(&mut self, earlier: FlatReader) {
+        self.page.bytes = earlier.page.bytes;
+        self.pages.stored = earlier.pages.stored;
+    }
+
     /// Some `rows` of a `batch` of the group's. `adapt` takes stored values to the table's type.
     pub fn read(
         &mut self,

@@ -99,7 +99,8 @@ pub struct Pages {
     source: Source,
     unread: Range<u64>,
     compression: Compression,
-    stored: Vec<u8>,
+    /// Room for a page as it is in the file.
+    pub stored: Vec<u8>,
 }
 
 impl Pages {

@@ -20,7 +20,8 @@ struct Column {
     ty: Type,
     /// Its position in the file, if it is there.
     stored: Option<usize>,
-    reader: Option<ColumnReader>,
+    /// With the row group that it reads.
+    reader: Option<(usize, ColumnReader)>,
 }
 
 struct Scan {
@@ -69,7 +70,6 @@ impl Scan {
                 self.first_row = groups[..group].iter().map(|it| it.num_rows() as u64).sum();
                 (self.group, self.group_rows, self.batch) =
                     (group, groups[group].num_rows() as usize, 0..0);
-                self.columns.iter_mut().for_each(|column| column.reader = None);
             }
             self.batch = self.batch.end..self.group_rows.min(self.batch.end + BATCH_ROWS);
             if let Some(batch) = request.select(self)? {
@@ -80,10 +80,17 @@ impl Scan {
 
     fn read(&mut self, field: usize, stored: usize, rows: Option<&[u32]>) -> Result<ArrayRef> {
         let column = &mut self.columns[field];
-        let reader = match &mut column.reader {
-            Some(reader) => reader,
-            slot => slot.insert(self.file.column(self.group, stored)?),
+        let reader = match column.reader.take() {
+            Some((group, reader)) if group == self.group => reader,
+            earlier => {
+                let mut reader = self.file.column(self.group, stored)?;
+                if let (ColumnReader::Flat(reader), Some((_, ColumnReader::Flat(earlier)))) = (&mut reader, earlier) {
+                    reader.succeed(*earlier);
+                }
+                reader
+            }
         };
+        let (_, reader) = column.reader.insert((self.group, reader));
         let node = &self.file.root().get_fields()[stored];
         let adapt = |array: &ArrayRef| shape::adapt(&self.file, array, node, &column.ty);
         match reader {

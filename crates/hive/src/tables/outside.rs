@@ -9,6 +9,7 @@ use skep_kernel::Recipe;
 use super::{Sample, ScanOptions, fields, format};
 use crate::Session;
 use crate::bind::{Output, Relation};
+use crate::user::handlers;
 
 /// Holds the mark that the store gave to what `CREATE TABLE` made there.
 const MARK: &str = "skep.created.outside";
@@ -36,8 +37,7 @@ fn find(session: &Session, table: &Table) -> Result<Option<Box<dyn OutsideTable>
 }
 
 pub(crate) fn open(session: &Session, table: &Table) -> Result<Box<dyn OutsideTable>> {
-    let class = table.property(property::STORAGE_HANDLER).unwrap_or_default();
-    find(session, table)?.ok_or_else(|| Error::unsupported(format!("the storage handler {class}")))
+    find(session, table)?.map_or_else(|| Ok(Box::new(handlers::open(session, table)?) as _), Ok)
 }
 
 fn surroundings(session: &Session) -> Surroundings {
@@ -73,7 +73,11 @@ pub(super) fn scan(session: &Session, table: &Table, options: &ScanOptions) -> R
 pub(crate) fn create(session: &Session, table: &mut Table) -> Result<()> {
     // The statement may be the output of SHOW CREATE TABLE.
     table.properties.remove(MARK);
-    let Some(outside) = find(session, table)? else { return Ok(()) };
+    let Some(outside) = find(session, table)? else {
+        let mark = handlers::create(session, table)?;
+        table.properties.extend(mark.map(|mark| (MARK.to_owned(), mark)));
+        return Ok(());
+    };
     if table.is_partitioned() {
         return Err(Error::semantic("A non-native table cannot be partitioned"));
     }

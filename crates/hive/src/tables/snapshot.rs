@@ -18,6 +18,9 @@ use crate::Session;
 
 /// skep moves a folder into a table only when its write is complete, and leaves this file in it to say so.
 pub(crate) const COMMIT_MARK: &str = "_skep_committed";
+/// Hive 3 and later leave this file in each folder of a table with row ids.
+pub(crate) const VERSION_FILE: &str = "_orc_acid_version";
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     Base,
@@ -154,6 +157,11 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+fn is_before_hive_3(files: &[PathBuf]) -> Result<bool> {
+    let of_hive = files.first().filter(|file| bucket_of(file).is_none());
+    of_hive.map_or(Ok(false), |file| Ok(!skep_files::exists(&file.with_file_name(VERSION_FILE))?))
+}
+
 /// One part for each file with rows in the folder of `whole`. `orc` is given for a table with row ids.
 pub(super) fn parts(
     session: &Session,
@@ -185,6 +193,10 @@ pub(super) fn parts(
     let deletions = Arc::new(Deletions::new(deletes));
     let mut parts = Vec::new();
     for (writes, files) in inserts {
+        // A LIMIT might end the scan before the delta that changes one of its rows.
+        if writes.kind == Kind::Delta && is_before_hive_3(&files)? {
+            files.iter().try_for_each(|file| Orc::check_only_inserts(file))?;
+        }
         let mut buckets: BTreeMap<RowId, Vec<PathBuf>> = BTreeMap::new();
         for file in files {
             let first = RowId::first(

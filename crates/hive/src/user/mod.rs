@@ -1,6 +1,7 @@
 //! Users' own code: the resources that a session adds, Java functions, and the scripts of `TRANSFORM`.
 
 pub mod functions;
+pub(crate) mod handlers;
 pub mod java_built_ins;
 pub mod resources;
 pub(crate) mod tables;

@@ -36,11 +36,13 @@ pub(crate) fn is_foreign(serde: &str) -> bool {
 
 /// Gives a new table the columns that a user's SerDe reports, which Hive prefers to the declared ones.
 pub(crate) fn take_columns(session: &Session, table: &mut Table) -> Result<()> {
+    if table.property(property::STORAGE_HANDLER).is_some() {
+        return super::handlers::take_columns(session, table);
+    }
     let serde = &table.storage.serde;
     let is_added =
         || Ok::<_, Error>(resources::jars(session)?.iter().any(|jar| has_class(jar, serde)));
     if table.view.is_some()
-        || table.property(property::STORAGE_HANDLER).is_some()
         || !is_foreign(serde)
         || !(table.columns.is_empty() || is_added()?)
     {
@@ -49,9 +51,13 @@ pub(crate) fn take_columns(session: &Session, table: &mut Table) -> Result<()> {
     let java = format::with_properties(session, table, &table.storage, |properties| {
         java_table(session, table, &table.storage, &properties)
     })?;
+    table.columns = reported_columns(session, &java, table)?;
+    Ok(())
+}
+
+pub(super) fn reported_columns(session: &Session, java: &JavaTable, table: &Table) -> Result<Vec<Column>> {
     let fields =
         java.columns(&tables::fields(&table.columns), &session.context).map_err(Error::semantic)?;
     let column = |field: skep_values::Field| Column::new(field.name.to_lowercase(), field.ty);
-    table.columns = fields.into_iter().map(column).collect();
-    Ok(())
+    Ok(fields.into_iter().map(column).collect())
 }

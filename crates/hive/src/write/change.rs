@@ -64,7 +64,7 @@ pub fn merge(session: &Session, statement: &ast::Merge) -> Result<()> {
     // A column that every table has, and that is NULL only where the join found no row.
     let presence = changes.column("block__offset__inside__file");
     let is_matched = call("isnotnull", vec![presence.clone()]);
-    // A row takes the first clause whose condition it meets.
+    // A row takes the first clause whose condition it meets. As in Hive, one that is NULL bars the later clause too.
     let mut is_free = vec![is_matched.clone()];
     for clause in &statement.clauses {
         let with = |mut terms: Vec<Expr>| {
@@ -84,7 +84,7 @@ pub fn merge(session: &Session, statement: &ast::Merge) -> Result<()> {
             MergeAction::Delete => changes.delete(with(is_free.clone())),
         }
         is_free
-            .extend(clause.condition.clone().map(|condition| call("isnottrue", vec![condition])));
+            .extend(clause.condition.clone().map(|condition| call("not", vec![condition])));
     }
     if !matched.is_empty() && !session.settings.is("hive.merge.cardinality.check", "false") {
         changes.refuse_repeats(is_matched)?;

@@ -12,7 +12,7 @@ use skep_storage::{Attempt, children, make_folder, rename};
 use super::commit::Piece;
 use super::target::Target;
 use crate::tables::bucket_of;
-use crate::tables::snapshot::{self, COMMIT_MARK, Kind, Writes};
+use crate::tables::snapshot::{self, COMMIT_MARK, Kind, VERSION_FILE, Writes};
 
 /// Counts the statements of one commit that write to each table or partition.
 #[derive(Default)]
@@ -54,7 +54,7 @@ impl Deltas {
             };
             rename(file, &delta.join(name))?;
         }
-        let version = has_row_ids.then_some(("_orc_acid_version", "2"));
+        let version = has_row_ids.then_some((VERSION_FILE, "2"));
         for (name, text) in version.into_iter().chain([(COMMIT_MARK, "")]) {
             fs::write(delta.join(name), text).attempt("write", &delta)?;
         }

@@ -24,7 +24,8 @@ pub(super) fn pack(
     source: Relation,
 ) -> Result<Shipment> {
     let table = &target.table;
-    let sink = tables::outside::open(session, table)?.sink()?;
+    let outside = tables::outside::open(session, table)?;
+    let sink = if target.overwrite { outside.overwriting_sink()? } else { outside.sink()? };
     let values = columns::arrange(session, target, listed, &source.columns)?;
     let projection: Vec<_> = values.into_iter().map(Expr::into_column).collect();
     let stored: Vec<Column> = projection.iter().map(|(column, _)| column.clone()).collect();

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod generator;
+mod handler;
 mod scalar;
 mod table;
 mod wire;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use skep_base::{Context, Error, Result};
 use skep_values::{Type, Value};
 
+pub use self::handler::{Event, JavaHandler};
 pub use self::table::JavaTable;
 use self::wire::Wire;
 use crate::jvm::{Channel, Frame, Launch, Reply};

@@ -19,11 +19,12 @@ use crate::jvm::{Channel, Frame, Launch, Reply};
 use crate::resources::private_folder;
 
 const HANDLER: &str = "skep.hive.Tables";
+const SERDE: &str = "the SerDe";
 const OPEN: u8 = 0;
 const READ: u8 = 1;
 const WRITE: u8 = 2;
-const ROWS: u8 = 3;
-const CLOSE: u8 = 4;
+pub(super) const ROWS: u8 = 3;
+pub(super) const CLOSE: u8 = 4;
 
 /// Any byte range of these is a split. Other input formats cut a file themselves, and one thread reads all of it.
 const SPLIT_ANYWHERE: [&str; 2] = [
@@ -46,7 +47,7 @@ pub struct JavaTable {
 impl JavaTable {
     /// The columns that the SerDe reports, given those that were declared.
     pub fn columns(&self, declared: &[Field], context: &Context) -> Result<Vec<Field>> {
-        match self.open(declared, "cannot start".into(), context)?.1.parse()? {
+        match self.open(declared, "the class", "cannot start".into(), context)?.1.parse()? {
             Type::Struct(fields) => Ok(fields.to_vec()),
             other => {
                 Err(Error::semantic(format!("The rows of {} are of type {other}", self.serde)))
@@ -60,15 +61,12 @@ impl JavaTable {
         let path = folder.path().join(WRITTEN);
         let copied = File::create(&path).and_then(|mut file| io::copy(&mut input, &mut file));
         let length = copied.map_err(failed_to(format!("keep {name} in a temporary file")))?;
-        let batches = self.read_named(&Split::whole(path, length), name, request, context)?;
-        // The folder lives for as long as the rows are read.
-        Ok(Box::new(batches.scan(folder, |_, batch| Some(batch))))
+        Ok(keeping(Some(folder), self.read_named(&Split::whole(path, length), name, request, context)?))
     }
 
     fn read_named(&self, split: &Split, name: &str, request: ReadRequest, context: &Context) -> Result<Batches> {
         let failure = format!("cannot read {name}");
-        let (mut open, _) = self.open(&request.fields, failure, context)?;
-        let wanted = request.wanted();
+        let (open, _) = self.open(&request.fields, SERDE, failure, context)?;
         // The sidecar reads only this machine's files.
         let (path, copy) = skep_files::local_copy(&split.path)?;
         let mut start = Frame::new(READ);
@@ -77,6 +75,12 @@ impl JavaTable {
         start.byte((!self.can_split(&split.path)).into());
         start.raw(&split.range.start.to_be_bytes());
         start.raw(&(split.range.end - split.range.start).to_be_bytes());
+        Ok(keeping(copy, self.read_on(open, start, request)?))
+    }
+
+    /// `start` says what to read, and lacks the columns.
+    pub(super) fn read_on(&self, mut open: Open, mut start: Frame, request: ReadRequest) -> Result<Batches> {
+        let wanted = request.wanted();
         start.count(self.options.header_lines);
         start.count(self.options.footer_lines);
         start.count(wanted.iter().filter(|wanted| **wanted).count());
@@ -85,11 +89,11 @@ impl JavaTable {
             start.bytes(field.ty.to_string());
         }
         open.send(start)?;
-        Ok(Box::new(Reader { open, request, wanted, _copy: copy }))
+        Ok(Box::new(Reader { open, request, wanted }))
     }
 
-    /// Also gives the type of a row.
-    fn open(&self, fields: &[Field], failure: String, context: &Context) -> Result<(Open, String)> {
+    /// Also gives the type of a row. `role` and `failure` stand round the class at the start of a message.
+    pub(super) fn open(&self, fields: &[Field], role: &str, failure: String, context: &Context) -> Result<(Open, String)> {
         let joined = |part: fn(&Field) -> String, between| {
             fields.iter().map(part).collect::<Vec<_>>().join(between)
         };
@@ -100,21 +104,35 @@ impl JavaTable {
         properties.insert("serialization.lib".into(), self.serde.clone());
         let mut request = Frame::new(OPEN);
         request.bytes(&self.serde);
-        for pairs in [self.settings.clone(), properties.into_iter().collect()] {
-            request.count(pairs.len());
-            pairs
-                .iter()
-                .flat_map(|(name, value)| [name, value])
-                .for_each(|text| request.bytes(text));
-        }
+        put_pairs(self.settings.iter().map(|(name, value)| (name, value)), &mut request);
+        put_pairs(properties.iter(), &mut request);
         let mut open = Open {
             channel: self.launch.connect(context, HANDLER)?,
             wire: Wire::new(&self.launch.time_zone)?,
-            failure: format!("the SerDe {} {failure}", self.serde),
+            failure: format!("{role} {} {failure}", self.serde),
         };
         let row_type = open.send(request)?.text()?;
         Ok((open, row_type))
     }
+}
+
+/// The folder lives for as long as the rows are read.
+fn keeping(folder: Option<TempDir>, batches: Batches) -> Batches {
+    Box::new(batches.scan(folder, |_, batch| Some(batch)))
+}
+
+pub(super) fn put_pairs<'a>(pairs: impl ExactSizeIterator<Item = (&'a String, &'a String)>, frame: &mut Frame) {
+    frame.count(pairs.len());
+    pairs.flat_map(|(name, value)| [name, value]).for_each(|text| frame.bytes(text));
+}
+
+pub(super) fn rows_frame(wire: &Wire, columns: &[ArrayRef], fields: &[Field]) -> Frame {
+    let mut frame = Frame::new(ROWS);
+    frame.count(columns.first().map_or(0, |column| column.len()));
+    for (column, field) in columns.iter().zip(fields) {
+        wire.put_column(column, &field.ty, &mut frame);
+    }
+    frame
 }
 
 #[typetag::serde]
@@ -144,7 +162,7 @@ impl Format for JavaTable {
         file: Box<dyn Write + Send>,
         context: &Context,
     ) -> Result<Box<dyn RowWriter>> {
-        let (mut open, _) = self.open(fields, "cannot write".into(), context)?;
+        let (mut open, _) = self.open(fields, SERDE, "cannot write".into(), context)?;
         let folder = private_folder("skep-rows-")?;
         let mut start = Frame::new(WRITE);
         start.bytes(&self.output_format);
@@ -157,7 +175,7 @@ impl Format for JavaTable {
 }
 
 /// An instance of the SerDe, in the sidecar.
-struct Open {
+pub(super) struct Open {
     channel: Channel,
     wire: Wire,
     /// How a message starts.
@@ -165,7 +183,7 @@ struct Open {
 }
 
 impl Open {
-    fn send(&mut self, request: Frame) -> Result<Reply> {
+    pub(super) fn send(&mut self, request: Frame) -> Result<Reply> {
         self.channel.call(request).map_err(|error| {
             let missing = error.message.strip_prefix("java.lang.ClassNotFoundException: ");
             match missing.and_then(|rest| rest.split_whitespace().next()) {
@@ -182,7 +200,6 @@ struct Reader {
     open: Open,
     request: ReadRequest,
     wanted: Vec<bool>,
-    _copy: Option<tempfile::TempDir>,
 }
 
 impl Reader {
@@ -258,12 +275,7 @@ struct Writer {
 
 impl RowWriter for Writer {
     fn write(&mut self, columns: &[ArrayRef]) -> Result<()> {
-        let mut request = Frame::new(ROWS);
-        request.count(columns.first().map_or(0, |column| column.len()));
-        for (column, field) in columns.iter().zip(&self.fields) {
-            self.open.wire.put_column(column, &field.ty, &mut request);
-        }
-        self.open.send(request).map(drop)
+        self.open.send(rows_frame(&self.open.wire, columns, &self.fields)).map(drop)
     }
 
     fn finish(mut self: Box<Self>) -> Result<u64> {

@@ -24,7 +24,7 @@ import skep.Handler;
 import skep.Input;
 import skep.Output;
 
-/** Reads a file, or a range of one, through an {@code InputFormat} and a SerDe. */
+/** Reads a file, or a split, through an {@code InputFormat} and a SerDe. */
 final class TableReader implements Handler {
   private static final int NEXT = 3;
   private static final int BATCH_ROWS = 4096;
@@ -55,14 +55,20 @@ final class TableReader implements Handler {
   }
 
   @SuppressWarnings("unchecked")
-  TableReader(Tables table, Input request) throws Exception {
-    this.table = table;
-    format = (InputFormat<Object, Writable>) table.instance(Class.forName(request.readString()));
+  static TableReader ofFile(Tables table, Input request) throws Exception {
+    InputFormat<Object, Writable> format =
+        (InputFormat<Object, Writable>) table.instance(Class.forName(request.readString()));
     Path path = Tables.path(request.readString());
     boolean isWhole = request.readBoolean();
-    InputSplit range = new FileSplit(path, request.readLong(), request.readLong(), new String[0]);
+    InputSplit[] range = {new FileSplit(path, request.readLong(), request.readLong(), new String[0])};
     FileInputFormat.setInputPaths(table.job, path);
-    splits = (isWhole ? Arrays.asList(format.getSplits(table.job, 1)) : Arrays.asList(range)).iterator();
+    return new TableReader(table, format, isWhole ? format.getSplits(table.job, 1) : range, request);
+  }
+
+  TableReader(Tables table, InputFormat<Object, Writable> format, InputSplit[] splits, Input request) throws Exception {
+    this.table = table;
+    this.format = format;
+    this.splits = Arrays.asList(splits).iterator();
     int headerLines = request.readInt();
     footerLines = request.readInt();
     StructObjectInspector row = (StructObjectInspector) table.serde.getObjectInspector();

@@ -1,6 +1,8 @@
 package skep.hive;
 
+import java.io.IOException;
 import java.util.Arrays;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.FileSinkOperator;
 import org.apache.hadoop.hive.ql.io.HiveFileFormatUtils;
 import org.apache.hadoop.hive.ql.io.HiveOutputFormat;
@@ -12,7 +14,7 @@ import skep.Handler;
 import skep.Input;
 import skep.Output;
 
-/** Writes a file through a SerDe and a {@code HiveOutputFormat}. */
+/** Writes rows through a SerDe and a {@code HiveOutputFormat}. */
 final class TableWriter implements Handler {
   private static final int ROWS = 3;
 
@@ -21,31 +23,33 @@ final class TableWriter implements Handler {
   private final Decoder[] decoders;
   private final FileSinkOperator.RecordWriter writer;
 
-  TableWriter(Tables table, Input request) throws Exception {
-    this.table = table;
+  static TableWriter ofFile(Tables table, Input request) throws Exception {
     Class<?> type = HiveFileFormatUtils.getOutputFormatSubstitute(Class.forName(request.readString()));
     Object format = table.instance(type);
     if (!(format instanceof HiveOutputFormat)) {
       throw new IllegalArgumentException(type.getName() + " is not a HiveOutputFormat");
     }
-    String path = request.readString();
+    Path path = Tables.path(request.readString());
     boolean isCompressed = request.readBoolean();
     FileOutputFormat.setCompressOutput(table.job, isCompressed);
+    return new TableWriter(table, open(table, (HiveOutputFormat<?, ?>) format, path, isCompressed), request);
+  }
+
+  static FileSinkOperator.RecordWriter open(Tables table, HiveOutputFormat<?, ?> format, Path path, boolean isCompressed)
+      throws IOException {
+    return format.getHiveRecordWriter(
+        table.job, path, table.serde.getSerializedClass(), isCompressed, table.properties, Reporter.NULL);
+  }
+
+  TableWriter(Tables table, FileSinkOperator.RecordWriter writer, Input request) {
+    this.table = table;
+    this.writer = writer;
     row = Decoder.inspector(request.readString());
     decoders =
         ((StructObjectInspector) row)
             .getAllStructFieldRefs().stream()
                 .map(field -> Decoder.of(field.getFieldObjectInspector()))
                 .toArray(Decoder[]::new);
-    writer =
-        ((HiveOutputFormat<?, ?>) format)
-            .getHiveRecordWriter(
-                table.job,
-                Tables.path(path),
-                table.serde.getSerializedClass(),
-                isCompressed,
-                table.properties,
-                Reporter.NULL);
   }
 
   @Override
