@@ -227,7 +227,8 @@ fn the_size_in_a_page_header_is_not_trusted_with_memory() {
     let (file, fields) = (tempfile::NamedTempFile::new().unwrap(), fields("n:int"));
     for codec in ["SNAPPY", "GZIP", "ZSTD", "LZ4", "LZ4_RAW", "LZO"] {
         let format = format("parquet", &[("parquet.compression", codec)]);
-        testing::write(&*format, file.path(), &fields, &random_rows(1, 9, &fields, ALPHABET)).unwrap();
+        testing::write(&*format, file.path(), &fields, &random_rows(1, 9, &fields, ALPHABET))
+            .unwrap();
         let mut bytes = std::fs::read(file.path()).unwrap();
         // After the magic come the kind of the first page and its plain size, each behind a byte.
         bytes.splice(7..8, [0xfe, 0xff, 0xff, 0xff, 0x0f]);
@@ -246,7 +247,13 @@ fn a_delta_with_updates_from_before_hive_3_is_refused() {
     let table = Default::default();
     let orc = Orc::from_properties(&Properties::of_table(&table)).unwrap();
     let first = RowId::first(1, 0, 0);
-    let live = LiveRows { orc: orc.clone(), deletions: Arc::default(), first, files_of_bucket: [].into() };
+    let live = LiveRows {
+        orc: orc.clone(),
+        deletions: Arc::default(),
+        first,
+        void_writes: Default::default(),
+        files_of_bucket: [].into(),
+    };
     let read = |operation| {
         let event = [operation, 1, 0, 0, 1].map(Value::Int).into_iter();
         let event: Vec<Value> = event.chain([Value::Struct(vec![Value::Int(7)])]).collect();
