@@ -24,7 +24,7 @@ def seconds(command: list[str], repeat: int) -> float:
 
 
 def generate(file: Path, megabytes: int) -> None:
-    note = "delivered to the side door after two calls, signed for by a neighbour"
+    note = "delivered to the side door after two calls and signed for by a neighbour"
     lines = (f"{n},region-{n % 7},{n % 50},{n % 9973}.25,2024-03-{n % 28 + 1:02},{note}\n" for n in range(100_000))
     block = "".join(lines).encode()
     with file.open("wb") as out:

@@ -263,6 +263,10 @@ fn explain(error: HdfsError, address: &str) -> io::Error {
         HdfsError::InvalidArgument(text) if text.contains("rename across") => {
             brief(ErrorKind::CrossesDevices, &text)
         }
+        HdfsError::IOError(cause) if cause.kind() == ErrorKind::UnexpectedEof => unreachable(
+            address,
+            "it hangs up; if it is older than Hadoop 2, that is not supported by skep",
+        ),
         HdfsError::IOError(cause) => unreachable(address, &cause.to_string()),
         HdfsError::GSSAPIError(.., text) | HdfsError::SASLError(text) => no_login(&text),
         HdfsError::NoSASLMechanism => no_login("there is no ticket"),

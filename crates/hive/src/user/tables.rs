@@ -24,7 +24,11 @@ pub(crate) fn java_table(
         input_format: storage.input_format.clone(),
         output_format: storage.output_format.clone(),
         properties: all,
-        settings: job_settings(session),
+        // The formats are given files of this machine, yet Hadoop would connect to the default file system.
+        settings: job_settings(session)
+            .into_iter()
+            .filter(|(name, _)| name != skep_files::DEFAULT_FS)
+            .collect(),
         options: TextOptions::for_writing(properties)?,
     })
 }

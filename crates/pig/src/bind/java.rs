@@ -90,7 +90,7 @@ impl Binder<'_> {
         if name != "AvroStorage" && !self.session.may_have_class(name) {
             return Err(unresolved(name).at(function.name.span));
         }
-        self.session.java_class(name, &function.arguments)
+        self.session.java_class(name, &function.arguments).map(Class::on_local_files)
     }
 
     pub(super) fn java_load(

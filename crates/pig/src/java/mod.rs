@@ -100,6 +100,11 @@ impl Session {
 }
 
 impl Class {
+    /// For a loader or storer. It is given files of this machine, yet Hadoop would connect to the default file system.
+    pub fn on_local_files(mut self) -> Self {
+        self.properties.retain(|(name, _)| name != skep_files::DEFAULT_FS);
+        self
+    }
     pub fn connect(&self, context: &Context, stream: usize) -> Result<Bridge> {
         let mut bridge = Bridge {
             channel: self.launch.connect(context, "skep.pig.Bridge")?,

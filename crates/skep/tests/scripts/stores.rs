@@ -398,6 +398,9 @@ fn code_comes_from_the_store(remote: &Remote) {
     sandbox.finish(sandbox.command("sh").args(["-c", build])).rows();
     remote.hive("dfs -mkdir /code; dfs -put shout.sh query.hql copy.jar /code").rows();
     assert_eq!(remote.run(&["hive", "-f", "hdfs:///code/query.hql"]).rows(), "A\n");
+    let table = "create external table by_java (n int) stored as inputformat 'org.apache.hadoop.mapred.KeyValueTextInputFormat'
+        outputformat 'org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat' location '/pig/out'; select * from by_java";
+    assert_eq!(remote.hive(table).rows(), "1\n2\n");
     let pig = "register hdfs:///code/copy.jar; a = load '/pig/pairs' using Copy(); store a into '/by-java' using Copy();";
     remote.run(&["pig", "-e", pig]).rows();
     assert_eq!(remote.fs("-cat /by-java/part*").rows(), "a\t1\nb\t2\n");
