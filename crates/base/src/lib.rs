@@ -2,6 +2,7 @@
 
 mod cancel;
 mod context;
+pub mod dry;
 mod error;
 mod secret;
 mod source;

@@ -24,7 +24,8 @@ pub fn mask_setting(name: &str, value: &str) -> String {
 
 /// The text without the passwords of any URIs in it.
 pub fn mask_text(text: &str) -> String {
-    static BEFORE_HOST: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"({MONGODB_USER})[^\s]*@|(://[^/:@\s]*:)[^/\s]*@")));
+    static BEFORE_HOST: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&format!(r"({MONGODB_USER})[^\s]*@|(://[^/:@\s]*:)[^/\s]*@")));
     static PARAMETER: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!(r"((?i-u)[?&;][\w.-]*{SECRET_NAME}=)[^&;\s]*")));
     if !text.contains("://") {
@@ -39,10 +40,13 @@ pub fn mask_text(text: &str) -> String {
 pub fn mask_script(text: &str, position: usize) -> (String, usize) {
     static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
         let name = format!("(?i-u:{SECRET_NAME})");
-        let property = format!(r#"{name}['"]\s*=\s*(?:'((?:[^'\\]|\\.)*)|"((?:[^"\\]|\\.)*))"#);
+        let property = format!(r#"{name}['"]\s*=?\s*(?:'((?:[^'\\]|\\.)*)|"((?:[^"\\]|\\.)*))"#);
         let setting = format!(r"(?i-u:\bset)\s+[^\s=]*{name}['\x22]?[ \t=]+([^;\n]*)");
-        let in_uri = format!(r#"{MONGODB_USER}([^\s'"]*)@|://[^/:@\s]*:([^/\s]*)@|[?&;][\w.-]*{name}=([^&;\s'"]*)"#);
-        pattern(&[property, setting, in_uri].join("|"))
+        let in_uri = format!(
+            r#"{MONGODB_USER}([^\s'"]*)@|://[^/:@\s]*:([^/\s]*)@|[?&;][\w.-]*{name}=([^&;\s'"]*)"#
+        );
+        let option = format!(r#"--[\w.-]*{name}[= ]([^\s;'"]+)"#);
+        pattern(&[property, setting, in_uri, option].join("|"))
     });
     let (mut masked, mut done, mut moved) = (String::new(), 0, position);
     for secret in

@@ -30,10 +30,20 @@ impl Catalog {
         Self { home, console, file: OnceCell::new(), metastore: None, temporary: OnceCell::new() }
     }
 
+    /// An empty catalog that no other session sees, and that ends with this one. It has no home, and takes no metastore.
+    pub fn in_memory(console: Arc<dyn Console>) -> Result<Self> {
+        Ok(Self { file: file::in_memory()?.into(), ..Self::new(PathBuf::new(), console) })
+    }
+
+    /// Whether its file has been made.
+    pub fn exists(&self) -> bool {
+        file::path(&self.home).exists()
+    }
+
     /// Chooses where permanent objects are kept from now on. It connects on first use, and a mistake in the settings
     /// shows then too, so that a script can still mend it.
     pub fn use_metastore(&mut self, config: Result<Option<MetastoreConfig>>) {
-        let config = config.transpose();
+        let config = config.transpose().filter(|_| !self.home.as_os_str().is_empty());
         if !matches!((&self.metastore, &config), (Some(Ok(old)), Some(Ok(new))) if old.config() == new)
         {
             self.metastore = config.map(|config| Ok(Metastore::new(config?, self.console.clone())));
@@ -71,7 +81,11 @@ impl Catalog {
     }
 
     fn holder_of(&self, table: &Table) -> Result<&dyn Store> {
-        if table.temporary { Ok(opened(&self.temporary, file::in_memory)?) } else { self.shared() }
+        if table.temporary {
+            Ok(opened(&self.temporary, file::for_temporary_tables)?)
+        } else {
+            self.shared()
+        }
     }
 
     /// In alphabetical order, as all lists of names are.

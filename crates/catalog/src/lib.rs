@@ -16,6 +16,7 @@ use std::time::SystemTime;
 
 pub use catalog::Catalog;
 pub use commits::witness;
+pub use local::file::copy_unless_there;
 pub use metastore::MetastoreConfig;
 pub use model::*;
 pub use storage::*;

@@ -174,6 +174,7 @@ impl Engine {
         mut roots: Vec<Root>,
         consume: impl FnOnce(Lowered, &Runtime) -> Result<T>,
     ) -> Result<T> {
+        skep_base::dry::stop()?;
         let Started { runtime, resources } =
             self.started.get_or_init(|| self.start()).as_ref().map_err(Error::clone)?;
         let result = on_large_stack(|| {

@@ -8,6 +8,8 @@ use arrow::array::RecordBatch;
 use skep_base::{Context, Error, Result};
 use skep_formats::{Parcel, Sink};
 use skep_kernel::Recipe;
+use skep_storage::rehearsal;
+use skep_values::{Zone, print};
 
 use crate::Engine;
 use crate::plan::{Column, Plan};
@@ -24,8 +26,19 @@ pub struct Shipment {
 impl Engine {
     /// Runs the plan. The store is not changed until `Shipment::send`.
     pub fn pack(&self, plan: Plan, columns: &[Column], sink: Recipe<dyn Sink>) -> Result<Shipment> {
-        sink.check(&self.context)?;
+        skep_base::dry::stop()?;
         let (mut file, mut sizes) = (tempfile::tempfile().map_err(disk_error)?, Vec::new());
+        if rehearsal::current().is_some() {
+            let types: Vec<_> = columns.iter().map(|column| column.ty.clone()).collect();
+            let text = move |batch: RecordBatch| {
+                let mut text = Vec::new();
+                print::rows(batch.columns(), &types, &Zone::utc(), b"NULL", &mut text);
+                text
+            };
+            sizes.push((self.capture(plan, columns, text, &sink.name())?, 0));
+            return Ok(Shipment { sink, file, sizes, context: self.context.clone() });
+        }
+        sink.check(&self.context)?;
         let encoder = sink.clone();
         let encode = move |batch: RecordBatch| -> Result<Parcel> {
             let rows = batch.num_rows();
@@ -46,6 +59,9 @@ impl Shipment {
     /// Gives the number of rows. An error says how many of them the store has.
     pub fn send(mut self) -> Result<u64> {
         let total = self.sizes.iter().map(|&(rows, _)| rows as u64).sum();
+        if rehearsal::current().is_some() {
+            return Ok(total);
+        }
         let goes_on = self.context.console.cancellation().watch();
         let mut parcels = self.sizes.iter().map(|&(rows, length)| {
             goes_on()?;

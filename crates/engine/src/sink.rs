@@ -1,7 +1,10 @@
 //! Results as typed columns, for a program that prints them in a form of its own.
 
+use std::io::Write;
+
 use arrow::array::RecordBatch;
-use skep_base::Result;
+use skep_base::{Error, Result};
+use skep_storage::{Attempt, rehearsal};
 use skep_values::{Field, Zone};
 
 use crate::Engine;
@@ -18,6 +21,28 @@ pub trait RowSink: Send + Sync {
 }
 
 impl Engine {
+    /// In a rehearsal, writes the text of the rows that would have gone to `store` to a file. Gives their number.
+    pub fn capture(
+        &self,
+        plan: Plan,
+        columns: &[Column],
+        text: impl Fn(RecordBatch) -> Vec<u8> + Send + Sync + 'static,
+        store: &str,
+    ) -> Result<usize> {
+        let rehearsal =
+            rehearsal::current().ok_or_else(|| Error::internal("this is no rehearsal"))?;
+        let ((path, mut file), mut count) = (rehearsal.capture(store)?, 0);
+        self.query_as(
+            plan,
+            columns,
+            move |batch| (batch.num_rows(), text(batch)),
+            &mut |(rows, text): (usize, Vec<u8>)| {
+                count += rows;
+                file.write_all(&text).attempt("write", &path)
+            },
+        )?;
+        Ok(count)
+    }
     /// Gives the sink what `convert` makes of the rows, which has `fields`, and gives their number. A query that
     /// fails at once gives the sink nothing.
     pub fn present(

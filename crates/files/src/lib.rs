@@ -21,7 +21,9 @@ pub use file::File;
 pub use operations::*;
 pub use parallel::{TRANSFERS, in_parallel};
 pub use store::{Change, Chunks, Entry, Kind, Object, Owner, Status, Store, Usage};
-pub use stores::{Config, Connector, DEFAULT_FS, Stores, register, store};
+pub use stores::{
+    Config, Connector, DEFAULT_FS, Stores, cover, needs_copy, real_store, register, store,
+};
 
 pub fn is_remote(path: &Path) -> bool {
     !root(path).is_empty()

@@ -153,7 +153,7 @@ pub fn rebase(path: &Path, from: &Path, to: &Path) -> PathBuf {
 
 /// The path itself if it is on this machine, and else a copy of the same name with the folder whose end deletes it.
 pub fn local_copy(path: &Path) -> Result<(PathBuf, Option<TempDir>)> {
-    if !is_remote(path) {
+    if !crate::needs_copy(path) {
         return Ok((path.to_owned(), None));
     }
     let folder = crate::stores::private_folder()?;

@@ -63,6 +63,11 @@ pub trait Store: Send + Sync {
         crate::user()
     }
 
+    /// For a store that covers the others: whether it shows something else at or under the path than they do.
+    fn differs(&self, _path: &Path) -> bool {
+        false
+    }
+
     /// False for an object store, where a folder is only the start of its files' names and a rename is a copy.
     fn has_folders(&self) -> bool {
         true

@@ -35,6 +35,23 @@ thread_local!(static CURRENT: RefCell<Weak<Stores>> = RefCell::default());
 
 /// The store that holds a path, with the settings of the session that this thread works for.
 pub fn store(path: &Path) -> io::Result<Arc<dyn Store>> {
+    COVER.get().map_or_else(|| real_store(path), |cover| Ok(cover.clone()))
+}
+
+static COVER: OnceLock<Arc<dyn Store>> = OnceLock::new();
+
+/// Puts one store before all the others, for the rest of the process.
+pub fn cover(store: Arc<dyn Store>) {
+    COVER.get_or_init(|| store);
+}
+
+/// Whether a program that opens the path by itself would not find what skep does.
+pub fn needs_copy(path: &Path) -> bool {
+    crate::is_remote(path) || COVER.get().is_some_and(|cover| cover.differs(path))
+}
+
+/// The store that is under the cover.
+pub fn real_store(path: &Path) -> io::Result<Arc<dyn Store>> {
     static LOCAL: LazyLock<Arc<dyn Store>> = LazyLock::new(|| Arc::new(Local));
     match root(path) {
         "" => Ok(LOCAL.clone()),
@@ -101,7 +118,7 @@ impl Stores {
 
     /// The path itself if it is on this machine, and else a copy of the same name that lasts as long as the session.
     pub fn fetch(&self, path: &Path) -> Result<PathBuf> {
-        if !crate::is_remote(path) {
+        if !needs_copy(path) {
             return Ok(path.to_owned());
         }
         let files = crate::walk(path, &|_| true)?.into_iter().filter(|it| !it.status.is_folder());

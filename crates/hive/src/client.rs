@@ -110,31 +110,33 @@ impl Session {
             return Err(Error::syntax("a request holds one statement, and this has several"));
         }
         let parsed = self.parse(&mut piece.text.into())?;
-        let report = match &parsed.kind {
-            StatementKind::Show(what) => show::show(self, what)?,
-            // SQLAlchemy's dialects search this message of Hive's for the name with no quotes.
-            StatementKind::Describe(what) => {
-                show::describe(self, what).map_err(|error| {
+        let report =
+            match &parsed.kind {
+                StatementKind::Show(what) => show::show(self, what)?,
+                // SQLAlchemy's dialects search this message of Hive's for the name with no quotes.
+                StatementKind::Describe(what) => show::describe(self, what).map_err(|error| {
                     match error.message.starts_with("Table not found") {
                         true => Error { message: error.message.replacen('\'', "", 2), ..error },
                         false => error,
                     }
-                })?
-            }
-            StatementKind::Explain { statement, .. } => {
-                answer.printed_column("Explain");
-                return self.context.console.print(statement::explain(self, statement)?.as_bytes());
-            }
-            _ => {
-                if !statement::gives_rows(&parsed) {
-                    answer.columns(Vec::new());
+                })?,
+                StatementKind::Explain { options, statement } => {
+                    answer.printed_column("Explain");
+                    return self
+                        .context
+                        .console
+                        .print(statement::explain(self, options, statement)?.as_bytes());
                 }
-                let mut deliver = |session: &Session, rows| {
-                    session.answer_query(rows, render, answer).map(|()| 0)
-                };
-                return statement::run_with(self, &parsed, &mut deliver).map(drop);
-            }
-        };
+                _ => {
+                    if !statement::gives_rows(&parsed) {
+                        answer.columns(Vec::new());
+                    }
+                    let mut deliver = |session: &Session, rows| {
+                        session.answer_query(rows, render, answer).map(|()| 0)
+                    };
+                    return statement::run_with(self, &parsed, &mut deliver).map(drop);
+                }
+            };
         let (headings, rows) = report.into_cells();
         let fields = headings.iter().map(|name| Field::new(*name, Type::String)).collect();
         self.answer_with(fields, &rows, render, answer)
@@ -149,12 +151,9 @@ impl Session {
         answer: &mut dyn Answer,
     ) -> Result<()> {
         let types: Vec<Type> = fields.iter().map(|field| field.ty.clone()).collect();
-        let columns = types.iter().enumerate().map(|(index, ty)| {
-            let cell = |row: &Vec<Value>| row.get(index).cloned().unwrap_or(Value::Null);
-            column::from_values(ty, &Vec::from_iter(rows.iter().map(cell)))
-        });
+        let batch = batch_of(&fields, rows);
         answer.columns(fields);
-        answer.rows(render(&column::batch(columns.collect(), rows.len()), &types, self.zone()))
+        answer.rows(render(&batch, &types, self.zone()))
     }
 
     fn answer_query(
@@ -222,4 +221,13 @@ impl Session {
         let names = show::function_names(self)?.into_iter();
         Ok(names.map(|name| (name.clone(), gives_rows(&name))).collect())
     }
+}
+
+/// A row lacks its last cells where they are NULL.
+pub(crate) fn batch_of(fields: &[Field], rows: &[Vec<Value>]) -> RecordBatch {
+    let columns = fields.iter().enumerate().map(|(index, field)| {
+        let cell = |row: &Vec<Value>| row.get(index).cloned().unwrap_or(Value::Null);
+        column::from_values(&field.ty, &Vec::from_iter(rows.iter().map(cell)))
+    });
+    column::batch(columns.collect(), rows.len())
 }

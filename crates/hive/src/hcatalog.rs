@@ -39,14 +39,18 @@ impl Session {
         self.catalog.end_snapshot();
     }
 
-    fn plain_table(&self, name: &str) -> Result<Table> {
+    /// `name` is `[database.]table`.
+    pub fn table_named(&self, name: &str) -> Result<Table> {
         let name = name.to_lowercase();
         let (database, name) = name
             .split_once('.')
             .map_or((None, &*name), |(database, name)| (Some(database.to_owned()), name));
-        let table = self
-            .table(&ObjectName { database, name: name.to_owned(), span: Span::default() })
-            .map_err(unplaced)?;
+        self.table(&ObjectName { database, name: name.to_owned(), span: Span::default() })
+            .map_err(unplaced)
+    }
+
+    fn plain_table(&self, name: &str) -> Result<Table> {
+        let table = self.table_named(name)?;
         match table.kind {
             TableKind::View => {
                 Err(Error::semantic(format!("{name} is a view, and HCatalog takes only tables")))

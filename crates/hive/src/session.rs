@@ -46,10 +46,20 @@ pub struct Session {
     started: i128,
 }
 
+/// A rehearsal has a copy of skep's own catalog, and can have none of a server's.
+fn metastore(settings: &Settings) -> Result<Option<skep_catalog::MetastoreConfig>> {
+    match settings.metastore()? {
+        Some(_) if skep_storage::rehearsal::current().is_some() => {
+            Err(skep_base::Error::unsupported("a rehearsal with hive.metastore.uris"))
+        }
+        config => Ok(config),
+    }
+}
+
 impl Session {
     /// Opens no file and starts no thread: each part does so on first use.
     pub fn new(mut settings: Settings, console: Arc<dyn Console>) -> Result<Self> {
-        let home = skep_storage::home()?;
+        let (home, state) = (skep_storage::home()?, skep_storage::state_folder()?);
         settings.adopt_default_file_system()?;
         // So that a script can say `${hiveconf:hive.metastore.warehouse.dir}`.
         if settings.get(WAREHOUSE).is_none() {
@@ -59,13 +69,13 @@ impl Session {
                 .configure(WAREHOUSE, &format!("{scheme}{}", home.join("warehouse").display()))?;
         }
         let context = Context::new(console.clone());
-        let mut catalog = Catalog::new(home.clone(), console.clone());
-        catalog.use_metastore(settings.metastore());
+        let mut catalog = Catalog::new(state.clone(), console.clone());
+        catalog.use_metastore(metastore(&settings));
         Ok(Self {
             zone: settings.zone()?,
             settings,
-            storage: Storage::new(&home, console.clone())
-                .with_witness(skep_catalog::witness(&home, console)),
+            storage: Storage::new(&state, console.clone())
+                .with_witness(skep_catalog::witness(&state, console)),
             catalog,
             engine: Engine::new(context.clone()),
             context,
@@ -88,7 +98,7 @@ impl Session {
         self.zone = self.settings.zone()?;
         self.version_notes.get_mut().clear();
         self.enter_stores();
-        self.catalog.use_metastore(self.settings.metastore());
+        self.catalog.use_metastore(metastore(&self.settings));
         self.catalog.end_snapshot();
         // A mistake in its address is reported where it is used.
         if let Ok(warehouse) = self.warehouse() {
@@ -104,6 +114,11 @@ impl Session {
         notes.sort_by_key(|note| (note.span.map(|span| span.start), note.change.before));
         notes.dedup_by_key(|note| (note.span.map(|span| span.start), note.change.before));
         notes
+    }
+
+    /// Whether there is a catalog to read, without making one.
+    pub fn has_catalog(&self) -> bool {
+        self.catalog.exists() || self.catalog.is_metastore()
     }
 
     pub fn progress(&self) -> Arc<Progress> {

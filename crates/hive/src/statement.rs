@@ -37,8 +37,8 @@ pub(crate) fn run_with(
         StatementKind::Execute { name, values } => {
             return deliver(session, prepared::bound(session, name, values)?);
         }
-        StatementKind::Explain { statement, .. } => {
-            let plans = explain(session, statement)?;
+        StatementKind::Explain { options, statement } => {
+            let plans = explain(session, options, statement)?;
             results::print_header(session, ["Explain"])?;
             session.context.console.print(plans.as_bytes())?;
         }
@@ -62,7 +62,10 @@ fn is_printed(branch: &InsertBranch) -> bool {
 }
 
 /// The rows that a multi-insert prints, and the statement without its bare SELECTs. Of those, Hive runs only the last.
-fn split_branches(session: &Session, insert: &Insert) -> Result<(Option<bind::Relation>, Insert)> {
+pub(crate) fn split_branches(
+    session: &Session,
+    insert: &Insert,
+) -> Result<(Option<bind::Relation>, Insert)> {
     let (printed, written): (Vec<_>, _) = insert.branches.iter().cloned().partition(is_printed);
     let with = |branches| Insert {
         with: insert.with.clone(),
@@ -105,7 +108,11 @@ fn existing_table(statement: &StatementKind) -> Option<&ObjectName> {
 }
 
 /// The plan of each query that the statement would run. It changes nothing.
-pub(crate) fn explain(session: &Session, statement: &Statement) -> Result<String> {
+pub(crate) fn explain(
+    session: &Session,
+    options: &[String],
+    statement: &Statement,
+) -> Result<String> {
     let relations = match &statement.kind {
         StatementKind::Query(query) => vec![bind::query(session, query)?],
         StatementKind::Prepare { query, .. } => vec![bind::query(session, &query.node)?],
@@ -131,7 +138,10 @@ pub(crate) fn explain(session: &Session, statement: &Statement) -> Result<String
     let mut plans = String::new();
     for relation in relations {
         let columns: Vec<_> = relation.columns.into_iter().map(|output| output.column).collect();
-        let plan = session.engine.explain(relation.plan, &columns)?;
+        let plan = match options.iter().any(|option| option == "analyze") {
+            true => session.engine.analyze(relation.plan, &columns)?,
+            false => session.engine.explain(relation.plan, &columns)?,
+        };
         plans.extend([plan.trim_end(), "\n"]);
     }
     Ok(plans)

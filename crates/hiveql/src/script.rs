@@ -100,6 +100,18 @@ pub fn double_quotes_as_names(statement: &str) -> String {
     rewritten + rest
 }
 
+/// Whether the byte at `position` is inside a string, a quoted name or a comment.
+pub fn is_in_quotes(statement: &str, position: usize) -> bool {
+    let mut at = 0;
+    while let Some(found) =
+        statement.get(at..position).and_then(|before| before.find(['\'', '"', '`', '-', '/']))
+    {
+        at += found;
+        at += opaque_length(&statement[at..]).unwrap_or(statement.len());
+    }
+    at > position
+}
+
 fn double_quoted_name(mut text: &str) -> Option<(String, &str)> {
     let mut parts = Vec::new();
     while let Some((part, after)) = text.strip_prefix('"').and_then(|inside| inside.split_once('"'))

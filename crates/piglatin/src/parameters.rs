@@ -51,7 +51,7 @@ impl Parameters {
     /// The value that `written` stands for: text with or without quotes, or the output of a command in backticks.
     fn evaluate(&self, written: &str, host: &dyn Host) -> Result<String> {
         let substituted =
-            |text: &str| self.substitute(text).map_err(|error| Error { span: None, ..error });
+            |text: &str| self.substitute(text, host).map_err(|error| Error { span: None, ..error });
         if scan::quoted(written) != Some(written.len()) {
             return substituted(written);
         }
@@ -63,7 +63,7 @@ impl Parameters {
     }
 
     /// Replaces `$name` and `${name}`. `\$` is a dollar sign, and `$1` is left alone.
-    fn substitute(&self, text: &str) -> Result<String> {
+    fn substitute(&self, text: &str, host: &dyn Host) -> Result<String> {
         let mut result = String::new();
         let mut at = 0;
         while let Some(dollar) = text[at..].find('$').map(|found| at + found) {
@@ -79,7 +79,12 @@ impl Parameters {
                 continue;
             };
             at += length;
-            let value = self.values.get(name).ok_or_else(|| {
+            let joins = |c: char| c.is_alphanumeric() || "_'\"`/".contains(c);
+            let is_alone = !text.starts_with(['\'', '`'])
+                && !text[..dollar].ends_with(joins)
+                && !text[at..].starts_with(joins);
+            let value = self.values.get(name).cloned().or_else(|| host.undefined(name, is_alone));
+            let value = value.ok_or_else(|| {
                 let hint = did_you_mean(name, self.values.keys());
                 failure(format!("Undefined parameter : {name}{hint}")).at(Span::new(dollar, at))
             })?;
@@ -108,7 +113,7 @@ impl Parameters {
             } else {
                 let length =
                     scan::quoted(rest).unwrap_or_else(|| plain_length(rest).max(first.len_utf8()));
-                result.push_str(&self.substitute(&rest[..length]).map_err(placed)?);
+                result.push_str(&self.substitute(&rest[..length], host).map_err(placed)?);
                 length
             };
         }
@@ -132,7 +137,9 @@ impl Parameters {
         if name.is_empty() || length == 0 {
             return Err(failure(format!("%{keyword} takes a name and a value")));
         }
-        if overwrites || !self.values.contains_key(name) {
+        let is_withheld =
+            || rest.starts_with('`') && host.withholds(rest[..length].trim_matches('`'));
+        if !self.values.contains_key(name) || (overwrites && !is_withheld()) {
             self.set(name, self.evaluate(&rest[..length], host)?);
         }
         Ok(Some(text.len() - rest.len() + length))

@@ -18,6 +18,14 @@ pub trait Host {
     fn output_of(&self, command: &str) -> Result<String>;
     /// The text of a file that IMPORT names.
     fn import(&self, path: &str) -> Result<String>;
+    /// Whether a command is not to be run, so that the value that its parameter already has must do.
+    fn withholds(&self, _command: &str) -> bool {
+        false
+    }
+    /// What stands for a parameter that has no value, if that is no error. `is_alone` where it is a whole word.
+    fn undefined(&self, _name: &str, _is_alone: bool) -> Option<String> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

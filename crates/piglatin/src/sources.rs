@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use skep_base::dry::Place;
 use skep_base::{Source, Span};
 
 #[derive(Debug)]
@@ -53,6 +54,18 @@ impl Sources {
         let text = Arc::new(Text { name: name.to_owned(), first_line, content, base, expansion });
         self.texts.push(text.clone());
         text
+    }
+
+    /// Where `span` starts, and the whole of that line.
+    pub fn place(&self, span: Span) -> (Place, &str) {
+        let Some(text) = self.texts.iter().rfind(|text| text.base <= span.start) else {
+            return Default::default();
+        };
+        let at = text.content.floor_char_boundary(span.start - text.base);
+        let start = text.content[..at].rfind('\n').map_or(0, |end| end + 1);
+        let column = text.content[start..at].chars().count() + 1;
+        let place = Place { file: text.name.clone(), line: text.line_of(at), column };
+        (place, text.content[start..].lines().next().unwrap_or_default())
     }
 
     /// The file, line and column of `span` with a caret under it, then the same for each macro call that led there.

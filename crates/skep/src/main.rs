@@ -1,14 +1,18 @@
 //! The `skep` command: chooses the language, and the exit status.
 
 mod beeline;
-mod classpath;
+mod check;
 mod copy_metastore;
+mod diff;
+mod doctor;
 mod files;
 mod hive;
+mod jars;
 mod manual;
 mod pig;
 mod presentation;
 mod progress;
+mod rehearsal;
 mod serve;
 mod shell;
 mod terminal;
@@ -36,8 +40,18 @@ enum Command {
     Pig(Borrowed),
     /// Work with files; takes the commands of hadoop fs
     Fs(Borrowed),
+    /// Tell which scripts can run, and what the others need, without running any
+    #[command(after_help = check::STATUSES)]
+    Check(check::Arguments),
+    /// Compare two tables or folders as bags of rows
+    #[command(after_help = diff::STATUSES)]
+    Diff(diff::Arguments),
+    /// Tell what this machine has of all that scripts may need, and how to get the rest
+    Doctor,
     /// Print the jars that Java functions are compiled against
-    Classpath(classpath::Arguments),
+    Classpath(jars::ClassPath),
+    /// Pack those jars for a host with no network
+    Bundle(jars::Bundle),
     /// Print the script with which a shell completes skep's commands and options
     Completions { shell: clap_complete::Shell },
     /// Write skep's man pages into a folder
@@ -122,7 +136,11 @@ fn run() -> Result<ExitCode, UsageError> {
         Command::Hive(line) => hive::run(line.words.into_iter())?,
         Command::Pig(line) => pig::run(line.words.into_iter()),
         Command::Fs(line) => files::run(line.words.into_iter()),
-        Command::Classpath(arguments) => status_of(classpath::run(arguments)),
+        Command::Check(arguments) => verdict_of(check::run(arguments)),
+        Command::Diff(arguments) => verdict_of(diff::run(arguments)),
+        Command::Doctor => status_of(doctor::run()),
+        Command::Classpath(arguments) => status_of(jars::class_path(arguments)),
+        Command::Bundle(arguments) => status_of(jars::bundle(arguments)),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => status_of(manual::pages(&folder)),
         Command::CopyMetastore(arguments) => status_of(copy_metastore::run(arguments)),
@@ -131,6 +149,14 @@ fn run() -> Result<ExitCode, UsageError> {
         Command::Scheduler(_) => {
             status_of(Err(skep_base::Error::unsupported(format!("a cluster's {name}"))))
         }
+    })
+}
+
+/// For a command whose status 1 is an answer.
+fn verdict_of(outcome: skep_base::Result<ExitCode>) -> ExitCode {
+    outcome.unwrap_or_else(|error| {
+        terminal::complain(&format!("FAILED: {error}"));
+        ExitCode::from(2)
     })
 }
 

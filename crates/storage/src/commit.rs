@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 
 use skep_base::{Error, Result};
 
-use skep_files::{exists, has_folders, is_folder, is_remote, root};
+use skep_files::{exists, has_folders, is_folder, root};
 
 use crate::files::{exchange, is_vacant, own_status, sync};
 use crate::journal::{self, Step};
 use crate::moves::Moves;
 use crate::path::with_usual_root;
+use crate::rehearsal::is_indirect;
 use crate::staging::{PREFIX, can_move, nearest_folder};
 use crate::{Disposal, Lock, Staging, Storage, children, is_hidden, real_path};
 
@@ -71,7 +72,7 @@ impl Storage {
 
     /// Makes the staged folder `new` the folder `target`, which must not exist.
     pub fn publish(&self, staging: Staging, new: &Path, target: &Path) -> Result<()> {
-        if !is_remote(target) {
+        if !is_indirect(target) {
             sync(&[new.to_owned()])?;
             return Step::new(new, target)?.make();
         }
@@ -123,7 +124,7 @@ impl Commit<'_> {
         let entries = if old.is_folder() { children(&target)? } else { Vec::new() };
         let (kept, dropped): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|entry| is_staging(entry) || keep_hidden && stays(entry));
-        let scratch = match is_remote(&target) {
+        let scratch = match is_indirect(&target) {
             true => self.outpost(&target)?,
             false => self.staging_of(&new)?.root.clone(),
         };
@@ -133,7 +134,7 @@ impl Commit<'_> {
             self.plan_move(&new, &target)?;
             aside
         } else if kept.is_empty()
-            && !is_remote(&target)
+            && !is_indirect(&target)
             && inherit(&new, &target)
             && can_exchange(&scratch)
         {
@@ -166,11 +167,11 @@ impl Commit<'_> {
         }
         let (from, to) = (&with_usual_root(from), &with_usual_root(to));
         let is_near = |staging| [from, to].iter().all(|end| can_move(staging, nearest_folder(end)));
-        if root(from) == root(to) && (is_remote(to) || self.stagings.iter().any(is_near)) {
+        if root(from) == root(to) && (is_indirect(to) || self.stagings.iter().any(is_near)) {
             return self.plan_move(from, to);
         }
         let (leaving, arriving) = (self.storage.stage(from)?, self.storage.stage(to)?);
-        let scratch = match skep_files::parent(from).filter(|_| is_remote(from)) {
+        let scratch = match skep_files::parent(from).filter(|_| is_indirect(from)) {
             Some(parent) => leaving.outpost(parent)?,
             None => leaving.root.clone(),
         };
@@ -271,7 +272,7 @@ impl Commit<'_> {
 
     fn plan_move(&mut self, from: &Path, to: &Path) -> Result<()> {
         self.taken.insert(to.to_owned());
-        if !is_remote(to) {
+        if !is_indirect(to) {
             self.steps.push(Step::new(from, to)?);
             return Ok(());
         }
@@ -286,7 +287,7 @@ impl Commit<'_> {
     }
 
     fn set_aside(&mut self, from: &Path, to: &Path) -> Result<()> {
-        if is_remote(from) {
+        if is_indirect(from) {
             return self.remote.set_aside(from, to);
         }
         self.steps.push(Step::new(from, to)?);
@@ -301,7 +302,7 @@ impl Commit<'_> {
     /// A partition may lie on another file system than its table. Its files are then staged again, there.
     fn bring_near(&mut self, new: &Path, target: &Path) -> Result<PathBuf> {
         let mut near = new.to_owned();
-        if is_remote(target) {
+        if is_indirect(target) {
             return Ok(near);
         }
         if !can_move(self.staging_of(new)?, nearest_folder(target)) {

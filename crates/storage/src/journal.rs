@@ -26,6 +26,11 @@ pub(crate) struct Step {
 
 impl Step {
     pub fn new(from: &Path, to: &Path) -> Result<Self> {
+        if [from, to].into_iter().any(crate::rehearsal::is_indirect) {
+            return Err(skep_base::Error::internal(
+                "a direct move of a file that only its store may change",
+            ));
+        }
         let inode = fs::symlink_metadata(from).attempt("find", from)?.ino();
         Ok(Self { from: from.to_owned(), to: to.to_owned(), swaps: false, inode })
     }

@@ -1,6 +1,7 @@
 //! Files and folders: finding them, and changing them so that no failure leaves a table half written.
 
 mod commit;
+mod dry;
 mod files;
 mod glob;
 mod guard;
@@ -11,6 +12,7 @@ mod mapping;
 mod moves;
 pub mod partition;
 mod path;
+pub mod rehearsal;
 pub mod shell;
 mod staging;
 #[cfg(test)]
@@ -24,6 +26,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use skep_base::{Console, Error, Result};
 
 pub use commit::{Commit, free_name};
+pub use dry::begin_dry_run;
 pub use files::{copy, is_vacant, rename};
 pub use glob::{glob, glob_local, split_commas};
 pub use list::{DataFile, data_files, is_checksum, is_hidden};
@@ -83,6 +86,9 @@ impl Storage {
     /// Clears what dead runs staged, and the trash that is past its day, here and on the store of `path`. Once for
     /// each session is enough. Other stores wait for a run that uses them, which has their keys and can reach them.
     fn tidy(&self, path: &Path) {
+        if skep_base::dry::is_on() {
+            return;
+        }
         for root in ["", skep_files::root(&path::with_usual_root(path))] {
             if self.tidied.lock().unwrap_or_else(PoisonError::into_inner).insert(root.to_owned()) {
                 let outcomes = [self.clear_dead_staging(root), self.empty_old_trash(root)];
@@ -92,6 +98,11 @@ impl Storage {
             }
         }
     }
+}
+
+/// Where the catalog, the locks and the trash are: in the home, or in the folder of a rehearsal.
+pub fn state_folder() -> Result<PathBuf> {
+    rehearsal::current().map_or_else(home, |rehearsal| Ok(rehearsal.state()))
 }
 
 /// Where skep keeps its state: `SKEP_HOME`, or else `skep` in the user's data folder.

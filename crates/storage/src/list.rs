@@ -26,6 +26,9 @@ pub fn is_checksum(path: &Path) -> bool {
 /// Links are followed. A missing path has no files.
 pub fn data_files(path: &Path) -> Result<Vec<DataFile>> {
     let mut files = Vec::new();
+    if skep_base::dry::is_on() {
+        return Ok(files);
+    }
     for entry in walk(path, &|entry| !is_hidden(&entry.path) && !is_folder_mark(&entry.path))? {
         if entry.status.kind == Kind::Other && entry.status.is_link {
             // A link that leads nowhere stands for rows that cannot be read.

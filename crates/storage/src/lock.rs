@@ -108,6 +108,7 @@ impl Storage {
 
     /// Takes all or none: it lets go of what it has before it waits.
     fn take_all(&self, mut requests: Vec<Request>) -> Result<Lock> {
+        requests.retain(|_| !skep_base::dry::is_on());
         requests.sort_by_key(|request| request.mode);
         let strongest: BTreeMap<_, _> =
             requests.iter().map(|request| (&request.file, request)).collect();

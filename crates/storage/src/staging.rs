@@ -14,10 +14,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use skep_base::{Error, Result};
-use skep_files::{erase, has_folders, is_remote, root};
+use skep_files::{erase, has_folders, root};
 
 use crate::files::{own_status, rename_new, unique_name};
 use crate::lock::{LockFile, Mode};
+use crate::rehearsal::is_indirect;
 use crate::{Attempt, Storage, children, journal, make_folder, real_path};
 
 pub(crate) const PREFIX: &str = ".skep-staging-";
@@ -147,8 +148,9 @@ impl Drop for Area {
 impl Storage {
     /// A place for files that will go to the folder `target`, or under it. `target` need not exist.
     pub fn stage(&self, target: &Path) -> Result<Staging> {
+        skep_base::dry::stop()?;
         self.tidy(target);
-        if is_remote(target) {
+        if is_indirect(target) {
             return self.stage_in_home();
         }
         let target = real_path(target);

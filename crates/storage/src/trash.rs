@@ -16,6 +16,7 @@ use skep_files::{Change, erase, inside, is_remote, make_parent, remove_if_empty,
 
 use crate::files::{keep_parent, own_status, rename_new, unique_name};
 use crate::path::{home_on, real_parent};
+use crate::rehearsal::is_indirect;
 use crate::{Attempt, Storage, children, make_folder, real_path};
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24);
@@ -35,14 +36,15 @@ impl Storage {
     pub fn remove(&self, path: &Path, disposal: Disposal) -> Result<Option<PathBuf>> {
         self.check_removable(path)?;
         self.tidy(path);
-        let Some(status) = skep_files::status(path)? else { return Ok(None) };
+        let status = skep_files::status(path)?.filter(|_| !skep_base::dry::is_on());
+        let Some(status) = status else { return Ok(None) };
         let is_folder = status.is_folder() && !status.is_link;
         let mut place = None;
         if is_folder && remove_if_empty(path) {
             // Nothing is lost with it.
         } else if disposal == Disposal::Trash && !self.is_in_trash(path) {
             place = Some(self.move_to_trash(path, path)?);
-        } else if is_folder && !is_remote(path) {
+        } else if is_folder && !is_indirect(path) {
             let staging = self.stage(&real_parent(path).with_file_name(unique_name()))?;
             rename_new(path, &staging.root.join("old")).attempt("delete", path)?;
         } else {
@@ -78,6 +80,10 @@ impl Storage {
     }
 
     pub(crate) fn move_to_trash(&self, path: &Path, known_as: &Path) -> Result<PathBuf> {
+        // The real files are all still there.
+        if crate::rehearsal::current().is_some() {
+            return erase(path).map(|()| self.trash());
+        }
         let name = format!("{}-{}", Timestamp::now().strftime(TIME_FORMAT), unique_name());
         let entry = self.trash().join(&name);
         let inside = inside(known_as);

@@ -7,7 +7,7 @@ mod program;
 mod resources;
 mod script;
 
-pub use program::{INTERPRETER_SETTINGS, Program};
+pub use program::{INTERPRETER_SETTINGS, Program, search_path};
 pub use resources::{ResourceKind, Resources, has_class, mentions_package, private_folder};
 pub use script::{Pipe, PipeFormat, Script};
 

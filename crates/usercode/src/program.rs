@@ -41,6 +41,7 @@ impl Program {
             None => Command::new(&program),
         };
         command.args(arguments).current_dir(&self.folder).envs(self.environment.iter().cloned());
+        command.env("TMPDIR", tempfile::env::temp_dir());
         let links = self.links()?;
         if let Some(links) = &links {
             let folders = [links.path().to_owned()].into_iter().chain(search_path());
@@ -115,6 +116,6 @@ impl Program {
     }
 }
 
-pub(crate) fn search_path() -> Vec<PathBuf> {
+pub fn search_path() -> Vec<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
 }

@@ -82,10 +82,30 @@ fn connect(path: &Path) -> Result<Connection, Failure> {
     Ok(connection)
 }
 
+/// Gives the folder `to` a copy of the catalog in `home`, unless it has one or there is none.
+pub fn copy_unless_there(home: &Path, to: &Path) -> Result<()> {
+    let (original, copy) = (path(home), path(to));
+    let make = || -> Result<(), Failure> {
+        if original.try_exists()? && !copy.try_exists()? {
+            connect(&original)?.execute("VACUUM INTO ?", [copy.to_string_lossy()])?;
+        }
+        Ok(())
+    };
+    make().map_err(|error| {
+        Error::execution(format!("cannot copy the catalog {}: {error}", original.display()))
+    })
+}
+
 pub fn in_memory() -> Result<Sql> {
     let connection = Connection::open_in_memory().map_err(Error::internal)?;
     connection
         .execute_batch(&format!("{SCHEMA} PRAGMA foreign_keys = ON;"))
         .map_err(Error::internal)?;
-    Ok(Sql::new(connection, "the catalog of temporary tables".to_owned()))
+    Ok(Sql::new(connection, "the catalog in memory".to_owned()))
+}
+
+pub fn for_temporary_tables() -> Result<Sql> {
+    let mut sql = in_memory()?;
+    sql.is_temporary = true;
+    Ok(sql)
 }

@@ -23,7 +23,7 @@ impl Sql {
                 Ok(Table {
                     database: row.get(0)?,
                     name: row.get(1)?,
-                    temporary: self.is_in_memory(),
+                    temporary: self.is_temporary,
                     ..table
                 })
             },

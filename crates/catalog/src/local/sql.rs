@@ -10,16 +10,14 @@ pub struct Sql {
     connection: Connection,
     /// What messages call it.
     name: String,
+    /// Whether it holds a session's temporary tables.
+    pub is_temporary: bool,
 }
 
 impl Sql {
     pub fn new(connection: Connection, name: String) -> Self {
         connection.set_prepared_statement_cache_capacity(64);
-        Self { connection, name }
-    }
-
-    pub fn is_in_memory(&self) -> bool {
-        self.connection.path().is_none_or(str::is_empty)
+        Self { connection, name, is_temporary: false }
     }
 
     /// Gives the number of rows changed.

@@ -49,6 +49,8 @@ struct Rewriter<'a> {
 }
 
 pub fn rewrite(mut roots: Vec<Root>, context: &Context) -> Result<Statement> {
+    // Even a rewrite may sample the data.
+    skep_base::dry::stop()?;
     let mut rewriter = Rewriter { context, shared: Vec::new(), shared_sizes: RefCell::default() };
     for (id, mut plan) in shared::separate(&mut roots) {
         rewriter.improve(&mut plan)?;

@@ -18,7 +18,9 @@ impl Binder<'_> {
     }
 
     pub(super) fn checked(&self, relation: Relation) -> Result<Relation> {
-        if self.is_strict(CARTESIAN) || self.is_strict(NO_PARTITION_FILTER) {
+        // These look at the rewritten plan, which a check does not make.
+        let is_asked = self.is_strict(CARTESIAN) || self.is_strict(NO_PARTITION_FILTER);
+        if is_asked && !skep_base::dry::is_on() {
             let columns: Vec<_> =
                 relation.columns.iter().map(|output| output.column.clone()).collect();
             let mut plans = self.session.engine.rewritten(relation.plan.clone(), &columns)?;

@@ -11,7 +11,7 @@ use crate::user::resources;
 use crate::{Ending, Session};
 
 /// A script that sources itself would otherwise run until the stack is gone.
-const MAX_SOURCE_DEPTH: usize = 50;
+pub(crate) const MAX_SOURCE_DEPTH: usize = 50;
 
 pub(crate) fn run(session: &mut Session, command: Command, arguments: &str) -> Result<Ending> {
     // SET replaces variables in the value alone.
@@ -36,11 +36,13 @@ pub(crate) fn run(session: &mut Session, command: Command, arguments: &str) -> R
     Ok(Ending::Finished)
 }
 
+pub(crate) fn sourced_too_deep() -> Error {
+    Error::execution(format!("scripts SOURCE each other more than {MAX_SOURCE_DEPTH} deep"))
+}
+
 fn source(session: &mut Session, path: &str) -> Result<Ending> {
     if session.source_depth == MAX_SOURCE_DEPTH {
-        return Err(Error::execution(format!(
-            "scripts SOURCE each other more than {MAX_SOURCE_DEPTH} deep"
-        )));
+        return Err(sourced_too_deep());
     }
     session.source_depth += 1;
     let ending = session.run_file(path);

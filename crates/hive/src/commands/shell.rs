@@ -8,6 +8,9 @@ use skep_base::{Console, Error, Result};
 pub(super) fn run(console: &dyn Console, line: &str) -> Result<()> {
     let mut words = line.split_whitespace();
     let program = words.next().ok_or_else(|| Error::syntax("expected a command after '!'"))?;
+    if skep_storage::rehearsal::withholds(|| format!("not run: {line}")) {
+        return Ok(());
+    }
     let failed = |error| Error::execution(format!("cannot run {program}: {error}"));
     let mut child = Command::new(program)
         .args(words)

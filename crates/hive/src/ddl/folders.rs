@@ -51,7 +51,7 @@ fn temporary_folder(session: &Session) -> Result<PathBuf> {
     let (staging, count) = match &mut *space {
         Some(made) => made,
         None => {
-            let home = skep_storage::home()?;
+            let home = skep_storage::state_folder()?;
             space.insert((session.storage.stage(&home.join("temporary"))?, 0))
         }
     };
@@ -63,7 +63,7 @@ fn temporary_folder(session: &Session) -> Result<PathBuf> {
 pub fn new_location(session: &Session, table: &Table, written: Option<&str>) -> Result<String> {
     Ok(uri(&match written {
         Some(location) => resolve(location)?,
-        None if table.temporary => temporary_folder(session)?,
+        None if table.temporary && !skep_base::dry::is_on() => temporary_folder(session)?,
         None => usual_folder(session, table)?,
     }))
 }
@@ -97,6 +97,9 @@ pub fn relocate(
     moves: &[(PathBuf, PathBuf)],
     record: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
+    if skep_base::dry::is_on() {
+        return session.catalog.atomically(record);
+    }
     let mut needed = Vec::new();
     for (from, to) in moves {
         if from != to && skep_files::exists(from)? {

@@ -27,7 +27,7 @@ use skep_base::{Error, Result};
 use skep_hiveql::ast::{Statement, StatementKind};
 
 pub(crate) use avro::{follow_schema_file, schema as avro_schema};
-pub(crate) use create::current_owner;
+pub(crate) use create::{current_owner, register};
 pub(crate) use database::use_database;
 pub(crate) use drop::kind_of;
 pub(crate) use folders::check_not_borrowed;

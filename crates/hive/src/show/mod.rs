@@ -16,9 +16,10 @@ mod status;
 use skep_base::Result;
 use skep_hiveql::ast::{Describe, Show};
 
+pub use create::type_name;
 pub(crate) use function::names as function_names;
-pub(crate) use report::quoted;
 use report::Report;
+pub use report::quoted;
 
 use crate::Session;
 

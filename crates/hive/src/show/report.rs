@@ -100,6 +100,16 @@ impl Report {
 
     /// A cell that a line lacks is NULL, which here is a space.
     pub fn print(self, session: &Session) -> Result<()> {
+        if let Some(sink) = session.sink.as_ref().filter(|sink| sink.takes_reports()) {
+            let (headings, rows) = self.into_cells();
+            let fields: Vec<_> = headings
+                .iter()
+                .map(|name| skep_values::Field::new(*name, skep_values::Type::String))
+                .collect();
+            sink.begin(&fields, session.zone())?;
+            sink.rows(&crate::client::batch_of(&fields, &rows))?;
+            return sink.end();
+        }
         if let Some(json) = self.json {
             return session.context.console.print(format!("{json}\n").as_bytes());
         }
@@ -176,6 +186,6 @@ pub fn java_ascii(text: &str) -> String {
 }
 
 /// A string literal of HiveQL.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     format!("'{}'", escaped(text, "';", |character| character < ' '))
 }

@@ -1,10 +1,12 @@
 //! Tables that are `STORED BY` a handler, whose rows are in a store of their own.
 
+use skep_base::dry::{self, Data, Note, Survey};
 use skep_base::{Error, Result};
 use skep_catalog::{Table, property};
 use skep_connectors::{Definition, OutsideTable, Surroundings};
 use skep_engine::plan::{Plan, Scan};
 use skep_kernel::Recipe;
+use skep_storage::rehearsal::withholds;
 
 use super::{Sample, ScanOptions, fields, format};
 use crate::Session;
@@ -82,6 +84,14 @@ pub(crate) fn create(session: &Session, table: &mut Table) -> Result<()> {
         return Err(Error::semantic("A non-native table cannot be partitioned"));
     }
     table.properties.extend(outside.recorded_properties());
+    if dry::is_on() {
+        let note = Note::Reads(Data::Store(format!("the store of {}", table.full_name())));
+        session.context.service::<Survey>().note(note);
+        return Ok(());
+    }
+    if withholds(|| format!("not made in its store: {}", table.full_name())) {
+        return Ok(());
+    }
     if let Some(mark) = outside.create(table.owns_data(), &session.context)? {
         table.properties.insert(MARK.to_owned(), mark);
     }
@@ -94,6 +104,9 @@ pub(crate) fn delete_rows(session: &Session, table: &Table) -> Result<()> {
         return Ok(());
     }
     let name = table.full_name();
+    if dry::is_on() || withholds(|| format!("not deleted from their store: the rows of {name}")) {
+        return Ok(());
+    }
     let delete = |mark| open(session, table)?.delete(mark, &session.context);
     let deleted = table.property(MARK).map_or(Ok(false), delete).map_err(|error| {
         Error::execution(format!("{name} is dropped, but its rows stay in their store: {error}"))

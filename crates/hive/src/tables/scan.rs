@@ -106,6 +106,9 @@ fn parts(
     storage: &Storage,
     sample: Option<Sample>,
 ) -> Result<Vec<ScanPart>> {
+    if skep_base::dry::is_on() {
+        return Ok(Vec::new());
+    }
     let sampled = match sample {
         Some(sample) => {
             sample.narrow(whole.clone(), storage.buckets.as_ref().map(|buckets| buckets.count))?

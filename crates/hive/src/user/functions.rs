@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use skep_base::dry::{self, Note, Survey};
 use skep_base::{Error, Result};
 use skep_catalog::Function;
 use skep_functions::{BoundAggregate, BoundGenerator, BoundScalar, Call, Kind};
@@ -108,7 +109,27 @@ pub fn help(
 }
 
 fn describe(session: &Session, class: &str) -> Result<Description> {
+    if dry::is_on() {
+        note_class(session, class).set_guessed(true);
+        let (summary, extended) = Default::default();
+        return Ok(Description {
+            kind: FunctionKind::Scalar,
+            is_deterministic: false,
+            summary,
+            extended,
+        });
+    }
     hive::describe(&launch(session)?, class, &session.context)
+}
+
+/// For a check, which knows the jars that a script adds but not those that every session has.
+pub(super) fn note_class(session: &Session, class: &str) -> Arc<Survey> {
+    let survey = session.context.service::<Survey>();
+    for jar in resources::jars(session).into_iter().flatten() {
+        survey.note(Note::AddsJar { path: jar.to_string_lossy().into_owned(), is_optional: true });
+    }
+    survey.note(Note::UsesJava(vec![class.to_owned()]));
+    survey
 }
 
 impl Class<'_> {
@@ -164,7 +185,8 @@ impl Class<'_> {
             settings: job_settings(self.session),
             delivery,
         };
-        let returns = call.returns(&self.session.context)?;
+        // The type of a bare NULL fits almost anywhere.
+        let returns = if dry::is_on() { Type::Void } else { call.returns(&self.session.context)? };
         Ok((Arc::new(call), types, returns))
     }
 }

@@ -6,6 +6,7 @@ use skep_base::{Context, Error, Result};
 use skep_catalog::{Storage, Table, property};
 use skep_connectors::OutsideTable;
 use skep_formats::{Sink, Source, TextOptions};
+use skep_storage::rehearsal::withholds;
 use skep_usercode::has_class;
 use skep_usercode::hive::{Event, JavaHandler, JavaTable};
 
@@ -57,7 +58,9 @@ pub(super) fn take_columns(session: &Session, table: &mut Table) -> Result<()> {
 
 /// The handler's part of `CREATE TABLE`. Gives the table's mark.
 pub(crate) fn create(session: &Session, table: &mut Table) -> Result<Option<String>> {
-    if !is_added(session, table)? {
+    if !is_added(session, table)?
+        || withholds(|| format!("not made in its store: {}", table.full_name()))
+    {
         return Ok(None);
     }
     table.properties = open(session, table)?.0.tell(Event::Create, &session.context)?;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use skep_base::dry::{self, Note, Survey};
 use skep_base::{Error, Result, mask_text};
 use skep_files::Stores;
 use skep_storage::hint_for_missing;
@@ -47,6 +48,17 @@ pub fn delete_command(session: &Session, arguments: &str) -> Result<()> {
 
 /// `written` may be a glob, and may end in Hadoop's `#name`.
 pub fn add(session: &Session, kind: ResourceKind, written: &str) -> Result<()> {
+    if dry::is_on() {
+        let is_optional = is_built_in(written);
+        let path = written.to_owned();
+        let note = if kind == ResourceKind::Jar {
+            Note::AddsJar { path, is_optional }
+        } else {
+            Note::AddsFile(path)
+        };
+        session.context.service::<Survey>().note(note);
+        return Ok(());
+    }
     let (pattern, alias) =
         written.split_once('#').map_or((written, None), |(pattern, alias)| (pattern, Some(alias)));
     let found = skep_storage::glob_local(pattern).and_then(|paths| {
@@ -62,11 +74,7 @@ pub fn add(session: &Session, kind: ResourceKind, written: &str) -> Result<()> {
         Ok(paths) => {
             paths.iter().try_for_each(|path| session.resources.borrow_mut().add(kind, path, alias))
         }
-        Err(_)
-            if kind == ResourceKind::Jar
-                && (BUILT_IN_JARS.iter().any(|name| pattern.contains(name))
-                    || skep_connectors::replaces_jar(pattern)) =>
-        {
+        Err(_) if kind == ResourceKind::Jar && is_built_in(pattern) => {
             let note = format!(
                 "Warning: {} was not found. skep goes on with its own versions of its classes.",
                 mask_text(pattern)
@@ -76,6 +84,10 @@ pub fn add(session: &Session, kind: ResourceKind, written: &str) -> Result<()> {
         }
         Err(error) => Err(error),
     }
+}
+
+fn is_built_in(jar: &str) -> bool {
+    BUILT_IN_JARS.iter().any(|name| jar.contains(name)) || skep_connectors::replaces_jar(jar)
 }
 
 /// Those that every session has, then those that this one added.

@@ -16,6 +16,12 @@ pub(crate) fn java_table(
     storage: &Storage,
     properties: &Properties,
 ) -> Result<JavaTable> {
+    if skep_base::dry::is_on() {
+        functions::note_class(
+            session,
+            if is_foreign(&storage.serde) { &storage.serde } else { &storage.input_format },
+        );
+    }
     let mut all = properties.table.clone();
     all.insert("name".into(), table.full_name());
     Ok(JavaTable {
@@ -46,10 +52,7 @@ pub(crate) fn take_columns(session: &Session, table: &mut Table) -> Result<()> {
     let serde = &table.storage.serde;
     let is_added =
         || Ok::<_, Error>(resources::jars(session)?.iter().any(|jar| has_class(jar, serde)));
-    if table.view.is_some()
-        || !is_foreign(serde)
-        || !(table.columns.is_empty() || is_added()?)
-    {
+    if table.view.is_some() || !is_foreign(serde) || !(table.columns.is_empty() || is_added()?) {
         return Ok(());
     }
     let java = format::with_properties(session, table, &table.storage, |properties| {
@@ -59,7 +62,11 @@ pub(crate) fn take_columns(session: &Session, table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn reported_columns(session: &Session, java: &JavaTable, table: &Table) -> Result<Vec<Column>> {
+pub(super) fn reported_columns(
+    session: &Session,
+    java: &JavaTable,
+    table: &Table,
+) -> Result<Vec<Column>> {
     let fields =
         java.columns(&tables::fields(&table.columns), &session.context).map_err(Error::semantic)?;
     let column = |field: skep_values::Field| Column::new(field.name.to_lowercase(), field.ty);

@@ -91,6 +91,9 @@ fn sources(
 /// Fills a table that is not in the catalog yet, and adds it. `source` has all its columns, the partition keys last.
 pub fn into_new_table(session: &mut Session, table: Table, source: Relation) -> Result<()> {
     let session = &*session;
+    if skep_base::dry::is_on() {
+        return crate::ddl::register(session, table, false);
+    }
     let target = Target { is_new: true, ..Target::whole(table.clone(), true)? };
     let changes = rows::run(session, vec![Job::into_table(session, target.clone(), &[], source)?])?;
     // Only now, since the query was bound, and its tables locked, before this was called.

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use skep_base::{Error, Result};
 use skep_catalog::{FileFormat, Storage};
-use skep_files::{File, Kind, erase, exists, is_folder, is_remote, root};
+use skep_files::{File, Kind, erase, exists, is_folder, root};
 use skep_hiveql::ast;
+use skep_storage::rehearsal::is_indirect;
 use skep_storage::{Attempt, Staging, is_hidden};
 
 use super::commit::{Change, Piece, commit};
@@ -56,7 +57,7 @@ pub fn load(session: &mut Session, statement: &ast::Load) -> Result<()> {
     let mut staging = session.storage.stage(&target.folder)?;
     // A transactional table looks into its new files, and gives them other names.
     let moves_unread = leaving.len() == sources.len()
-        && is_remote(&folder)
+        && is_indirect(&folder)
         && !target.table.flag(skep_catalog::property::TRANSACTIONAL);
     for source in &sources {
         let is_beside = moves_unread && root(&skep_storage::real_path(source)) == root(&folder);
@@ -158,7 +159,10 @@ fn stage(staging: &mut Staging, source: &Path, local: bool, is_beside_target: bo
     if is_beside_target {
         return staging.stand_in(&staged, source);
     }
-    if local || is_remote(source) || source.is_symlink() || fs::hard_link(source, &staged).is_err()
+    if local
+        || is_indirect(source)
+        || source.is_symlink()
+        || fs::hard_link(source, &staged).is_err()
     {
         skep_storage::copy(source, &staged)?;
     }
@@ -183,7 +187,7 @@ fn check_format(path: &Path, storage: &Storage) -> Result<()> {
 }
 
 /// `None` for an empty file, which suits any table, and for a pipe, which can be read only once.
-fn recognize(path: &Path) -> Result<Option<FileFormat>> {
+pub fn recognize(path: &Path) -> Result<Option<FileFormat>> {
     let file = skep_files::status(path)?.filter(|status| status.kind == Kind::File);
     let Some(length @ 1..) = file.map(|status| status.length) else { return Ok(None) };
     let file = File::open(path).attempt("read", path)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
-use skep_base::{Error, Result};
+use skep_base::{Error, Result, dry};
 use skep_engine::Feed;
 use skep_engine::plan::{Column, Plan};
 use skep_kernel::{Purity, Recipe};
@@ -34,6 +34,13 @@ impl Binder<'_> {
         spread: bool,
         returns: Option<Field>,
     ) -> Result<Typed> {
+        if dry::is_on() {
+            // The sidecar's own classes take the name of the user's.
+            let wrapped = constructor.first().filter(|_| name.starts_with("skep."));
+            self.session.note_class(wrapped.map_or(name, String::as_str));
+            let Field { name, ty } = returns.unwrap_or(Field::unnamed(Type::Bytearray));
+            return Ok(Typed::null(ty).named(name));
+        }
         let given: Vec<Field> = args.iter().map(Typed::field).filter(|_| !spread).collect();
         let class = self.session.java_class(name, constructor)?;
         let described = class
@@ -90,7 +97,19 @@ impl Binder<'_> {
         if name != "AvroStorage" && !self.session.may_have_class(name) {
             return Err(unresolved(name).at(function.name.span));
         }
+        if dry::is_on() {
+            self.session.note_class(name);
+        }
         self.session.java_class(name, &function.arguments).map(Class::on_local_files)
+    }
+
+    /// For a check: whether there is such a storer, and such a table.
+    pub fn check_storer(&self, location: &str, function: &Function) -> Result<()> {
+        match crate::storage::native(&function.name.text) {
+            Some(_) => self.session.with_tables(|tables| tables.read(location)).map(drop),
+            None if crate::storage::is_built_in(&function.name.text) => Ok(()),
+            None => self.storage_class(function).map(drop),
+        }
     }
 
     pub(super) fn java_load(
@@ -106,7 +125,9 @@ impl Binder<'_> {
             declared: declared.to_vec(),
             row: Type::ANY_TUPLE,
         };
-        loader.row = Type::Tuple(schema_fields(&loader.open(&self.session.context)?.1));
+        if !dry::is_on() {
+            loader.row = Type::Tuple(schema_fields(&loader.open(&self.session.context)?.1));
+        }
         let column = Column::new(physical(&loader.row));
         let row = Piece::row(self.with_schema(
             Piece::of(&Typed::new(column.expr(), loader.row.clone()), None),
@@ -170,6 +191,21 @@ impl Binder<'_> {
             draft,
             is_finished: false,
         })
+    }
+
+    /// In a rehearsal, keeps the rows that would have gone to `store`, as DUMP prints them.
+    pub(super) fn capture(&self, relation: Relation, store: &str) -> Result<()> {
+        let Typed { expr, ty, .. } = relation.row.or_held();
+        let (plan, columns) = branch(relation.plan, vec![expr]);
+        let text = move |batch: RecordBatch| {
+            let (write, mut text) = (data::write_column(batch.column(0), &ty), Vec::new());
+            for row in 0..batch.num_rows() {
+                write(row, &mut text);
+                text.push(b'\n');
+            }
+            text
+        };
+        self.session.engine.capture(plan, &columns, text, store).map(drop)
     }
 
     fn ask_storer(

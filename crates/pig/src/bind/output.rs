@@ -74,6 +74,9 @@ impl Binder<'_> {
         if let Some(connector) = skep_connectors::for_class(&function.name.text) {
             return self.outside_store(connector, relation, location, function);
         }
+        if crate::storage::native(&function.name.text).is_none() {
+            return self.capture(relation, &format!("{location} through {}", function.name.text));
+        }
         let (_, columns) = self.session.with_tables(|tables| tables.read(location))?;
         let lowered = |field: &Field| Field {
             name: field.name.as_ref().map(|name| name.to_lowercase()),

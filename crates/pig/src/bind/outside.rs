@@ -90,6 +90,11 @@ impl Binder<'_> {
         location: &str,
         function: &Function,
     ) -> Result<()> {
+        if skep_storage::rehearsal::current().is_some() {
+            let sink = connector
+                .storer(&self.outside_call(location, function), relation.row.ty.fields())?;
+            return self.capture(relation, &sink.name());
+        }
         let Typed { expr, ty, .. } = relation.row;
         let sink = connector.storer(&self.outside_call(location, function), ty.fields())?;
         let (name, (column, expr)) = (sink.name(), expr.into_column());
@@ -104,10 +109,17 @@ impl Binder<'_> {
 /// A call of a connector's function.
 pub(super) fn call(class: &str, args: Vec<Typed>) -> Result<Typed> {
     let (types, args): (Vec<_>, Vec<_>) = args.into_iter().map(|arg| (arg.ty, arg.expr)).unzip();
-    let function = skep_connectors::for_class(class).and_then(|connector| connector.function(class, &types));
-    let misused = || invalid(1070, format!("{class} is for LOAD or STORE, and no function to call"));
+    let function =
+        skep_connectors::for_class(class).and_then(|connector| connector.function(class, &types));
+    let misused =
+        || invalid(1070, format!("{class} is for LOAD or STORE, and no function to call"));
     let PigFunction { recipe, returns } = function.ok_or_else(misused)??;
-    let call = ScalarCall { ty: physical(&returns), purity: Purity::Fallible, args, recipe: Recipe(recipe) };
+    let call = ScalarCall {
+        ty: physical(&returns),
+        purity: Purity::Fallible,
+        args,
+        recipe: Recipe(recipe),
+    };
     Ok(Typed::new(Expr::Call(call.into()), returns))
 }
 

@@ -1,6 +1,6 @@
 //! REGISTER.
 
-use skep_base::{Error, ErrorKind, Result, Span};
+use skep_base::{Error, ErrorKind, Result, Span, dry};
 use skep_files::Stores;
 use skep_pig_functions::data::Datum;
 use skep_piglatin::ast::{Function, Name};
@@ -47,6 +47,10 @@ impl Session {
         let name = pattern.rsplit('/').next().unwrap_or_default().to_lowercase();
         let is_provided = ["piggybank", "hcatalog", "hive-"].iter().any(|part| name.contains(part))
             || skep_connectors::replaces_jar(&name);
+        if dry::is_on() {
+            self.note_jar(pattern, is_provided);
+            return Ok(());
+        }
         match skep_storage::glob_local(pattern) {
             Ok(jars) if !jars.is_empty() => {
                 for jar in jars {
@@ -78,6 +82,10 @@ impl Session {
         engine: &str,
         namespace: Option<&String>,
     ) -> Result<()> {
+        if dry::is_on() {
+            self.note_script(path);
+            return Ok(());
+        }
         let file = skep_storage::resolve_local(path)?;
         if !skep_files::is_file(&file)? {
             return Err(numbered(

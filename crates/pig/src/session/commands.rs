@@ -76,9 +76,7 @@ impl Session {
                 words.iter().try_for_each(|path| self.remove(path, command.verb == Verb::Remove))
             }
             (Verb::Clear, _) => Ok(()),
-            (Verb::Kill | Verb::Sql, _) => {
-                Err(Error::unsupported(format!("Grunt's command {:?}", command.verb)))
-            }
+            (Verb::Kill | Verb::Sql, _) => Err(not_built(command.verb)),
             _ => Err(invalid(
                 1000,
                 "This command has too few or too many arguments; help lists the commands",
@@ -213,6 +211,9 @@ impl Session {
     }
 
     fn shell(&self, command: &str) -> Result<()> {
+        if skep_storage::rehearsal::withholds(|| format!("not run: {command}")) {
+            return Ok(());
+        }
         let failure = |why: String| {
             numbered(ErrorKind::Execution, 2997, format!("sh command '{command}' failed: {why}"))
         };
@@ -282,6 +283,10 @@ impl Session {
         let path = if must_exist { self.existing(path)?.path } else { self.locate(path)? };
         self.storage.remove(&path, Disposal::Trash).map(drop)
     }
+}
+
+pub(super) fn not_built(verb: Verb) -> Error {
+    Error::unsupported(format!("Grunt's command {verb:?}"))
 }
 
 fn missing(path: &str) -> Error {

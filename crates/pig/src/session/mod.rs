@@ -3,6 +3,7 @@
 mod commands;
 mod completion;
 mod diagnostics;
+mod dry;
 mod illustrate;
 mod machine;
 mod places;
@@ -128,7 +129,7 @@ impl Session {
             bags: Cell::new(Bags::Lists),
             examples: RefCell::default(),
             storage: {
-                let home = skep_storage::home()?;
+                let home = skep_storage::state_folder()?;
                 Storage::new(&home, console.clone())
                     .with_witness(skep_catalog::witness(&home, console))
             },
@@ -230,7 +231,11 @@ impl Session {
     fn read_script(&mut self, name: &str, script: &str) -> Result<()> {
         let machine = Machine::of(self);
         let mark = self.reader.open(name, script, &machine)?;
-        let outcome = self.read_commands(mark);
+        let outcome = if skep_base::dry::is_on() {
+            self.check_commands(mark)
+        } else {
+            self.read_commands(mark)
+        };
         self.reader.close(mark);
         outcome
     }

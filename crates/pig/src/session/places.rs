@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skep_base::Result;
 use skep_files::{Stores, exists, is_remote};
+use skep_storage::rehearsal::is_indirect;
 use skep_storage::{Staging, Storage, glob, resolve_from, split_commas, uri};
 
 use super::Session;
@@ -96,7 +97,7 @@ fn is_elsewhere(folder: &Path, location: &str) -> bool {
     let as_written = folder.join(location.trim_start_matches("file:"));
     let is_plain =
         |path: &Path| !is_remote(path) && (path == as_written || location.contains(".."));
-    resolve_from(folder, location).is_ok_and(|path| !is_plain(&path))
+    resolve_from(folder, location).is_ok_and(|path| !is_plain(&path) || is_indirect(&path))
 }
 
 pub(super) fn require_free(target: &Path) -> Result<()> {

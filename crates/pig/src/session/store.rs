@@ -103,11 +103,15 @@ impl Session {
         let foreign =
             Foreign { relation, location: location.to_owned(), function: function.clone(), span };
         match storage::native(&function.name.text) {
+            Some("HCatStorer") | None if skep_base::dry::is_on() => {
+                return Binder::new(self, &[]).check_storer(location, &function);
+            }
             Some("HCatStorer") => return self.queue(Job::Foreign(foreign)),
             None if storage::is_built_in(&function.name.text) => {
                 return self.queue(Job::Foreign(foreign));
             }
             None if self.only_checks => return Ok(()),
+            None if is_captured(&function.name.text) => return self.queue(Job::Foreign(foreign)),
             None => {
                 Binder::new(self, &[]).check_java_store(relation, location, &function)?;
                 return self.queue(Job::Java(foreign));
@@ -356,6 +360,12 @@ impl Session {
         ));
         Ok(())
     }
+}
+
+/// Only of Pig's own storers does a rehearsal know that they write nothing but files, and where they are told to.
+fn is_captured(class: &str) -> bool {
+    let is_pigs = class == "AvroStorage" || class.starts_with("org.apache.pig.");
+    skep_storage::rehearsal::current().is_some() && (!is_pigs || class.ends_with("DBStorage"))
 }
 
 /// MultiStorage's layout: `key/key-0,000`. A key is data, so it must not lead out of the folder.

@@ -12,11 +12,11 @@ use skep_hive::{Ending, Session, Settings};
 
 use crate::presentation::{self, Presenter};
 use crate::terminal::{self, Terminal};
-use crate::{Job, UsageError, folder_in, progress, shell};
-use options::Options;
+use crate::{Job, UsageError, folder_in, progress, rehearsal, shell};
+pub use options::Options;
 
 pub fn help() -> String {
-    [options::HELP, presentation::HELP].concat()
+    [options::HELP, presentation::HELP, rehearsal::HELP].concat()
 }
 
 pub fn run(arguments: impl Iterator<Item = String>) -> Result<ExitCode, UsageError> {
@@ -24,7 +24,7 @@ pub fn run(arguments: impl Iterator<Item = String>) -> Result<ExitCode, UsageErr
     let outcome = match options.job {
         Job::Help => return Ok(terminal::show(&help())),
         Job::Version => return Ok(terminal::show(&crate::version())),
-        _ => run_session(&options),
+        _ => rehearsal::around(options.rehearsal.as_ref(), || run_session(&options)),
     };
     if let Err(error) = &outcome {
         terminal::complain(&format!("FAILED: {error}"));
@@ -66,7 +66,7 @@ fn run_session(options: &Options) -> Result<Ending> {
     Ok(ending)
 }
 
-fn default_config_folder() -> Option<PathBuf> {
+pub fn default_config_folder() -> Option<PathBuf> {
     folder_in("HIVE_CONF_DIR").or_else(|| Some(folder_in("HIVE_HOME")?.join("conf")))
 }
 
@@ -87,6 +87,11 @@ fn settings(options: &Options, config_folder: Option<&Path>) -> Result<Settings>
     }
     settings.variables.extend(options.variables.iter().cloned());
     Ok(settings)
+}
+
+/// The `.hiverc` files of a session that was given no options.
+pub fn standing_scripts() -> Vec<String> {
+    init_files(&Options::default(), default_config_folder())
 }
 
 fn init_files(options: &Options, config_folder: Option<PathBuf>) -> Vec<String> {

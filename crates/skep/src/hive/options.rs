@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use skep_base::did_you_mean;
 
-use crate::{Job, UsageError, presentation};
+use crate::{Job, UsageError, presentation, rehearsal};
 
 pub const HELP: &str = "\
 usage: skep hive [OPTION...]
@@ -31,6 +31,7 @@ const LONG_OPTIONS: &[&str] = &[
     "--format",
     "--geometry",
     "--tiles",
+    "--rehearse",
     "--database",
     "--hivevar",
     "--define",
@@ -46,6 +47,7 @@ const LONG_OPTIONS: &[&str] = &[
 #[derive(Default)]
 pub struct Options {
     pub job: Job,
+    pub rehearsal: Option<rehearsal::Request>,
     pub presentation: skep_output::Options,
     pub init_files: Vec<String>,
     pub database: Option<String>,
@@ -66,6 +68,10 @@ impl Options {
                     "unexpected argument '{argument}'; a script follows -f, and statements -e"
                 )));
             };
+            if let Some(request) = rehearsal::request(option) {
+                options.rehearsal = Some(request);
+                continue;
+            }
             let (name, attached) = name_and_value(option, argument.starts_with("--"));
             let mut value = || {
                 let value = attached.map(str::to_owned).or_else(|| arguments.next());
@@ -92,7 +98,8 @@ impl Options {
                     }
                 },
                 _ if presentation::OPTIONS.contains(&name) => {
-                    presentation::set(&mut options.presentation, name, value()?).map_err(UsageError)?
+                    presentation::set(&mut options.presentation, name, value()?)
+                        .map_err(UsageError)?
                 }
                 "S" | "silent" => options.silent = true,
                 "v" | "verbose" => options.verbose = true,

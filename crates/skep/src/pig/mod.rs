@@ -13,11 +13,12 @@ use skep_pig::{Ending, Session, read_text};
 
 use crate::presentation::{self, Presenter};
 use crate::terminal::{self, Terminal};
-use crate::{Job, folder_in, progress, shell};
-use options::{Options, assignment};
+use crate::{Job, folder_in, progress, rehearsal, shell};
+pub use options::Options;
+use options::assignment;
 
 pub fn help() -> String {
-    [options::HELP, presentation::HELP].concat()
+    [options::HELP, presentation::HELP, rehearsal::HELP].concat()
 }
 
 pub fn run(arguments: impl Iterator<Item = String>) -> ExitCode {
@@ -31,11 +32,12 @@ pub fn run(arguments: impl Iterator<Item = String>) -> ExitCode {
     let ending = match options.job {
         Job::Help => return terminal::show(&help()),
         Job::Version => return terminal::show(&crate::version()),
-        _ => run_session(&options).unwrap_or_else(|error| {
-            let lead = if error.message.starts_with("ERROR") { "" } else { "ERROR 2997: " };
-            terminal::complain(&format!("{lead}{error}"));
-            Ending::CommandFailed
-        }),
+        _ => rehearsal::around(options.rehearsal.as_ref(), || run_session(&options))
+            .unwrap_or_else(|error| {
+                let lead = if error.message.starts_with("ERROR") { "" } else { "ERROR 2997: " };
+                terminal::complain(&format!("{lead}{error}"));
+                Ending::CommandFailed
+            }),
     };
     ExitCode::from(ending as u8)
 }

@@ -3,7 +3,7 @@
 
 use skep_base::did_you_mean;
 
-use crate::{Job, presentation};
+use crate::{Job, presentation, rehearsal};
 
 pub const HELP: &str = "\
 usage: skep pig [OPTION...] [-f] FILE
@@ -57,6 +57,7 @@ const MODES: [&str; 7] =
 #[derive(Default)]
 pub struct Options {
     pub job: Job,
+    pub rehearsal: Option<rehearsal::Request>,
     pub presentation: skep_output::Options,
     pub parameters: Vec<String>,
     pub parameter_files: Vec<String>,
@@ -83,6 +84,10 @@ impl Options {
                 }
                 break;
             };
+            if let Some(request) = rehearsal::request(name) {
+                options.rehearsal = Some(request);
+                continue;
+            }
             let mut value = || arguments.next().ok_or_else(|| format!("{argument} needs a value"));
             match LONG_OPTIONS
                 .iter()
@@ -124,6 +129,12 @@ impl Options {
                     return Err(format!("unknown option '{argument}'{hint}"));
                 }
             }
+        }
+        // Were it taken for a word of the script, the statements before it would really run.
+        if words.iter().any(|word| {
+            word.starts_with('-') && rehearsal::request(word.trim_start_matches('-')).is_some()
+        }) {
+            return Err("--rehearse goes before the statements of -e".to_owned());
         }
         match options.job {
             _ if executes => options.job = Job::Text(words.join(" ")),

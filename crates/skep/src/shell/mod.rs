@@ -40,9 +40,10 @@ pub fn converse<D: Dialect>(session: &mut D) -> Result<()> {
         .max_history_size(HISTORY_LENGTH)
         .map_err(failed)?;
     let session = RefCell::new(session);
-    let mut editor = Editor::<Editing<D>, FileHistory>::with_config(config.build()).map_err(failed)?;
+    let mut editor =
+        Editor::<Editing<D>, FileHistory>::with_config(config.build()).map_err(failed)?;
     editor.set_helper(Some(Editing(&session)));
-    let home = skep_storage::home()?;
+    let home = skep_storage::state_folder()?;
     let mut history = Some(home.join(format!("{}_history", D::NAME)));
     // There is none at first. Any other trouble shows when it is written.
     history.iter().for_each(|file| _ = editor.load_history(file));
@@ -57,8 +58,15 @@ pub fn converse<D: Dialect>(session: &mut D) -> Result<()> {
         };
         editor.add_history_entry(mask_script(typed.trim(), 0).0).map_err(failed)?;
         let keep = |file: &mut std::path::PathBuf| {
-            let kept = std::fs::create_dir_all(&home).map_err(ReadlineError::from).and_then(|()| editor.append_history(file));
-            let warn = |error: &_| terminal::complain(&format!("Warning: cannot keep the history in {}: {error}", file.display()));
+            let kept = std::fs::create_dir_all(&home)
+                .map_err(ReadlineError::from)
+                .and_then(|()| editor.append_history(file));
+            let warn = |error: &_| {
+                terminal::complain(&format!(
+                    "Warning: cannot keep the history in {}: {error}",
+                    file.display()
+                ))
+            };
             kept.inspect_err(warn).is_err()
         };
         history.take_if(keep);

@@ -2,11 +2,16 @@
 //! `docs/testing.md` says how to add one.
 
 mod catalog;
+mod check;
 mod columnar;
 mod command_line;
 mod connectors;
+mod diff;
+mod docs;
 mod examples;
 mod file_shell;
+mod formats;
+mod installing;
 mod java;
 mod kerberos;
 mod limits;
@@ -15,13 +20,16 @@ mod metastore;
 mod pig_command;
 mod pig_work;
 mod processes;
+mod rehearsal;
 mod relay;
 mod safety;
 mod sandbox;
 mod schedulers;
 mod script;
+mod secrets;
 mod server;
 mod servers;
+mod shell;
 mod stores;
 mod transform;
 
@@ -60,6 +68,14 @@ const MODULES: &[Tests] = &[
     pig_command::TESTS,
     stores::TESTS,
     pig_work::TESTS,
+    check::TESTS,
+    diff::TESTS,
+    docs::TESTS,
+    formats::TESTS,
+    installing::TESTS,
+    rehearsal::TESTS,
+    secrets::TESTS,
+    shell::TESTS,
     transform::TESTS,
 ];
 

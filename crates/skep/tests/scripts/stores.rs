@@ -89,7 +89,18 @@ impl Remote {
     }
 }
 
-const ON_EVERY_STORE: [fn(&Remote); 8] = [
+fn a_rehearsal_reads_the_store_and_leaves_it(remote: &Remote) {
+    let setup = "create table tried (a int) partitioned by (d int) location '@/tried/t'; insert into tried values (1, 1), (2, 2)";
+    remote.hive(setup).rows();
+    let before = remote.fs("-ls -R @/tried").rows();
+    let script = "insert overwrite table tried partition (d=1) select a + 10 from tried; insert into tried values (3, 2);
+        select sum(a) from tried; dfs -mv @/tried/t/d=2 @/tried/moved; dfs -cat @/tried/moved/*; drop table tried purge;";
+    assert_eq!(remote.run(&["hive", "--rehearse", "-e", script]).rows(), "28\n2\n3\n");
+    assert_eq!(remote.fs("-ls -R @/tried").rows(), before);
+}
+
+const ON_EVERY_STORE: [fn(&Remote); 9] = [
+    a_rehearsal_reads_the_store_and_leaves_it,
     every_format_comes_back_as_from_a_local_table,
     partitions_are_written_moved_and_dropped,
     loaded_files_move_and_exports_come_back,

@@ -154,7 +154,11 @@ fn copy_and_verify(file: &Entry, draft: &Path) -> Result<()> {
     if source.digest() != digest(draft)? {
         return failure("does not read back as it was written");
     }
-    if skep_files::is_remote(draft) { Ok(()) } else { crate::files::sync(&[draft.to_owned()]) }
+    if crate::rehearsal::is_indirect(draft) {
+        Ok(())
+    } else {
+        crate::files::sync(&[draft.to_owned()])
+    }
 }
 
 fn digest(path: &Path) -> Result<Vec<u8>> {

@@ -4,12 +4,13 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use skep_base::{Error, Result};
-use skep_files::{Change, has_folders, is_remote, rebase, root, walk, with_store};
+use skep_files::{Change, has_folders, rebase, root, walk, with_store};
 
 use super::change::require_parent;
 use super::{Call, Item, MISSING, Side, read};
 use crate::files::keep_parent;
 use crate::path::with_usual_root;
+use crate::rehearsal::is_indirect;
 use crate::{Disposal, real_path};
 
 /// Stands for standard input.
@@ -104,7 +105,7 @@ pub fn write_whole(
         return write(path);
     }
     let staging = storage.stage(path)?;
-    let draft = match skep_files::parent(path).filter(|_| is_remote(path)) {
+    let draft = match skep_files::parent(path).filter(|_| is_indirect(path)) {
         Some(parent) => staging.outpost(parent)?.join("draft"),
         None => staging.folder().join("draft"),
     };

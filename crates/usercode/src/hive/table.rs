@@ -56,15 +56,30 @@ impl JavaTable {
     }
 
     /// Reads a stream that is no file, once it has ended. Messages call it `name`.
-    pub(crate) fn read_stream(&self, mut input: impl Read, name: &str, request: ReadRequest, context: &Context) -> Result<Batches> {
+    pub(crate) fn read_stream(
+        &self,
+        mut input: impl Read,
+        name: &str,
+        request: ReadRequest,
+        context: &Context,
+    ) -> Result<Batches> {
         let folder = private_folder("skep-rows-")?;
         let path = folder.path().join(WRITTEN);
         let copied = File::create(&path).and_then(|mut file| io::copy(&mut input, &mut file));
         let length = copied.map_err(failed_to(format!("keep {name} in a temporary file")))?;
-        Ok(keeping(Some(folder), self.read_named(&Split::whole(path, length), name, request, context)?))
+        Ok(keeping(
+            Some(folder),
+            self.read_named(&Split::whole(path, length), name, request, context)?,
+        ))
     }
 
-    fn read_named(&self, split: &Split, name: &str, request: ReadRequest, context: &Context) -> Result<Batches> {
+    fn read_named(
+        &self,
+        split: &Split,
+        name: &str,
+        request: ReadRequest,
+        context: &Context,
+    ) -> Result<Batches> {
         let failure = format!("cannot read {name}");
         let (open, _) = self.open(&request.fields, SERDE, failure, context)?;
         // The sidecar reads only this machine's files.
@@ -79,7 +94,12 @@ impl JavaTable {
     }
 
     /// `start` says what to read, and lacks the columns.
-    pub(super) fn read_on(&self, mut open: Open, mut start: Frame, request: ReadRequest) -> Result<Batches> {
+    pub(super) fn read_on(
+        &self,
+        mut open: Open,
+        mut start: Frame,
+        request: ReadRequest,
+    ) -> Result<Batches> {
         let wanted = request.wanted();
         start.count(self.options.header_lines);
         start.count(self.options.footer_lines);
@@ -93,7 +113,13 @@ impl JavaTable {
     }
 
     /// Also gives the type of a row. `role` and `failure` stand round the class at the start of a message.
-    pub(super) fn open(&self, fields: &[Field], role: &str, failure: String, context: &Context) -> Result<(Open, String)> {
+    pub(super) fn open(
+        &self,
+        fields: &[Field],
+        role: &str,
+        failure: String,
+        context: &Context,
+    ) -> Result<(Open, String)> {
         let joined = |part: fn(&Field) -> String, between| {
             fields.iter().map(part).collect::<Vec<_>>().join(between)
         };
@@ -121,7 +147,10 @@ fn keeping(folder: Option<TempDir>, batches: Batches) -> Batches {
     Box::new(batches.scan(folder, |_, batch| Some(batch)))
 }
 
-pub(super) fn put_pairs<'a>(pairs: impl ExactSizeIterator<Item = (&'a String, &'a String)>, frame: &mut Frame) {
+pub(super) fn put_pairs<'a>(
+    pairs: impl ExactSizeIterator<Item = (&'a String, &'a String)>,
+    frame: &mut Frame,
+) {
     frame.count(pairs.len());
     pairs.flat_map(|(name, value)| [name, value]).for_each(|text| frame.bytes(text));
 }
@@ -139,7 +168,7 @@ pub(super) fn rows_frame(wire: &Wire, columns: &[ArrayRef], fields: &[Field]) ->
 impl Format for JavaTable {
     fn can_split(&self, path: &Path) -> bool {
         SPLIT_ANYWHERE.contains(&self.input_format.as_str())
-            && !skep_files::is_remote(path)
+            && !skep_files::needs_copy(path)
             && self.options.header_lines + self.options.footer_lines == 0
             && matches!(Codec::of_file(path), Ok(None))
     }

@@ -58,6 +58,20 @@ impl Api {
     }
 
     pub fn class_path(self, context: &Context) -> Result<Vec<PathBuf>> {
+        self.jars(|| self.fetched(context))
+    }
+
+    /// Empty where they would have to be fetched.
+    pub fn class_path_at_hand(self) -> Result<Vec<PathBuf>> {
+        self.jars(|| Ok(self.distribution().folder()?.join("lib")))
+    }
+
+    /// The folder in the cache that has them.
+    pub fn fetched(self, context: &Context) -> Result<PathBuf> {
+        self.distribution().fetched(context)
+    }
+
+    fn jars(self, fetched: impl FnOnce() -> Result<PathBuf>) -> Result<Vec<PathBuf>> {
         let distribution = self.distribution();
         let home = |variable| std::env::var_os(variable).map(PathBuf::from);
         let own: Vec<PathBuf> = home(distribution.home_variable)
@@ -91,17 +105,19 @@ impl Api {
             return Ok(jars);
         }
         // What is left of an installation may still hold the user's own jars.
-        let mut jars = jars_in(&[distribution.fetched(context)?]);
+        let mut jars = jars_in(&[fetched()?]);
         main_first(&mut jars);
         Ok([jars, own].concat())
     }
 }
 
+pub fn cache_folder() -> Result<PathBuf> {
+    dirs::cache_dir()
+        .ok_or_else(|| Error::execution("there is no cache folder: set HOME or XDG_CACHE_HOME"))
+}
+
 impl Distribution {
-    fn fetched(&self, context: &Context) -> Result<PathBuf> {
-        let cache = dirs::cache_dir().ok_or_else(|| {
-            Error::execution("there is no cache folder: set HOME or XDG_CACHE_HOME")
-        })?;
+    fn chosen_version(&self) -> Result<String> {
         let version =
             std::env::var(self.version_variable).unwrap_or_else(|_| self.version.to_owned());
         if !version.chars().all(|c| c.is_ascii_alphanumeric() || c == '.' || c == '-') {
@@ -110,7 +126,16 @@ impl Distribution {
                 self.version_variable, self.version
             )));
         }
-        let folder = cache.join("skep").join(format!("{}-{version}", self.name.to_lowercase()));
+        Ok(version)
+    }
+
+    fn folder(&self) -> Result<PathBuf> {
+        let name = format!("{}-{}", self.name.to_lowercase(), self.chosen_version()?);
+        Ok(cache_folder()?.join("skep").join(name))
+    }
+
+    fn fetched(&self, context: &Context) -> Result<PathBuf> {
+        let (version, folder) = (self.chosen_version()?, self.folder()?);
         let jars = folder.join("lib");
         if jars.is_dir() {
             return Ok(jars);

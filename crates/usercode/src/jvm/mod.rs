@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use skep_base::{CancelHook, Context, Error, Result};
 use tempfile::TempDir;
 
-pub use self::api::{Api, jars_in};
+pub use self::api::{Api, cache_folder, jars_in};
 pub use self::channel::Channel;
 pub use self::frame::{Frame, Reply};
 use crate::failed_to;
@@ -58,6 +58,7 @@ pub struct Launch {
 impl Launch {
     /// Opens a channel that a new instance of the class `handler` serves.
     pub fn connect(&self, context: &Context, handler: &str) -> Result<Channel> {
+        skep_base::dry::stop()?;
         let service = context.service::<Current>();
         let mut current = service.0.lock().unwrap_or_else(PoisonError::into_inner);
         let of_api = current.iter().position(|jvm| jvm.launch.api == self.api);
@@ -117,6 +118,7 @@ impl Jvm {
             .arg("-Dorg.slf4j.simpleLogger.log.org.apache.hadoop=error")
             .args(OPENED.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")))
             .arg(format!("-Duser.timezone={}", launch.time_zone))
+            .arg(format!("-Djava.io.tmpdir={}", tempfile::env::temp_dir().display()))
             .args(&launch.options)
             .arg("-cp")
             .arg(
@@ -189,7 +191,7 @@ impl Drop for Jvm {
     }
 }
 
-fn java() -> Result<PathBuf> {
+pub fn java() -> Result<PathBuf> {
     let home = std::env::var_os("JAVA_HOME").map(|home| PathBuf::from(home).join("bin"));
     let mut programs =
         home.into_iter().chain(crate::program::search_path()).map(|folder| folder.join("java"));

@@ -72,7 +72,10 @@ fn list(ty: &str, items: impl ExactSizeIterator<Item = Json>) -> Json {
     json!({"lst": items})
 }
 
+/// Without secrets, since an export is made to be handed on.
 fn map(properties: &Properties) -> Json {
+    let mut properties = properties.clone();
+    properties.retain(|name, value| skep_base::mask_setting(name, value) == *value);
     json!({"map": ["str", "str", properties.len(), properties]})
 }
 
