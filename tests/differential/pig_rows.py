@@ -7,6 +7,7 @@ the result as DUMP prints it, or `fails`. That file is empty where Pig refuses t
 
 import sys
 
+from java.io import ByteArrayOutputStream
 from java.lang import Throwable
 from java.util import HashMap, Properties
 from org.apache.hadoop.conf import Configuration
@@ -15,7 +16,7 @@ from org.apache.pig.backend.hadoop.executionengine.mapReduceLayer import PigHado
 from org.apache.pig.backend.hadoop.executionengine.physicalLayer import PhysicalOperator, POStatus
 from org.apache.pig.data import DataByteArray, SchemaTupleBackend, TupleFactory
 from org.apache.pig.impl import PigContext
-from org.apache.pig.impl.util import TupleFormat
+from org.apache.pig.impl.util import StorageUtil, TupleFormat
 from org.apache.pig.newplan.logical import Util
 from org.apache.pig.parser import QueryParserDriver
 
@@ -39,6 +40,16 @@ def operators(plan):  # type: (object) -> tuple[object, object]
     return first, physical.getLeaves()[0]
 
 
+def dumped(row):  # type: (object) -> str
+    try:
+        return TupleFormat.format(row)
+    except ValueError:
+        # Jython refuses half a surrogate pair, which Java writes as a question mark.
+        written = ByteArrayOutputStream()
+        StorageUtil.putField(written, row)
+        return written.toString("UTF-8")
+
+
 def answers(script, lines):  # type: (str, list[str]) -> list[str]
     plan = QueryParserDriver(CONTEXT, "scope", HashMap()).parse(script)
     plan.validate(CONTEXT, "scope", True)
@@ -56,7 +67,7 @@ def answers(script, lines):  # type: (str, list[str]) -> list[str]
         first.attachInput(row)
         try:
             result = last.getNextTuple()
-            found.append(TupleFormat.format(result.result) if result.returnStatus == POStatus.STATUS_OK else "fails")
+            found.append(dumped(result.result) if result.returnStatus == POStatus.STATUS_OK else "fails")
             last.getNextTuple()
         except Throwable:
             found.append("fails")

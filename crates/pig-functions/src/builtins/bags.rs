@@ -123,7 +123,7 @@ fn top<'a>(state: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
     let (count, position) = (args[0].int()?.max(0) as usize, args[1].int()? as usize);
     let ascending = state.option(0).is_some_and(|order| order.eq_ignore_ascii_case("asc"));
     let (tuples, mut kept) = (args[2].bag()?, Vec::new());
-    if tuples.first().is_some_and(|tuple| position >= tuple.items().len()) {
+    if tuples.get(1).is_some_and(|tuple| position >= tuple.items().len()) {
         return Err(failed(format!("the tuples have no field {position}")));
     }
     keep_greatest(&mut kept, tuples.iter(), count, |a, b| {

@@ -26,7 +26,7 @@ macro_rules! iso_between {
     ($name:literal, $count:expr) => {
         rows($name, "chararray, chararray -> long", |_, args| {
             let count: fn(DateTime, DateTime) -> i64 = $count;
-            let in_utc = |arg| iso(arg, Zone::UTC).map(|time| DateTime::utc(time.millis));
+            let in_utc = |arg| iso_or_time(arg, Zone::UTC).map(|time| DateTime::utc(time.millis));
             Ok(count(in_utc(&args[0])?, in_utc(&args[1])?).into())
         })
     };
@@ -35,7 +35,8 @@ macro_rules! iso_between {
 macro_rules! iso_truncated {
     ($name:literal, $truncate:expr) => {
         rows($name, "chararray -> chararray", |state, args| {
-            let (truncate, time): (fn(Civil) -> Civil, _) = ($truncate, iso(&args[0], state.zone)?);
+            let (truncate, time): (fn(Civil) -> Civil, _) =
+                ($truncate, iso_or_time(&args[0], state.zone)?);
             Ok(iso_text(time.with_civil(truncate(time.civil())).ok_or(Stop::Null)?))
         })
     };
@@ -82,7 +83,7 @@ pub static FUNCTIONS: &[Builtin] = &[
     between!("SecondsBetween", 1000),
     between!("MilliSecondsBetween", 1),
     rows(".datetime.convert.ISOToUnix", "chararray -> long", |state, args| {
-        Ok(iso(&args[0], state.zone)?.millis.into())
+        Ok(iso_or_time(&args[0], state.zone)?.millis.into())
     }),
     rows(".datetime.convert.UnixToISO", "long -> chararray", |state, args| {
         Ok(iso_text(DateTime { millis: args[0].long()?, zone: state.zone }))
@@ -133,14 +134,23 @@ fn iso(text: &Datum, zone: Zone) -> Result<DateTime, Stop> {
         .ok_or_else(|| failed(format!("Invalid format: \"{text}\" is not ISO 8601")))
 }
 
+/// Piggybank also takes a time with no date.
+fn iso_or_time(text: &Datum, zone: Zone) -> Result<DateTime, Stop> {
+    match text.str()? {
+        time if time.starts_with('T') => iso(&format!("1970-01-01{time}").into(), zone),
+        _ => iso(text, zone),
+    }
+}
+
 fn iso_text(time: DateTime) -> Datum<'static> {
     Datum::DateTime(time).to_text().into_owned().into()
 }
 
 fn to_date<'a>(state: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
+    args[0].present()?;
     let zone = match args.get(2) {
-        Some(name) => *state.zones.get(name.str()?, Zone::named)?,
-        None => state.zone,
+        Some(Datum::Text(name)) => *state.zones.get(name, Zone::named)?,
+        _ => state.zone,
     };
     match args {
         [Datum::Long(millis)] => Ok(DateTime { millis: *millis, zone }.into()),

@@ -83,8 +83,15 @@ pub static FUNCTIONS: &[Builtin] = &[
         let number = args[0].double()?;
         Ok((if number == 0.0 { number } else { number.signum() }).into())
     }),
-    rows(".math.MAX", PAIRS, |_, args| Ok(comparable(&args[0])?.max(comparable(&args[1])?))),
-    rows(".math.MIN", PAIRS, |_, args| Ok(comparable(&args[0])?.min(comparable(&args[1])?))),
+    rows(".math.MAX", PAIRS, |_, args| match args {
+        [Datum::Null, only] | [only, Datum::Null]
+            if matches!(only, Datum::Double(_) | Datum::Bytes(_)) =>
+        {
+            comparable(only)
+        }
+        _ => extreme(args, Ord::max),
+    }),
+    rows(".math.MIN", PAIRS, |_, args| extreme(args, Ord::min)),
     rows("BigIntegerSum", "bag -> biginteger", |_, args| Ok(big_sum(&args[0])?.0.into()))
         .carrying(),
     rows("BigDecimalSum", "bag -> bigdecimal", |_, args| Ok(big_sum(&args[0])?.0.into()))
@@ -102,6 +109,19 @@ pub static FUNCTIONS: &[Builtin] = &[
 
 fn comparable<'a>(value: &Datum<'a>) -> Outcome<'a> {
     if let Datum::Bytes(_) = value { Ok(value.double()?.into()) } else { value.present().cloned() }
+}
+
+/// As in Java, NaN wins over any number.
+fn extreme<'a>(args: &[Datum<'a>], choose: fn(Datum<'a>, Datum<'a>) -> Datum<'a>) -> Outcome<'a> {
+    let (left, right) = (comparable(&args[0])?, comparable(&args[1])?);
+    let is_nan = |value: &Datum| value.double().is_ok_and(f64::is_nan);
+    Ok(if is_nan(&left) {
+        left
+    } else if is_nan(&right) {
+        right
+    } else {
+        choose(left, right)
+    })
 }
 
 fn absolute<'a>(_: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
@@ -135,6 +155,9 @@ fn decimal(value: Datum) -> Result<BigDecimal, Stop> {
 
 fn round_to<'a>(_: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
     use RoundingMode::*;
+    if matches!(args[0], Datum::Bytes(_)) && !args[0].double()?.is_finite() {
+        return Err(Stop::Null);
+    }
     let (number, places) =
         (decimal(args[0].double()?.into())?, args[1].double()?.clamp(-400.0, 1100.0) as i64);
     let mode = args.get(2).map_or(Ok(6), Datum::int)?;
@@ -183,6 +206,9 @@ fn moments<'a>(
     for (first, second) in
         (0..args.len()).flat_map(|first| (first + 1..args.len()).map(move |second| (first, second)))
     {
+        if args[first].bag()?.len() != args[second].bag()?.len() {
+            return Err(Stop::Null);
+        }
         let mut sums = [0.0; 6];
         for (x, y) in args[first].bag()?.iter().zip(args[second].bag()?) {
             let (x, y) = (x.field(0).double()?, y.field(0).double()?);

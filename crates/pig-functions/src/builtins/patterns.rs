@@ -42,6 +42,9 @@ pub static FUNCTIONS: &[Builtin] = &[
         |state, args| {
             let (text, mut replaced) = (args[0].str()?, Vec::new());
             let searcher = searcher(state, args[1].str()?, false).map_err(|_| Stop::Null)?;
+            if args[2].is_null() && searcher.find_at(text.as_bytes(), 0)?.is_none() {
+                return Ok(text.into());
+            }
             searcher
                 .replace(text.as_bytes(), args[2].str()?.as_bytes(), &mut replaced)
                 .map_err(|_| Stop::Null)?;

@@ -73,19 +73,24 @@ pub static FUNCTIONS: &[Builtin] = &[
         Ok(args[0].to_text().parse::<i64>().is_ok().into())
     }),
     rows(".IsDouble .IsFloat", "any -> boolean", |_, args| {
-        Ok(parse::double(args[0].to_text().as_bytes()).is_some().into())
+        Ok((!matches!(args[0], Datum::Bytes(_))
+            && parse::double(args[0].to_text().as_bytes()).is_some())
+        .into())
     }),
     rows(".IsNumeric", "any -> boolean", |_, args| {
         let text = args[0].to_text();
         let is_digits =
             |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-        Ok(text.strip_prefix('-').unwrap_or(&text).splitn(2, '.').all(is_digits).into())
+        let is_number = text.strip_prefix('-').unwrap_or(&text).splitn(2, '.').all(is_digits);
+        Ok((is_number && !matches!(args[0], Datum::Bytes(_))).into())
     }),
     rows(".string.Stuff", "chararray, any, any, chararray -> chararray", stuff),
     rows(".string.REPLACE_MULTI", "chararray, map -> chararray", |_, args| {
-        let replace =
-            |text: String, (from, to): &(Cow<str>, Datum)| text.replace(&**from, &to.to_text());
-        Ok(args[1].entries()?.iter().fold(args[0].str()?.to_owned(), replace).into())
+        let replace = |text: String, (from, to): &(Cow<str>, Datum)| match to {
+            Datum::Int(_) | Datum::Long(_) | Datum::Float(_) | Datum::Double(_) => Err(Stop::Null),
+            _ => Ok(text.replace(&**from, &to.to_text())),
+        };
+        Ok(args[1].entries()?.iter().try_fold(args[0].str()?.to_owned(), replace)?.into())
     }),
 ];
 
@@ -119,6 +124,8 @@ fn recase_first<C: ExactSizeIterator<Item = char>>(
     recase: fn(char) -> C,
 ) -> Outcome<'_> {
     match text.chars().next() {
+        // Java's rule for one character drops the dot of this capital.
+        Some('İ') if recase('A').eq(['a']) => Ok(text.replacen('İ', "i", 1).into()),
         Some(first) if recase(first).len() == 1 && first.len_utf16() == 1 => {
             Ok(recase(first).chain(text.chars().skip(1)).collect::<String>().into())
         }
@@ -164,7 +171,7 @@ fn tokenize<'a>(_: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
 fn hash_fnv<'a>(_: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
     let step = |hash: i32, byte: u8| hash.wrapping_mul(16_777_619) ^ i32::from(byte as i8);
     let hash = i64::from(args[0].str()?.bytes().fold(33_554_467, step)).abs();
-    let modulus = args.get(1).and_then(|arg| arg.int().ok()).filter(|&modulus| modulus > 0);
+    let modulus = args.get(1).map(Datum::int).transpose()?.filter(|&modulus| modulus > 0);
     Ok(modulus.map_or(hash, |modulus| hash % i64::from(modulus)).into())
 }
 
@@ -172,6 +179,9 @@ fn stuff<'a>(_: &mut State, args: &'a [Datum<'a>]) -> Outcome<'a> {
     let (text, start, count) = (args[0].str()?, args[1].double()? as i64, args[2].double()? as i64);
     if !(0..length(text) as i64).contains(&start) || count < 0 {
         return Err(Stop::Null);
+    }
+    if count == 0 {
+        return Ok(text.into());
     }
     let before = slice(text, 0, start as usize).unwrap_or_default();
     let after = slice(text, start.saturating_add(count) as usize, usize::MAX).unwrap_or_default();

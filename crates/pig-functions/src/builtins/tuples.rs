@@ -11,7 +11,9 @@ use super::{Builtin, Call, rows};
 use crate::data::Datum;
 
 pub static FUNCTIONS: &[Builtin] = &[
-    rows("ARITY", "any... -> int | -> int", |_, args| Ok((args.len() as i32).into())),
+    rows("ARITY", "any... -> int | -> int", |_, args| {
+        Ok((!args.is_empty()).then_some(args.len() as i32).into())
+    }),
     rows(
         "SIZE StringSize TupleSize BagSize MapSize ConstantSize",
         "bytearray -> long | chararray -> long | tuple -> long | bag -> long | map -> long | int -> long \

@@ -16,7 +16,7 @@ impl Period {
         let mut cursor = Cursor(text.as_bytes());
         let mut period = Self::default();
         let mut in_time = false;
-        (cursor.eat("P") && !cursor.0.is_empty()).then_some(())?;
+        cursor.eat("P").then_some(())?;
         while !cursor.0.is_empty() {
             in_time |= cursor.eat("T");
             let sign = if cursor.0.starts_with(b"-") { -1 } else { 1 };

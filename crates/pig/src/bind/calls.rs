@@ -157,10 +157,22 @@ impl Binder<'_> {
             Some(spool) => Ok(spool.clone()),
             None => Ok(self.cast(arg, &field.ty)?.expr),
         };
-        let args = args.into_iter().zip(&bound.call.args).map(cast).collect::<Result<_>>()?;
+        let args: Vec<_> =
+            args.into_iter().zip(&bound.call.args).map(cast).collect::<Result<_>>()?;
         let (returns, purity) = (bound.returns.clone(), bound.purity);
-        Ok(Typed::new(call(bound, purity, args, physical(&returns.ty)), returns.ty)
-            .named(returns.name))
+        // These give a shorter tuple where an argument has none to give.
+        let may_misfit =
+            matches!(bound.call.name(), "TOBAG" | "Stitch") && returns.ty.fields().len() > 1;
+        let actual = may_misfit.then(|| {
+            let loose = builtins::Bound {
+                returns: skep_piglatin::Field::unnamed(Type::ANY_BAG),
+                ..bound.clone()
+            };
+            Typed::new(call(loose, purity, args.clone(), physical(&Type::ANY_BAG)), Type::ANY_BAG)
+                .into()
+        });
+        let value = Typed::new(call(bound, purity, args, physical(&returns.ty)), returns.ty);
+        Ok(Typed { actual, ..value.named(returns.name) })
     }
 }
 

@@ -40,7 +40,13 @@ impl Binder<'_> {
         }
         let widens_constant =
             matches!(value.expr, Expr::Literal(..)) && value.ty.is_number() && to.is_number();
-        let mut cast = operate_in(&self.session.zone(), Operator::Cast, vec![value], to.clone());
+        // In a bag, a tuple of another length stays as it is.
+        let is_left = to.is_bag() && (1..value.ty.fields().len()).contains(&to.fields().len());
+        let actual = is_left.then(|| value.or_held().into());
+        let mut cast = Typed {
+            actual,
+            ..operate_in(&self.session.zone(), Operator::Cast, vec![value], to.clone())
+        };
         if widens_constant {
             cast.expr = Expr::Literal(self.constant(&cast.expr)?, physical(to));
         }
