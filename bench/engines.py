@@ -127,11 +127,13 @@ def pig_engine(command: list[str]) -> Engine:
     return run
 
 
-def run_worker(engine: str, statements: list[str], work: Path, writes: bool, whole: bool = False) -> Run:
+def run_worker(
+    engine: str, statements: list[str], work: Path, writes: bool, whole: bool = False, python: str = sys.executable
+) -> Run:
     """Times the last statement alone, or else the whole process."""
     seconds_file = work / "seconds"
     request = {"engine": engine, "statements": statements, "seconds_file": str(seconds_file)}
-    run = measure([sys.executable, str(HERE / "sql_worker.py")], work, writes, json.dumps(request))
+    run = measure([python, str(HERE / "sql_worker.py")], work, writes, json.dumps(request))
     return run if whole else replace(run, seconds=float(seconds_file.read_text()))
 
 
@@ -153,6 +155,28 @@ def spark_storage(stored: Format, path: Path) -> str:
     return f"USING {stored.spark} OPTIONS ({options})"
 
 
+def spark_export(job: Job, work: Path) -> str:
+    """What comes before the query of a job that writes."""
+    storage = spark_storage(job.output, work / "out")
+    if job.partition_by:
+        return f"CREATE TABLE result {storage} PARTITIONED BY ({job.partition_by}) AS "
+    return f"INSERT OVERWRITE DIRECTORY {storage} " if job.writes else ""
+
+
+def sail_engine(python: str) -> Engine:
+    """`python` has Sail, which needs an older PySpark than Spark's own."""
+
+    def run(job: Job, tables: list[Table], work: Path) -> Run:
+        created = [
+            f"CREATE TABLE {table.name} ({table.schema()}) {spark_storage(table.format, table.folder)}"
+            for table in tables
+        ]
+        query = spark_export(job, work) + (job.spark or job.query)
+        return run_worker("sail", [*created, query], work, job.writes, python=python)
+
+    return run
+
+
 def spark_engine(job: Job, tables: list[Table], work: Path) -> Run:
     statements = []
     for table in tables:
@@ -160,8 +184,7 @@ def spark_engine(job: Job, tables: list[Table], work: Path) -> Run:
         statements.append(f"CREATE TEMPORARY VIEW {table.name} ({table.schema()}) {storage}")
         # Spark loads most of its classes at the first query, which counts as start-up.
         statements.append(f"SELECT * FROM {table.name} LIMIT 1000")
-    export = f"INSERT OVERWRITE DIRECTORY {spark_storage(job.output, work / 'out')} "
-    query = (export if job.writes else "") + (job.spark or job.query)
+    query = spark_export(job, work) + (job.spark or job.query)
     statements += [*declarations(job, work), query]
     has_java = bool(job.functions)
     return run_worker("spark-hive" if has_java else "spark", statements, work, job.writes, whole=has_java)

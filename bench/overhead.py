@@ -10,6 +10,7 @@ from pathlib import Path
 
 STATEMENTS = 1000
 PARTITIONS = 10_000
+FILES = 100_000
 
 SETUP = "CREATE TABLE t (a int, b string); INSERT INTO t VALUES (1, 'x'), (2, 'y');"
 # `{n}` is the statement's number.
@@ -31,6 +32,7 @@ OVER_PARTITIONS = {
     "show partitions": "SHOW PARTITIONS wide",
     "msck repair": "MSCK REPAIR TABLE wide",
 }
+OVER_FILES = {"first row": "SELECT a FROM small LIMIT 1", "read all": "SELECT sum(a) FROM small"}
 
 
 def seconds(skep: Path, home: str, script: str) -> float:
@@ -42,6 +44,16 @@ def seconds(skep: Path, home: str, script: str) -> float:
     if result.returncode != 0:
         raise SystemExit(result.stderr.decode())
     return time.perf_counter() - start
+
+
+def over_small_files(skep: Path, folder: Path) -> None:
+    data = folder / "small-files"
+    data.mkdir()
+    for number in range(FILES):
+        (data / f"{number:06}_0").write_text(f"{number}\n")
+    seconds(skep, str(folder), f"CREATE EXTERNAL TABLE small (a int) LOCATION '{data}'")
+    for name, statement in OVER_FILES.items():
+        print(f"{name:18}{seconds(skep, str(folder), statement):7.2f} s on {FILES:,} files", flush=True)
 
 
 def main() -> None:
@@ -57,6 +69,7 @@ def main() -> None:
         seconds(skep, folder, WIDE)
         for name, statement in OVER_PARTITIONS.items():
             print(f"{name:18}{seconds(skep, folder, statement):7.2f} s on {PARTITIONS:,} partitions", flush=True)
+        over_small_files(skep, Path(folder))
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from engines import (
     duckdb_engine,
     hive_engine,
     pig_engine,
+    sail_engine,
     shell_engine,
     spark_engine,
 )
@@ -49,6 +50,7 @@ def parse_arguments(description: str | None = __doc__) -> argparse.Namespace:
     parser.add_argument("--skep", default=str(HERE.parent / "target/release/skep"))
     parser.add_argument("--hive", help="the command of Apache Hive")
     parser.add_argument("--pig", help="the command of Apache Pig")
+    parser.add_argument("--sail", help="a Python that has pysail and pyspark-client")
     parser.add_argument("--engines", help="only these, such as skep,skep-pig,duckdb")
     parser.add_argument("--data", type=Path, default=HERE.parent / "target/bench-data")
     parser.add_argument("--scale", type=float, default=1, help="1 is about 1 GB of text")
@@ -82,6 +84,8 @@ def installed_engines(arguments: argparse.Namespace) -> dict[str, Engine]:
         engines["spark"] = spark_engine
     if arguments.hive:
         engines["hive"] = hive_engine(command_of(arguments.hive), counts_start=False)
+    if arguments.sail:
+        engines["sail"] = sail_engine(str(Path(arguments.sail).absolute()))
     if arguments.pig:
         engines["pig"] = pig_engine(command_of(arguments.pig))
     return engines

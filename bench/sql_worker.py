@@ -1,4 +1,4 @@
-"""Runs statements on DuckDB or Spark in a process of its own, so that its memory can be measured.
+"""Runs statements on DuckDB, Spark or Sail in a process of its own, so that its memory can be measured.
 
 Reads a request in JSON from standard input, prints the rows of the last statement, and writes the seconds which
 that statement alone took to the file that the request names.
@@ -9,7 +9,8 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 
 Execute = Callable[[str], list[tuple[object, ...]]]
@@ -43,13 +44,33 @@ def spark_session(catalog: str) -> Iterator[Execute]:
     jvm.wait()
 
 
+@contextmanager
+def sail_session() -> Iterator[Execute]:
+    server = importlib.import_module("pysail.spark").SparkConnectServer(ip="127.0.0.1")
+    server.start()
+    builder = importlib.import_module("pyspark.sql").SparkSession.builder
+    spark = builder.remote(f"sc://127.0.0.1:{server.listening_address[1]}").getOrCreate()
+    try:
+        # `collect` cannot take the unsigned count that a write gives.
+        yield lambda statement: [tuple(row.values()) for row in spark.sql(statement)._to_table()[0].to_pylist()]
+    finally:
+        spark.stop()
+        server.stop()
+
+
+SESSIONS: dict[str, Callable[[], AbstractContextManager[Execute]]] = {
+    "duckdb": duckdb_session,
+    "sail": sail_session,
+    "spark": partial(spark_session, "in-memory"),
+    # Spark runs Hive's functions only with Hive's catalog.
+    "spark-hive": partial(spark_session, "hive"),
+}
+
+
 def main() -> None:
     request = json.load(sys.stdin)
     *setup, query = request["statements"]
-    engine = request["engine"]
-    # Spark runs Hive's functions only with Hive's catalog.
-    catalog = "hive" if engine == "spark-hive" else "in-memory"
-    with duckdb_session() if engine == "duckdb" else spark_session(catalog) as execute:
+    with SESSIONS[request["engine"]]() as execute:
         for statement in setup:
             execute(statement)
         start = time.perf_counter()

@@ -13,6 +13,7 @@ use tokio::runtime::{Builder, Runtime};
 use crate::exec::Pipe;
 use crate::exec::parallel::{blocking, chain};
 use crate::explain::explain;
+use crate::harsh::HARSHNESS;
 use crate::lower::{Lowered, bucket_number, lower};
 use crate::outputs::{Output, Sink, drive};
 use crate::plan::{Column, Plan, SortKey, Write};
@@ -134,7 +135,7 @@ impl Engine {
     /// The plan as it would run, and then the results that it shares.
     pub fn rewritten(&self, plan: Plan, columns: &[Column]) -> Result<Vec<Plan>> {
         let roots = vec![Root { plan, columns: columns.to_vec() }];
-        let statement = on_large_stack(|| rewrite(roots, &self.context))?;
+        let statement = on_large_stack(|| rewrite(roots, false, &self.context))?;
         Ok(statement
             .roots
             .into_iter()
@@ -145,7 +146,7 @@ impl Engine {
 
     pub fn explain(&self, plan: Plan, columns: &[Column]) -> Result<String> {
         let roots = vec![Root { plan, columns: columns.to_vec() }];
-        on_large_stack(|| Ok(explain(rewrite(roots, &self.context)?)))
+        on_large_stack(|| Ok(explain(rewrite(roots, false, &self.context)?)))
     }
 
     /// Runs the query, drops its rows, and tells how many each operator gave and how long it worked.
@@ -178,12 +179,15 @@ impl Engine {
         let Started { runtime, resources } =
             self.started.get_or_init(|| self.start()).as_ref().map_err(Error::clone)?;
         let result = on_large_stack(|| {
-            if std::env::var_os("SKEP_ROUND_TRIP_PLANS").is_some_and(|value| value == "1") {
+            if HARSHNESS.round_trips {
                 roots.iter_mut().try_for_each(|root| round_trip(&mut root.plan))?;
             }
-            self.context
-                .service::<Progress>()
-                .during(|| consume(lower(rewrite(roots, &self.context)?, resources)?, runtime))
+            self.context.service::<Progress>().during(|| {
+                consume(
+                    lower(rewrite(roots, HARSHNESS.leaves_plans, &self.context)?, resources)?,
+                    runtime,
+                )
+            })
         });
         self.context.service::<Summary>().report(&*self.context.console);
         // Cancelling kills scripts, whose own errors then mislead.

@@ -6,6 +6,7 @@ mod eval;
 mod exec;
 mod explain;
 mod fault;
+mod harsh;
 mod keys;
 mod lower;
 mod meter;

@@ -16,6 +16,7 @@ use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt, future};
 
 use crate::fault::{Fault, Outcome};
+use crate::harsh::HARSHNESS;
 use crate::meter::Meter;
 use crate::progress::Progress;
 use crate::resources::Resources;
@@ -108,12 +109,18 @@ impl Node {
     pub fn open(&self, piece: usize) -> Pipe {
         let (plan, task) = (self.plan.clone(), self.resources.task.clone());
         let check = self.resources.context.console.cancellation().watch();
-        stream::once(future::lazy(move |_| plan.execute(piece, task)))
+        let pipe = stream::once(future::lazy(move |_| plan.execute(piece, task)))
             .try_flatten()
             .map(move |batch| check().map_err(Fault::from).map_err(Into::into).and(batch))
             .try_filter(|batch| future::ready(batch.num_rows() > 0))
-            .map(|batch| Ok(Rows::from(batch?)))
-            .boxed()
+            .map(|batch| Outcome::Ok(Rows::from(batch?)));
+        match HARSHNESS.batch_rows {
+            Some(len) => pipe
+                .map_ok(move |rows| stream::iter(rows.slices(len).map(Ok)))
+                .try_flatten()
+                .boxed(),
+            None => pipe.boxed(),
+        }
     }
 
     pub fn open_all(&self) -> Vec<Pipe> {

@@ -13,6 +13,7 @@ const SMALL_RANGE: u64 = 1 << 16;
 
 pub struct DenseSet {
     least: i64,
+    most: i64,
     bits: Vec<u64>,
     /// For each word of `bits`, the members in the words before it.
     before: Vec<u32>,
@@ -71,11 +72,21 @@ impl DenseSet {
             before
         };
         let before = bits.iter().map(count).collect();
-        Some(DenseSet { least, bits, before, len: len as usize })
+        Some(DenseSet {
+            least,
+            most: least.wrapping_add_unsigned(range),
+            bits,
+            before,
+            len: len as usize,
+        })
     }
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    pub fn range(&self) -> [i64; 2] {
+        [self.least, self.most]
     }
 
     pub fn bytes(&self) -> usize {

@@ -227,11 +227,17 @@ impl Places<'_> {
         rows: usize,
         number_of: &mut impl FnMut(&[u8]) -> u32,
     ) {
+        // After a join, neighbours often point at the very same bytes.
+        let mut last = (0, 0);
         self.double(texts.views()[start..start + rows].iter().zip(start..).map(|(&view, row)| {
             if view as u32 <= MAX_INLINE_VIEW_LEN || texts.is_null(row) {
                 return view;
             }
-            u128::from(number_of(texts.value(row))) << 64 | u128::from(view as u32)
+            if view != last.0 {
+                last =
+                    (view, u128::from(number_of(texts.value(row))) << 64 | u128::from(view as u32));
+            }
+            last.1
         }));
     }
 }

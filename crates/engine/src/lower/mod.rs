@@ -27,7 +27,7 @@ use crate::fault::Outcome;
 use crate::plan::{Column, Expr, Plan, Scan};
 use crate::resources::Resources;
 use crate::rewrite::estimate::{self, Size};
-use crate::rewrite::{Ids, Statement, ids};
+use crate::rewrite::{Ids, Samples, Statement, ids};
 use crate::rows::Rows;
 use crate::scan::Splits;
 
@@ -69,6 +69,7 @@ impl Demand<'_> {
 struct Lowering<'a> {
     resources: &'a Arc<Resources>,
     shared: HashMap<u32, Shared>,
+    samples: Samples,
 }
 
 pub struct Lowered {
@@ -79,7 +80,8 @@ pub struct Lowered {
 }
 
 pub fn lower(statement: Statement, resources: &Arc<Resources>) -> Outcome<Lowered> {
-    let mut lowering = Lowering { resources, shared: HashMap::default() };
+    let mut lowering =
+        Lowering { resources, shared: HashMap::default(), samples: statement.samples };
     for (id, mut plan) in statement.shared {
         let flow =
             lowering.lower(&mut plan, Demand { is_joined: true, ..Demand::of(Order::Seen) })?;
@@ -215,7 +217,7 @@ impl Lowering<'_> {
         let splits = Splits::plan(scan, &columns, context)?;
         splits.warning.iter().for_each(|warning| context.console.warn(warning));
         let size = if demand.is_joined {
-            estimate::of_scan(scan, &splits)
+            estimate::of_scan(scan, &splits, &self.samples)
         } else {
             estimate::of_files(scan, &splits)
         };

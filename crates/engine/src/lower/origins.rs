@@ -22,6 +22,16 @@ pub fn of_step(plan: &mut Plan, inputs: &[&Origins]) -> Origins {
         Plan::Project { columns: entries, .. } | Plan::Aggregate { keys: entries, .. } => {
             entries.iter().filter_map(renamed).collect()
         }
+        Plan::Union { columns, inputs: given } => {
+            let of_column = |(position, column): (usize, &Column)| {
+                let each = given
+                    .iter()
+                    .zip(inputs)
+                    .filter_map(|((_, given), origins)| origins.get(&given[position].id));
+                Some((column.id, each.cloned().reduce(Origin::and)?))
+            };
+            columns.iter().enumerate().filter_map(of_column).collect()
+        }
         Plan::Join { kind: JoinKind::Inner, .. } => {
             inputs.iter().flat_map(|&origins| origins.clone()).collect()
         }

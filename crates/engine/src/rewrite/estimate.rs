@@ -1,16 +1,15 @@
 //! Guesses at numbers of rows, from samples or sizes of files and from the forms of filters. They choose between plans
 //! that give the same rows, so a bad guess costs only time.
 
-use arrow::array::ArrayRef;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use skep_base::{Context, Result};
 use skep_formats::Source;
 use skep_kernel::Purity;
 
+use super::samples::{Distinct, Sampled, Samples};
 use super::{ids, matched_sides, reads_only};
 use crate::eval::Program;
-use crate::keys::KeyTable;
 use crate::plan::{Column, Comparison, Expr, JoinKind, Plan, Scan};
 use crate::scan::Splits;
 
@@ -23,9 +22,9 @@ pub struct Size {
 }
 
 /// What is known of a column before any filter.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Domain {
-    values: f64,
+    values: Distinct,
     table_rows: f64,
 }
 
@@ -45,7 +44,7 @@ impl Size {
     /// That of the one column that it reads.
     fn domain(&self, expr: &Expr) -> Option<Domain> {
         let [column] = expr.columns()[..] else { return None };
-        self.domains.get(&column.id).copied()
+        self.domains.get(&column.id).cloned()
     }
 
     fn projected(&self, entries: &[(Column, Expr)]) -> Size {
@@ -88,45 +87,28 @@ pub fn of_source(scan: &Scan, source: &dyn Source, context: &Context) -> Result<
 }
 
 /// Reads a sample if it can, which takes about a millisecond.
-pub fn of_scan(scan: &Scan, splits: &Splits) -> Size {
-    sampled(scan, splits).unwrap_or_else(|| of_files(scan, splits))
+pub fn of_scan(scan: &Scan, splits: &Splits, samples: &Samples) -> Size {
+    samples
+        .of(scan, splits)
+        .and_then(|it| sampled(scan, &it))
+        .unwrap_or_else(|| of_files(scan, splits))
 }
 
-fn sampled(scan: &Scan, splits: &Splits) -> Option<Size> {
-    let columns = scan.columns.iter().chain(&scan.keys).map(|(column, _)| column);
-    let columns: Vec<Column> = columns.filter(|column| column.ty.is_primitive()).cloned().collect();
-    let sample = splits.sample(scan, &columns)?;
+fn sampled(scan: &Scan, Sampled { columns, sample, distinct, .. }: &Sampled) -> Option<Size> {
     let (rows, table_rows) = (&sample.rows, sample.total_rows);
-    let sampled = ids(&columns);
+    let sampled = ids(columns);
     let (tried, others): (Vec<&Expr>, Vec<&Expr>) = row_filters(scan)
         .partition(|filter| filter.purity() == Purity::Pure && reads_only(filter, &sampled));
-    let program = Program::compile(&[Expr::all(tried.into_iter().cloned())], &columns).ok()?;
+    let program = Program::compile(&[Expr::all(tried.into_iter().cloned())], columns).ok()?;
     let passed =
         program.start(&sample.context, 0).ok()?.test(&rows.columns, rows.len).ok()?.true_count();
     let share = (passed as f64).max(0.5) / rows.len as f64
         * others.into_iter().map(selectivity).product::<f64>();
-    let domain = |(column, values): (&Column, _)| {
-        Some((column.id, Domain { values: distinct_values(values, table_rows)?, table_rows }))
+    let domain = |(column, values): (&Column, &Distinct)| {
+        (column.id, Domain { values: values.clone(), table_rows })
     };
-    let domains = columns.iter().zip(&rows.columns).filter_map(domain).collect();
+    let domains = columns.iter().zip(distinct).map(domain).collect();
     Some(Size { domains, ..Size::exactly(table_rows) }.filtered(share))
-}
-
-/// By capture and recapture: the more values of the sample's second half are in its first, the fewer there are in all.
-fn distinct_values(sample: &ArrayRef, table_rows: f64) -> Option<f64> {
-    /// Fewer may be chance, or one run of a value that spans the middle.
-    const LEAST_RECAPTURED: usize = 8;
-    let mut table = KeyTable::default();
-    let numbers = table.intern(std::slice::from_ref(sample), sample.len()).ok()?;
-    let (first, second) = numbers.split_at(numbers.len() / 2);
-    let captured = first.iter().max().map_or(0, |last| last + 1);
-    let second: HashSet<u32> = second.iter().copied().collect();
-    let recaptured = second.iter().filter(|&&number| number < captured).count();
-    let at_most = table_rows * table.len() as f64 / numbers.len() as f64;
-    Some(match recaptured >= LEAST_RECAPTURED.min(second.len().div_ceil(2)) {
-        true => (f64::from(captured) * second.len() as f64 / recaptured as f64).min(at_most),
-        false => at_most,
-    })
 }
 
 /// For any step but a scan or a shared result, given the sizes of its inputs.
@@ -143,7 +125,7 @@ pub fn of_step(plan: &Plan, inputs: &[&Size]) -> Size {
         Plan::Aggregate { keys, .. } if keys.is_empty() => Size::exactly(1.0),
         Plan::Aggregate { keys, .. } => {
             let values =
-                |(_, key): &(Column, Expr)| inputs[0].domain(key).map(|domain| domain.values);
+                |(_, key): &(Column, Expr)| inputs[0].domain(key).map(|domain| **domain.values);
             let groups = keys.iter().map(values).product::<Option<f64>>().unwrap_or(f64::MAX);
             let size = inputs[0].projected(keys).scaled(0.25);
             Size { rows: size.rows.min(groups), unfiltered: size.unfiltered.min(groups), ..size }
@@ -168,7 +150,7 @@ pub fn share_of_pairs<'a>(
         .map(|side| left.domain(side).or_else(|| right.domain(side)))
     {
         [Some(one), Some(two)] => {
-            one.values.max(two.values).min(one.table_rows).min(two.table_rows)
+            one.values.max(**two.values).min(one.table_rows).min(two.table_rows)
         }
         [Some(one), None] | [None, Some(one)] => one.table_rows,
         [None, None] => most,
@@ -193,7 +175,11 @@ pub fn of_join(kind: &JoinKind, condition: &Expr, left: &Size, right: &Size) -> 
         JoinKind::Anti => return left.clone().filtered(0.5),
         JoinKind::Mark(_) => return left.clone(),
     };
-    let domains =
-        left.domains.iter().chain(&right.domains).map(|(id, domain)| (*id, *domain)).collect();
+    let domains = left
+        .domains
+        .iter()
+        .chain(&right.domains)
+        .map(|(id, domain)| (*id, domain.clone()))
+        .collect();
     Size { rows, unfiltered: rows.max(left.unfiltered).max(right.unfiltered), domains }
 }

@@ -54,6 +54,11 @@ impl Rewriter<'_> {
         }
         match plan {
             Plan::Scan(scan) => scan.filters.append(&mut terms),
+            _ if self.leaves_plans
+                && !matches!(plan, Plan::Filter { .. } | Plan::Project { .. }) =>
+            {
+                self.push_past_stateful(plan)?;
+            }
             Plan::Filter { input, predicate } => {
                 let all = predicate.clone().conjuncts().into_iter().chain(terms).collect();
                 *plan = take(input);
@@ -92,7 +97,14 @@ impl Rewriter<'_> {
                 }
                 terms.clear();
             }
-            Plan::Join { .. } => return self.push_into_join(plan, terms),
+            Plan::Join { .. } => {
+                let has_sunk = self.sink_semi_join(plan)?;
+                return if has_sunk {
+                    self.push_into(plan, terms)
+                } else {
+                    self.push_into_join(plan, terms)
+                };
+            }
             _ => plan
                 .inputs_mut()
                 .into_iter()

@@ -52,14 +52,14 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    fn size(&self, plan: &mut Plan) -> Result<Size> {
+    pub(super) fn size(&self, plan: &mut Plan) -> Result<Size> {
         match plan {
             Plan::Scan(scan) => {
                 if let Some(source) = &scan.source {
                     return estimate::of_source(scan, &**source, self.context);
                 }
                 let splits = crate::scan::Splits::plan(scan, &[], self.context)?;
-                Ok(estimate::of_scan(scan, &splits))
+                Ok(estimate::of_scan(scan, &splits, &self.samples))
             }
             Plan::Shared { id, .. } => {
                 if let Some(size) = self.shared_sizes.borrow().get(id) {

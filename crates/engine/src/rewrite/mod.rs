@@ -7,7 +7,10 @@ mod fold;
 mod join_order;
 mod passes;
 mod prune;
+mod samples;
+mod semi_joins;
 mod shared;
+mod wanted_rows;
 
 use std::cell::RefCell;
 
@@ -16,6 +19,8 @@ use skep_base::{Context, Result};
 
 use self::estimate::Size;
 pub use self::join_order::{indexed_sides, matched_sides, sides};
+pub use self::samples::Samples;
+
 use crate::plan::{Column, Expr, Plan};
 
 /// The ids of some columns.
@@ -30,6 +35,7 @@ pub fn reads_only(expr: &Expr, columns: &Ids) -> bool {
 }
 
 /// A plan, and the columns wanted of it.
+#[derive(Clone)]
 pub struct Root {
     pub plan: Plan,
     pub columns: Vec<Column>,
@@ -40,24 +46,47 @@ pub struct Statement {
     pub roots: Vec<Root>,
     /// The results that are still shared, each after those that it uses. `Plan::Shared::plan` is out of date.
     pub shared: Vec<(u32, Plan)>,
+    pub samples: Samples,
 }
 
 struct Rewriter<'a> {
     context: &'a Context,
     shared: Vec<(u32, Plan)>,
     shared_sizes: RefCell<HashMap<u32, Size>>,
+    /// Filters only enter a scan that is right under them, since pruning partitions is part of their meaning.
+    leaves_plans: bool,
+    samples: Samples,
 }
 
-pub fn rewrite(mut roots: Vec<Root>, context: &Context) -> Result<Statement> {
+pub fn rewrite(mut roots: Vec<Root>, leaves_plans: bool, context: &Context) -> Result<Statement> {
+<<<<<<< HEAD
     // Even a rewrite may sample the data.
     skep_base::dry::stop()?;
     let mut rewriter = Rewriter { context, shared: Vec::new(), shared_sizes: RefCell::default() };
     for (id, mut plan) in shared::separate(&mut roots) {
+=======
+    let mut shared = shared::separate(&mut roots);
+    let mut samples = Samples::default();
+    samples.unread = prune::unread_columns(&mut roots, &mut shared);
+    let mut rewriter =
+        Rewriter { context, shared: Vec::new(), shared_sizes: RefCell::default(), leaves_plans, samples };
+    for (id, mut plan) in shared {
+>>>>>>> 9a546c6 (Sample less, narrow shared results and unions, and run the scripts with the optimizer off)
         rewriter.improve(&mut plan)?;
         rewriter.shared.push((id, plan));
     }
     roots.iter_mut().try_for_each(|root| rewriter.improve(&mut root.plan))?;
-    let mut statement = Statement { roots, shared: rewriter.shared };
+    for index in (0..rewriter.shared.len()).rev() {
+        let (id, mut plan) = (rewriter.shared[index].0, take(&mut rewriter.shared[index].1));
+        let later = rewriter.shared[index + 1..].iter_mut().map(|(_, plan)| plan);
+        let terms =
+            wanted_rows::wanted_rows(id, later.chain(roots.iter_mut().map(|root| &mut root.plan)));
+        if !terms.is_empty() {
+            rewriter.push_into(&mut plan, terms)?;
+        }
+        rewriter.shared[index].1 = plan;
+    }
+    let mut statement = Statement { roots, shared: rewriter.shared, samples: rewriter.samples };
     if statement.roots.len() > 1 {
         passes::merge_scans(&mut statement, context)?;
     }

@@ -78,9 +78,11 @@ impl Rows {
 
     /// Slices of the usual size.
     pub fn batches(self) -> impl Iterator<Item = Rows> {
-        (0..self.len)
-            .step_by(BATCH_ROWS)
-            .map(move |start| self.slice(start, BATCH_ROWS.min(self.len - start)))
+        self.slices(BATCH_ROWS)
+    }
+
+    pub fn slices(self, len: usize) -> impl Iterator<Item = Rows> {
+        (0..self.len).step_by(len).map(move |start| self.slice(start, len.min(self.len - start)))
     }
 
     /// A NULL index gives a row of NULLs.

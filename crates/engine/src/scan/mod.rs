@@ -18,6 +18,7 @@ use self::coalesce::Coalesced;
 pub use self::condition::implied;
 use self::listing::{ASSUMED_COMPRESSION, Piece};
 use self::piece::PieceReader;
+pub use self::sample::Sample;
 pub use self::sieve::Origin;
 use crate::plan::{Column, Expr, Scan};
 use crate::rewrite::{Ids, ids};

@@ -71,8 +71,7 @@ impl PieceReader {
     }
 
     pub fn origins(&self) -> Vec<Option<Origin>> {
-        let origin =
-            |source: &Source| Origin { sieves: self.sieves.clone(), source: source.clone() };
+        let origin = |source: &Source| Origin(vec![(self.sieves.clone(), source.clone())]);
         self.wanted
             .iter()
             .map(|source| (*source != Source::Offset).then(|| origin(source)))
@@ -91,7 +90,11 @@ impl PieceReader {
         }
         let filters = self.early_filters.iter().map(|filter| self.row_filter(filter, piece));
         let mut filters: Vec<RowFilter> = filters.collect::<Result<_>>()?;
-        for sieve in self.sieves.useful() {
+        let sieves = self.sieves.all();
+        let conditions =
+            sieves.iter().map(|sieve| sieve.condition()).chain([self.condition.clone()]);
+        let condition = Condition::All(conditions.collect());
+        for sieve in sieves.into_iter().filter(|sieve| sieve.is_useful()) {
             let source = std::slice::from_ref(&sieve.source);
             if let Source::Field(field) = sieve.source {
                 let test = move |columns: &[ArrayRef], _| Ok(sieve.test(&columns[0])?);
@@ -104,7 +107,7 @@ impl PieceReader {
         let request = ReadRequest {
             fields: self.fields.clone(),
             projection,
-            condition: self.condition.clone(),
+            condition,
             filters,
             offsets: read.contains(&Source::Offset),
         };

@@ -153,8 +153,25 @@ impl Separator {
             start = place + width;
         };
         match self {
+            Separator::Byte(byte) if once => {
+                memchr::memchr(*byte, text).into_iter().for_each(|place| cut(place, 1))
+            }
+            // Pieces are short, so one test of 16 bytes finds several, where `memchr` starts anew for each.
             Separator::Byte(byte) => {
-                memchr::memchr_iter(*byte, text).take(most).for_each(|place| cut(place, 1))
+                let (blocks, rest) = text.as_chunks::<16>();
+                let marks = |bytes: &[u8]| {
+                    (0..)
+                        .zip(bytes)
+                        .fold(0_u16, |all, (bit, it)| all | u16::from(it == byte) << bit)
+                };
+                for (block, mut found) in
+                    blocks.iter().map(|block| marks(block)).chain([marks(rest)]).enumerate()
+                {
+                    while found != 0 {
+                        cut(16 * block + found.trailing_zeros() as usize, 1);
+                        found &= found - 1;
+                    }
+                }
             }
             Separator::Text(finder) => finder
                 .find_iter(text)

@@ -5,6 +5,7 @@ use crate::sandbox::{Outcome, Sandbox};
 crate::tests![
     spilled_work_gives_its_rows_and_leaves_no_file,
     a_folder_that_cannot_take_spilled_rows_is_named,
+    a_disk_that_fills_up_is_named,
     a_value_larger_than_memory_is_refused,
     a_limit_that_is_no_size_is_refused,
 ];
@@ -30,6 +31,20 @@ fn a_folder_that_cannot_take_spilled_rows_is_named() {
     let environment = [("SKEP_MEMORY", "100K"), ("TMPDIR", "missing")];
     run(&Sandbox::new(), "select n from numbers order by n desc", &environment)
         .assert_refused("TMPDIR");
+}
+
+/// A limit on the size of files stands in for the full disk: past it a write fails in the same place.
+fn a_disk_that_fills_up_is_named() {
+    let sandbox = Sandbox::new();
+    let query = format!("{NUMBERS} select n, space(100) from numbers order by n desc");
+    let mut command = sandbox.command("sh");
+    command.args([
+        "-c",
+        "trap '' XFSZ; ulimit -f 1000; SKEP_MEMORY=100K skep hive -S -e \"$0\"",
+        &query,
+    ]);
+    sandbox.finish(&mut command).assert_refused("cannot keep the rows that do not fit in memory");
+    assert_eq!(sandbox.files("../tmp"), [""; 0]);
 }
 
 fn a_value_larger_than_memory_is_refused() {

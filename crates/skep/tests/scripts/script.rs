@@ -11,7 +11,11 @@ use walkdir::WalkDir;
 use crate::sandbox::{Outcome, Sandbox, escaped, repository};
 
 /// Each script runs once in each. The sandbox's own settings send plans through serialisation.
-const ENVIRONMENTS: [&[(&str, &str)]; 2] = [&[], &[("SKEP_THREADS", "1"), ("SKEP_MEMORY", "1")]];
+const ENVIRONMENTS: [&[(&str, &str)]; 3] = [
+    &[],
+    &[("SKEP_THREADS", "1"), ("SKEP_MEMORY", "1")],
+    &[("SKEP_OPTIMIZER", "off"), ("SKEP_BATCH_ROWS", "2")],
+];
 
 pub fn trials() -> Vec<Trial> {
     let root = repository().join("tests");

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Field, Item};
-use crate::calendar::{Civil, Clock};
+use super::{Field, Item, Length};
+use crate::calendar::{Civil, Clock, MONTH_NAMES};
 
 const FIELDS: [Field; 6] =
     [Field::Year, Field::Month, Field::Day, Field::Hour, Field::Minute, Field::Second];
@@ -16,6 +16,8 @@ pub(super) struct Fixed {
     literals: Vec<(usize, u8)>,
     /// Where each of `FIELDS` starts.
     starts: [Option<usize>; 6],
+    /// The month is three letters, as in a web server's log.
+    names_month: bool,
     /// It has a whole date, and a time that lacks only its end.
     can_read: bool,
 }
@@ -23,11 +25,16 @@ pub(super) struct Fixed {
 impl Fixed {
     pub fn new(items: &[Item]) -> Option<Fixed> {
         let (mut length, mut literals, mut starts) = (0, Vec::new(), [None; 6]);
+        let mut names_month = false;
         for item in items {
             length += match item {
                 Item::Literal(text) if !text.iter().any(u8::is_ascii_digit) => {
                     literals.extend((length..).zip(text.iter().copied()));
                     text.len()
+                }
+                Item::Name(Field::Month, Length::Short) => {
+                    names_month = true;
+                    starts[1].replace(length).is_none().then_some(3)?
                 }
                 Item::Number(number) => {
                     let field =
@@ -41,7 +48,7 @@ impl Fixed {
             };
         }
         let can_read = starts[2].is_some() && starts.is_sorted_by_key(Option::is_none);
-        Some(Fixed { length, literals, starts, can_read })
+        Some(Fixed { length, literals, starts, names_month, can_read })
     }
 
     /// The wall-clock time, if the text is so ordinary that every dialect agrees on it.
@@ -56,7 +63,14 @@ impl Fixed {
         };
         let field = |index: usize| self.starts[index].map_or(Some(0), pair);
         let year = i64::from(field(0)? * 100 + pair(self.starts[0]? + 2)?);
-        let days = Civil::checked(year, field(1)?, field(2)?)?.days();
+        let month = match self.starts[1].filter(|_| self.names_month) {
+            Some(at) => {
+                MONTH_NAMES.iter().position(|name| name.as_bytes()[..3] == text[at..at + 3])? as u32
+                    + 1
+            }
+            None => field(1)?,
+        };
+        let days = Civil::checked(year, month, field(2)?)?.days();
         let (hour, minute, second) = (field(3)?, field(4)?, field(5)?);
         (YEARS.contains(&year) && hour < 24 && minute < 60 && second < 60)
             .then(|| Clock { days, hour, minute, second, nano: 0 }.nanos())
@@ -87,6 +101,10 @@ impl Fixed {
         ];
         self.starts.into_iter().zip(values).for_each(|(at, value)| put(at, value));
         put(self.starts[0].map(|at| at + 2), civil.year as u32 % 100);
+        if let Some(at) = self.starts[1].filter(|_| self.names_month) {
+            text[at..at + 3]
+                .copy_from_slice(&MONTH_NAMES[civil.month as usize - 1].as_bytes()[..3]);
+        }
         Some(())
     }
 }
@@ -108,6 +126,8 @@ mod tests {
                 "yyyyMMdd",
                 "dd/MM/yyyy'T'HHmm",
                 "yyyyMMddHH",
+                "dd/MMM/yyyy:HH:mm:ss",
+                "ddMMMyyyy",
                 "yyyy-MM",
                 "yyyy-MM-dd mm",
             ] {

@@ -66,6 +66,11 @@ impl Index {
         }
     }
 
+    /// The least and the greatest key, if that is known.
+    pub fn range(&self) -> Option<[i64; 2]> {
+        if let Keys::Dense(set, _) = &self.keys { Some(set.range()) } else { None }
+    }
+
     pub fn has_duplicates(&self) -> bool {
         self.duplicates.is_some()
     }

@@ -65,9 +65,9 @@ impl Table {
     pub fn offer_keys(self: &Arc<Self>, key: usize, origin: &Origin) {
         if self.keys.columns.len() == 1 {
             let table = self.clone();
-            origin.sift(move |column| table.index.holds(column));
+            origin.sift(self.index.range(), move |column| table.index.holds(column));
         } else if let Some(set) = DenseSet::new(&self.keys.columns[key]) {
-            origin.sift(move |column| Ok(set.holds(column)));
+            origin.sift(Some(set.range()), move |column| Ok(set.holds(column)));
         }
     }
 
