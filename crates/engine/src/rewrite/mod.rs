@@ -59,19 +59,19 @@ struct Rewriter<'a> {
 }
 
 pub fn rewrite(mut roots: Vec<Root>, leaves_plans: bool, context: &Context) -> Result<Statement> {
-<<<<<<< HEAD
     // Even a rewrite may sample the data.
     skep_base::dry::stop()?;
-    let mut rewriter = Rewriter { context, shared: Vec::new(), shared_sizes: RefCell::default() };
-    for (id, mut plan) in shared::separate(&mut roots) {
-=======
     let mut shared = shared::separate(&mut roots);
     let mut samples = Samples::default();
     samples.unread = prune::unread_columns(&mut roots, &mut shared);
-    let mut rewriter =
-        Rewriter { context, shared: Vec::new(), shared_sizes: RefCell::default(), leaves_plans, samples };
+    let mut rewriter = Rewriter {
+        context,
+        shared: Vec::new(),
+        shared_sizes: RefCell::default(),
+        leaves_plans,
+        samples,
+    };
     for (id, mut plan) in shared {
->>>>>>> 9a546c6 (Sample less, narrow shared results and unions, and run the scripts with the optimizer off)
         rewriter.improve(&mut plan)?;
         rewriter.shared.push((id, plan));
     }
