@@ -1,4 +1,4 @@
--- test: unrecorded the rows are worked out from the rules of Hive's MatchPath
+-- test: unrecorded Hive loses a column in the third query, so the rows are worked out from the rules of its MatchPath
 CREATE TABLE weighings (hive STRING, day INT, gain INT);
 INSERT INTO weighings VALUES ('a', 1, 5), ('a', 2, 7), ('a', 3, -1), ('a', 4, 2), ('a', 5, 3), ('a', 6, 4),
   ('b', 1, -2), ('b', 2, 1), ('b', 3, -4), ('b', 4, -1), ('c', 1, 9);

@@ -125,12 +125,9 @@ fn bucketed<T: Number>(ty: Type, steps: fn(T, T, T, i32) -> Option<i32>) -> Scal
                     "width_bucket needs a count above 0, and a start that differs from the end",
                 ));
             }
-            Ok(if x.partial_cmp(&start) == direction {
+            // Java turns the bucket of NaN into 0.
+            Ok(if x.partial_cmp(&start) == direction || x.partial_cmp(&end).is_none() {
                 Some(0)
-            } else if x.partial_cmp(&end).is_none() {
-                // NaN is neither before the start nor past the end.
-                steps(x, start, end, count)
-                    .map(|steps| steps + i32::from(direction == Some(Ordering::Less)))
             } else if x.partial_cmp(&end) != direction {
                 Some(count.wrapping_add(1))
             } else {
