@@ -60,6 +60,7 @@ fn a_catalog_of_version_1_opens() {
         managed_location: Some("file:/m".into()),
         owner: owner.clone(),
         properties: [("a".into(), "b".into())].into(),
+        ..Database::default()
     };
     assert_eq!(catalog.database("shop").unwrap(), shop);
     let kinds: Vec<_> = catalog.tables("shop").unwrap().iter().map(|table| table.kind).collect();

@@ -255,21 +255,27 @@ fn primary_key(table: &Table) -> Option<&Constraint> {
     table.constraints.iter().find(|constraint| constraint.kind == ConstraintKind::PrimaryKey)
 }
 
-fn table_named(
+/// In any database, where none is given.
+fn tables_called(
     session: &Session,
     schema: &Option<String>,
     name: &Option<String>,
-) -> Result<Option<Table>> {
-    let schema = schema.as_deref().unwrap_or(skep_catalog::DEFAULT_DATABASE).to_lowercase();
-    name.as_ref()
-        .map_or(Ok(None), |name| session.catalog().find_table(&schema, &name.to_lowercase()))
+) -> Result<Vec<Table>> {
+    let (catalog, Some(name)) = (session.catalog(), name) else { return Ok(Vec::new()) };
+    let databases = match schema {
+        Some(schema) => vec![schema.to_lowercase()],
+        None => catalog.database_names()?,
+    };
+    databases
+        .iter()
+        .filter_map(|database| catalog.find_table(database, &name.to_lowercase()).transpose())
+        .collect()
 }
 
 pub fn primary_keys(session: &Session, search: &Search) -> Result<Listing> {
     let mut rows = Vec::new();
-    if let Some(table) = table_named(session, &search.schema, &search.name)?
-        && let Some(key) = primary_key(&table)
-    {
+    for table in tables_called(session, &search.schema, &search.name)? {
+        let Some(key) = primary_key(&table) else { continue };
         for (position, column) in (1..).zip(&key.columns) {
             let catalog = optional_text(search.catalog.as_deref());
             rows.push(vec![
@@ -289,13 +295,12 @@ pub fn cross_reference(session: &Session, search: &GetCrossReference) -> Result<
     let fits = |wanted: &Option<String>, name: &str| {
         wanted.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(name))
     };
-    let children = match (
-        &search.foreign_table,
-        table_named(session, &search.parent_schema, &search.parent_table)?,
-    ) {
-        (None, Some(parent)) => session.catalog().tables_that_refer_to(&parent)?,
-        _ => Vec::from_iter(table_named(session, &search.foreign_schema, &search.foreign_table)?),
-    };
+    let mut children = tables_called(session, &search.foreign_schema, &search.foreign_table)?;
+    if search.foreign_table.is_none() {
+        for parent in tables_called(session, &search.parent_schema, &search.parent_table)? {
+            children.extend(session.catalog().tables_that_refer_to(&parent)?);
+        }
+    }
     let mut rows = Vec::new();
     for (child, key) in
         children.iter().flat_map(|child| child.constraints.iter().map(move |key| (child, key)))
