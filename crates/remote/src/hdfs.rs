@@ -210,7 +210,12 @@ impl Object for Blocks {
     fn read(&self, range: Range<u64>) -> Chunks {
         let (file, start, end) = (self.0.clone(), range.start as usize, range.end as usize);
         let bytes = stream::once(async move { file.read_range_stream(start, end - start) });
-        let failure = |error| io::Error::other(format!("no data node gives its bytes: {error}"));
+        let failure = |error: HdfsError| {
+            // A list of all that is known about each data node follows the cause.
+            let text = error.to_string();
+            let cause = text.split(": [").next().unwrap_or_default();
+            io::Error::other(format!("no data node gives its bytes: {cause}"))
+        };
         runtime::chunks(bytes.flatten().map_err(failure))
     }
 }
