@@ -182,6 +182,8 @@ def difference(query: Query, expected: list[str], found: list[str]) -> tuple[str
 def sample(queries: list[Query], zone: str) -> str:
     """A script test with the last call on constants of each expression that Pig answers."""
     expressions = list({query.call: query.expression() for query in queries if query.form == "constant"}.values())
+    # In a script file, Pig takes even an escaped dollar for a parameter.
+    expressions = [expression for expression in expressions if "\\u0024" not in expression]
     lots = (",\n    ".join(expressions[start : start + 8]) for start in range(0, len(expressions), 8))
     return (
         f"-- Written by tests/differential/compare_pig.py --sample.\n-- test: timezone {zone}\n"

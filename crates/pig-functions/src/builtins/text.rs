@@ -68,9 +68,11 @@ pub static FUNCTIONS: &[Builtin] = &[
         Ok(args[0].str()?.chars().rev().collect::<String>().into())
     }),
     rows(".string.HashFNV", "chararray -> long | chararray, int -> long", hash_fnv),
-    rows(".IsInt", "any -> boolean", |_, args| Ok(args[0].to_text().parse::<i32>().is_ok().into())),
+    rows(".IsInt", "any -> boolean", |_, args| {
+        Ok((!matches!(args[0], Datum::Bytes(_)) && args[0].to_text().parse::<i32>().is_ok()).into())
+    }),
     rows(".IsLong", "any -> boolean", |_, args| {
-        Ok(args[0].to_text().parse::<i64>().is_ok().into())
+        Ok((!matches!(args[0], Datum::Bytes(_)) && args[0].to_text().parse::<i64>().is_ok()).into())
     }),
     rows(".IsDouble .IsFloat", "any -> boolean", |_, args| {
         Ok((!matches!(args[0], Datum::Bytes(_))
