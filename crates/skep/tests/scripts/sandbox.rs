@@ -45,7 +45,8 @@ pub struct Outcome {
 
 impl Sandbox {
     pub fn new() -> Self {
-        let folder = TempDir::new().unwrap();
+        // The real Hive finds no rows of a transactional table under a folder whose name starts with a dot.
+        let folder = TempDir::with_prefix("skep").unwrap();
         let root = folder.path().canonicalize().unwrap();
         for name in ["work", "user", "tmp"] {
             fs::create_dir(root.join(name)).unwrap();
