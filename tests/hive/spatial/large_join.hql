@@ -1,4 +1,5 @@
 -- test: unrecorded Hive would try 100 million pairs for each query; every square holds just its own point
+-- test: large
 CREATE TABLE cells AS
 SELECT ST_Point(x + 0.5, y + 0.5) AS middle, ST_Polygon(x, y, x + 1, y, x + 1, y + 1, x, y + 1) AS square, 100 * y + x AS id
 FROM (SELECT pos % 100 AS x, pos DIV 100 AS y FROM (SELECT posexplode(split(space(9999), ' '))) numbers) places;

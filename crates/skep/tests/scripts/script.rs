@@ -42,6 +42,7 @@ pub fn trials() -> Vec<Trial> {
 struct Directives {
     unordered: bool,
     fails: bool,
+    is_large: bool,
     arguments: Vec<String>,
     time_zone: Option<String>,
     varying: Vec<Regex>,
@@ -54,6 +55,7 @@ impl Directives {
             match line.split_once(' ').unwrap_or((line, "")) {
                 ("unordered", "") => directives.unordered = true,
                 ("fails", "") => directives.fails = true,
+                ("large", "") => directives.is_large = true,
                 ("args", words) => directives
                     .arguments
                     .extend(shlex::split(words).ok_or("unclosed quote in args")?),
@@ -80,7 +82,7 @@ fn check(script: &Path) -> Result<(), Failed> {
         }
         lines.concat()
     };
-    for environment in ENVIRONMENTS {
+    for environment in &ENVIRONMENTS[..ENVIRONMENTS.len() - usize::from(directives.is_large)] {
         let outcome = run(script, &directives, environment);
         if outcome.status != Some(directives.fails.into()) {
             return Err(format!(
