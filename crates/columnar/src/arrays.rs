@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryViewArray, BooleanArray, BooleanBufferBuilder, MAX_INLINE_VIEW_LEN, PrimitiveArray, UInt32Array,
-    make_array, make_view,
+    Array, ArrayRef, AsArray, BinaryViewArray, BooleanArray, BooleanBufferBuilder,
+    MAX_INLINE_VIEW_LEN, PrimitiveArray, UInt32Array, make_array, make_view,
 };
 use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow::datatypes::ArrowPrimitiveType;

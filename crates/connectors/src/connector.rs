@@ -30,7 +30,11 @@ pub trait Connector: Sync {
     }
 
     /// For a call in an expression of Pig. `None` if the class is no such function.
-    fn function(&self, _class: &str, _arguments: &[skep_piglatin::Type]) -> Option<Result<PigFunction>> {
+    fn function(
+        &self,
+        _class: &str,
+        _arguments: &[skep_piglatin::Type],
+    ) -> Option<Result<PigFunction>> {
         None
     }
 }

@@ -6,7 +6,9 @@ mod mongodb;
 mod pushdown;
 mod tsdb;
 
-pub use self::connector::{Call, Connector, Definition, Loader, OutsideTable, PigFunction, Surroundings};
+pub use self::connector::{
+    Call, Connector, Definition, Loader, OutsideTable, PigFunction, Surroundings,
+};
 pub use self::hbase::{BinaryCast, hbase_jars_for};
 pub use self::mongodb::Dump;
 

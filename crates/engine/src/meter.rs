@@ -66,16 +66,27 @@ impl Meter {
         self.list(0, &mut Vec::new(), &mut lines);
         let work: Duration = lines.iter().map(|(_, _, time)| *time).sum();
         let width = lines.iter().map(|(title, ..)| title.chars().count()).fold(8, usize::max);
-        let mut text = format!("{:width$}  {:>12}  {:>9}  {:>5}\n", "Operator", "Rows out", "Seconds", "Share");
+        let mut text = format!(
+            "{:width$}  {:>12}  {:>9}  {:>5}\n",
+            "Operator", "Rows out", "Seconds", "Share"
+        );
         for (title, rows, time) in lines {
             let share = 100.0 * time.div_duration_f64(work.max(Duration::from_nanos(1)));
-            text += &format!("{title:width$}  {rows:>12}  {:>9.3}  {share:>4.0}%\n", time.as_secs_f64());
+            text += &format!(
+                "{title:width$}  {rows:>12}  {:>9.3}  {share:>4.0}%\n",
+                time.as_secs_f64()
+            );
         }
         let (elapsed, work) = (elapsed.as_secs_f64(), work.as_secs_f64());
         text + &format!("Took {elapsed:.3} seconds, in which the threads worked for {work:.3}.\n")
     }
 
-    fn list<'a>(&'a self, depth: usize, seen: &mut Vec<&'a Meter>, lines: &mut Vec<(String, u64, Duration)>) {
+    fn list<'a>(
+        &'a self,
+        depth: usize,
+        seen: &mut Vec<&'a Meter>,
+        lines: &mut Vec<(String, u64, Duration)>,
+    ) {
         let subject = self.subject.get().map(|subject| format!(" {subject}")).unwrap_or_default();
         let title = format!("{}{}{subject}", "  ".repeat(depth), self.name);
         let rows = self.rows.load(Ordering::Relaxed);

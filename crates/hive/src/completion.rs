@@ -9,7 +9,9 @@ impl Session {
     /// tables of that database, or else those columns alone.
     pub fn completions(&self, words: &[&str], qualifier: Option<&str>) -> Result<Vec<String>> {
         let databases = self.catalog.database_names()?;
-        if let Some(database) = qualifier.map(str::to_lowercase).filter(|name| databases.contains(name)) {
+        if let Some(database) =
+            qualifier.map(str::to_lowercase).filter(|name| databases.contains(name))
+        {
             return self.catalog.table_names(&database);
         }
         let mut names = Vec::new();
@@ -20,7 +22,12 @@ impl Session {
                 None if tables.contains(&word) => self.catalog.find_table(&self.database, &word)?,
                 None => None,
             };
-            names.extend(table.iter().flat_map(|table| table.all_columns()).map(|column| column.name.clone()));
+            names.extend(
+                table
+                    .iter()
+                    .flat_map(|table| table.all_columns())
+                    .map(|column| column.name.clone()),
+            );
         }
         if qualifier.is_none() {
             names.extend(tables.into_iter().chain(databases));

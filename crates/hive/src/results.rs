@@ -74,7 +74,11 @@ pub(crate) fn heading(session: &Session, output: &Output) -> String {
 }
 
 /// One row at a time, since only the last line break of each is not part of a value.
-fn write_escaped(batch: &RecordBatch, write: impl Fn(&RecordBatch, &mut Vec<u8>), text: &mut Vec<u8>) {
+fn write_escaped(
+    batch: &RecordBatch,
+    write: impl Fn(&RecordBatch, &mut Vec<u8>),
+    text: &mut Vec<u8>,
+) {
     let mut line = Vec::new();
     for row in 0..batch.num_rows() {
         write(&batch.slice(row, 1), &mut line);

@@ -34,7 +34,8 @@ impl Heading {
     ) -> Vec<impl Fn(usize) -> Option<Vec<u8>>> {
         let columns = batch.columns().iter().zip(&self.fields);
         let printers = columns.map(move |(array, field)| {
-            let (print, nulls) = (print::printer(array, &field.ty, &self.zone), array.logical_nulls());
+            let (print, nulls) =
+                (print::printer(array, &field.ty, &self.zone), array.logical_nulls());
             move |row: usize| {
                 nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then(|| {
                     let mut text = Vec::new();
@@ -47,11 +48,23 @@ impl Heading {
     }
 
     /// A row as a JSON object, without the column at `skipped`.
-    pub fn object(&self, batch: &RecordBatch, row: usize, skipped: Option<usize>, out: &mut Vec<u8>) {
+    pub fn object(
+        &self,
+        batch: &RecordBatch,
+        row: usize,
+        skipped: Option<usize>,
+        out: &mut Vec<u8>,
+    ) {
         let columns = batch.columns().iter().zip(&self.fields).enumerate();
         let kept = columns.filter(|(position, _)| Some(*position) != skipped);
         list(b"{}", kept, out, |(_, (array, field)), out| {
-            member(&field.name, &column::value_at(array, &field.ty, row), &field.ty, &self.zone, out)
+            member(
+                &field.name,
+                &column::value_at(array, &field.ty, row),
+                &field.ty,
+                &self.zone,
+                out,
+            )
         });
     }
 }
@@ -93,18 +106,24 @@ fn json(value: &Value, ty: &Type, zone: &Zone, out: &mut Vec<u8>) {
         (Value::Array(items), Type::Array(ty)) => {
             list(b"[]", items, out, |item, out| json(item, ty, zone, out))
         }
-        (Value::Map(entries), Type::Map(keys, ty)) => list(b"{}", entries, out, |(key, value), out| {
-            member(&text_of(key, keys, zone), value, ty, zone, out)
-        }),
+        (Value::Map(entries), Type::Map(keys, ty)) => {
+            list(b"{}", entries, out, |(key, value), out| {
+                member(&text_of(key, keys, zone), value, ty, zone, out)
+            })
+        }
         (Value::Struct(values), Type::Struct(fields)) => {
             list(b"{}", values.iter().zip(fields.iter()), out, |(value, field), out| {
                 member(&field.name, value, &field.ty, zone, out)
             })
         }
-        (Value::Union(tag, value), Type::Union(types)) => list(b"{}", [value], out, |value, out| {
-            member(&tag.to_string(), value, &types[usize::from(*tag)], zone, out)
-        }),
-        (Value::Bytes(bytes), Type::Binary) => out.extend(Json::from(base64(bytes)).to_string().bytes()),
+        (Value::Union(tag, value), Type::Union(types)) => {
+            list(b"{}", [value], out, |value, out| {
+                member(&tag.to_string(), value, &types[usize::from(*tag)], zone, out)
+            })
+        }
+        (Value::Bytes(bytes), Type::Binary) => {
+            out.extend(Json::from(base64(bytes)).to_string().bytes())
+        }
         _ if *ty == Type::Boolean || (ty.is_numeric() && !text().ends_with(['N', 'y'])) => {
             out.extend(text().bytes())
         }
@@ -117,7 +136,11 @@ pub fn printable(text: &str) -> String {
     let turns_text = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut shown = String::new();
     for c in text.chars() {
-        if c.is_control() || turns_text(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if c.is_control() || turns_text(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
     }
     shown
 }

@@ -29,7 +29,13 @@ impl Features {
             (Format::Kml, _) => (kml::OPENING.to_owned(), kml::CLOSING.to_owned()),
             _ => (r#"{"type":"FeatureCollection","features":["#.to_owned(), "\n]}\n".to_owned()),
         };
-        Self { format, asked: options.geometry.clone(), opening: Some(opening), closing, source: None }
+        Self {
+            format,
+            asked: options.geometry.clone(),
+            opening: Some(opening),
+            closing,
+            source: None,
+        }
     }
 }
 
@@ -51,7 +57,8 @@ impl Writer for Features {
                 let cells = heading.fields.iter().zip(&printers).enumerate();
                 let kept = cells.filter(|(at, _)| Some(*at) != source.column());
                 let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-                kept.map(|(_, (field, print))| (field.name.as_str(), print(row).map(text))).collect::<Vec<_>>()
+                kept.map(|(_, (field, print))| (field.name.as_str(), print(row).map(text)))
+                    .collect::<Vec<_>>()
             };
             let between = if self.format == Format::Kml { "" } else { "," };
             out.extend(self.opening.take().as_deref().unwrap_or(between).bytes());
@@ -59,9 +66,14 @@ impl Writer for Features {
             match self.format {
                 Format::Kml => out.extend(kml::placemark(&geometry, &texts())?.bytes()),
                 // As text, since a browser would round a long number.
-                Format::Map => out.extend(in_script(&Json::from(vec![geometry, json!(texts())]).to_string()).bytes()),
+                Format::Map => out.extend(
+                    in_script(&Json::from(vec![geometry, json!(texts())]).to_string()).bytes(),
+                ),
                 _ => {
-                    out.extend(format!(r#"{{"type":"Feature","geometry":{geometry},"properties":"#).bytes());
+                    out.extend(
+                        format!(r#"{{"type":"Feature","geometry":{geometry},"properties":"#)
+                            .bytes(),
+                    );
                     heading.object(batch, row, source.column(), out);
                     out.push(b'}');
                 }

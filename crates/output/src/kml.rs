@@ -17,13 +17,21 @@ pub fn placemark(geometry: &Json, values: &[(&str, Option<String>)]) -> Result<S
             "KML holds longitudes and latitudes, and this geometry is in {system}"
         )));
     }
-    let named = values.iter().find(|(name, _)| name.eq_ignore_ascii_case("name")).or(values.first());
+    let named =
+        values.iter().find(|(name, _)| name.eq_ignore_ascii_case("name")).or(values.first());
     let name = named.and_then(|(_, value)| value.as_deref()).unwrap_or_default();
     let data = values.iter().filter_map(|(name, value)| {
-        Some(format!(r#"<Data name="{}">{}</Data>"#, escaped(name), element("value", escaped(value.as_ref()?))))
+        Some(format!(
+            r#"<Data name="{}">{}</Data>"#,
+            escaped(name),
+            element("value", escaped(value.as_ref()?))
+        ))
     });
     let shape = shape(geometry["type"].as_str().unwrap_or_default(), &geometry["coordinates"]);
-    Ok(element("Placemark", element("name", escaped(name)) + &element("ExtendedData", data.collect()) + &shape))
+    Ok(element(
+        "Placemark",
+        element("name", escaped(name)) + &element("ExtendedData", data.collect()) + &shape,
+    ))
 }
 
 fn element(tag: &str, content: String) -> String {
@@ -36,15 +44,18 @@ fn items(list: &Json) -> &[Json] {
 
 fn shape(kind: &str, coordinates: &Json) -> String {
     let position = |at: &Json| items(at).iter().map(Json::to_string).collect::<Vec<_>>().join(",");
-    let path = |positions: &[Json]| element("coordinates", positions.iter().map(position).collect::<Vec<_>>().join(" "));
+    let path = |positions: &[Json]| {
+        element("coordinates", positions.iter().map(position).collect::<Vec<_>>().join(" "))
+    };
     let ring = |(number, ring): (usize, &Json)| {
         let side = if number == 0 { "outerBoundaryIs" } else { "innerBoundaryIs" };
         element(side, element("LinearRing", path(items(ring))))
     };
     match (kind, kind.strip_prefix("Multi")) {
-        (_, Some(single)) => {
-            element("MultiGeometry", items(coordinates).iter().map(|part| shape(single, part)).collect())
-        }
+        (_, Some(single)) => element(
+            "MultiGeometry",
+            items(coordinates).iter().map(|part| shape(single, part)).collect(),
+        ),
         ("Point", _) => element(kind, path(std::slice::from_ref(coordinates))),
         ("LineString", _) => element(kind, path(items(coordinates))),
         ("Polygon", _) => element(kind, items(coordinates).iter().enumerate().map(ring).collect()),

@@ -25,7 +25,8 @@ impl Source {
         let names = || heading.fields.iter().map(|field| &field.name);
         let position = |name: &str| names().position(|own| own.eq_ignore_ascii_case(name.trim()));
         let named = |name: &str| {
-            let missing = || format!("the result has no column {name}{}", did_you_mean(name, names()));
+            let missing =
+                || format!("the result has no column {name}{}", did_you_mean(name, names()));
             position(name).ok_or_else(|| Error::semantic(missing()))
         };
         if let Some(asked) = asked {
@@ -36,7 +37,8 @@ impl Source {
         }
         let holds_shapes = |&at: &usize| {
             let ty = &heading.fields[at].ty;
-            let mut values = (0..batch.num_rows()).map(|row| column::value_at(batch.column(at), ty, row));
+            let mut values =
+                (0..batch.num_rows()).map(|row| column::value_at(batch.column(at), ty, row));
             match values.find(|value| !value.is_null()) {
                 Some(value) => read(&value, ty).is_some(),
                 None => *ty == Type::Binary,
@@ -62,15 +64,24 @@ impl Source {
         let value = |at: usize| column::value_at(batch.column(at), &heading.fields[at].ty, row);
         let refusal = |at: usize, what: &str| {
             let field = &heading.fields[at];
-            let text: String = text_of(&value(at), &field.ty, &heading.zone).chars().take(60).collect();
-            Error::execution(format!("the column {} holds '{}', which is not {what}", field.name, crate::printable(&text)))
+            let text: String =
+                text_of(&value(at), &field.ty, &heading.zone).chars().take(60).collect();
+            Error::execution(format!(
+                "the column {} holds '{}', which is not {what}",
+                field.name,
+                crate::printable(&text)
+            ))
         };
         match self {
             Self::Point(x, y) if value(x).is_null() || value(y).is_null() => Ok(Json::Null),
             Self::Point(x, y) => {
                 let number = |at: usize| {
                     let text = text_of(&value(at), &heading.fields[at].ty, &heading.zone);
-                    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| refusal(at, "a coordinate"))
+                    text.trim()
+                        .parse()
+                        .ok()
+                        .filter(|number: &f64| number.is_finite())
+                        .ok_or_else(|| refusal(at, "a coordinate"))
                 };
                 Ok(json!({"type": "Point", "coordinates": [number(x)?, number(y)?]}))
             }

@@ -36,7 +36,8 @@ impl Table {
         let mut rows = &held[..];
         if let (true, Some((names, rest))) = (self.columns.is_empty(), held.split_first()) {
             let width = |at: usize| held.iter().map(|row| row[at].width()).max().unwrap_or(0);
-            self.columns = (0..names.len()).map(|at| (width(at).min(WIDEST), is_numeric(at))).collect();
+            self.columns =
+                (0..names.len()).map(|at| (width(at).min(WIDEST), is_numeric(at))).collect();
             text = [self.rule("┌┬┐"), self.line(names), self.rule("├┼┤")].concat();
             rows = rest;
         }
@@ -55,7 +56,8 @@ impl Table {
     /// `joints` has the left end, what goes between columns, and the right end.
     fn rule(&self, joints: &str) -> String {
         let joints: Vec<String> = joints.chars().map(String::from).collect();
-        let lines: Vec<String> = self.columns.iter().map(|(width, _)| "─".repeat(width + 2)).collect();
+        let lines: Vec<String> =
+            self.columns.iter().map(|(width, _)| "─".repeat(width + 2)).collect();
         format!("{}{}{}\n", joints[0], lines.join(&joints[1]), joints[2])
     }
 }
@@ -64,7 +66,9 @@ impl Table {
 fn binary(bytes: &[u8]) -> String {
     let mut text = Vec::new();
     match stored::read(bytes) {
-        Ok(Some(geometry)) if wkt::write(&geometry, &mut text) => String::from_utf8_lossy(&text).into_owned(),
+        Ok(Some(geometry)) if wkt::write(&geometry, &mut text) => {
+            String::from_utf8_lossy(&text).into_owned()
+        }
         _ => format!("0x{}", hex::encode(bytes)),
     }
 }
@@ -79,7 +83,10 @@ impl Writer for Table {
     fn rows(&mut self, heading: &Heading, batch: &RecordBatch, out: &mut Vec<u8>) -> Result<()> {
         let printers = heading.printers(batch, binary);
         let shown = |cell: Option<Vec<u8>>| {
-            cell.map_or_else(|| "NULL".to_owned(), |bytes| printable(&String::from_utf8_lossy(&bytes)))
+            cell.map_or_else(
+                || "NULL".to_owned(),
+                |bytes| printable(&String::from_utf8_lossy(&bytes)),
+            )
         };
         let row = |row| printers.iter().map(|print| shown(print(row))).collect();
         self.held.extend((0..batch.num_rows()).map(row));

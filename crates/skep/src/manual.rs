@@ -28,9 +28,12 @@ fn options_in(help: &str) -> Vec<clap::Arg> {
     let option = |line: &str| {
         let (spellings, meaning) = line.strip_prefix("  -")?.split_once("  ")?;
         let first = spellings.split([',', ' ']).next()?;
-        let long = format!("-{spellings}").split([',', ' ']).find_map(|word| word.strip_prefix("--").map(str::to_owned));
+        let long = format!("-{spellings}")
+            .split([',', ' '])
+            .find_map(|word| word.strip_prefix("--").map(str::to_owned));
         let short = first.parse::<char>().ok();
-        let argument = clap::Arg::new(first.to_owned()).short(short).help(meaning.trim().to_owned());
+        let argument =
+            clap::Arg::new(first.to_owned()).short(short).help(meaning.trim().to_owned());
         let argument = match spellings.rsplit_once(' ').filter(|(_, word)| !word.starts_with('-')) {
             Some((_, value)) => argument.value_name(value.to_owned()).num_args(1),
             None => argument.action(clap::ArgAction::SetTrue),
@@ -41,6 +44,8 @@ fn options_in(help: &str) -> Vec<clap::Arg> {
 }
 
 pub fn pages(folder: &Path) -> Result<ExitCode> {
-    std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(whole_command(), folder)).attempt("write in", folder)?;
+    std::fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(whole_command(), folder))
+        .attempt("write in", folder)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -25,7 +25,9 @@ pub const OPTIONS: [&str; 3] = ["format", "geometry", "tiles"];
 
 /// Takes one of [`OPTIONS`]. An error says what is wrong with its value.
 pub fn set(options: &mut Options, name: &str, value: String) -> Result<(), String> {
-    let unknown = |_| format!("there is no format '{value}'; there are table, csv, jsonl, geojson, kml and map");
+    let unknown = |_| {
+        format!("there is no format '{value}'; there are table, csv, jsonl, geojson, kml and map")
+    };
     match name {
         "format" => options.format = Some(Format::from_str(&value, true).map_err(unknown)?),
         "geometry" => options.geometry = Some(value),
@@ -49,8 +51,13 @@ impl Presenter {
         if format != Format::Table {
             terminal.keep_output_for_results();
         }
-        let takes_reports = matches!(options.format, Some(Format::Table | Format::Csv | Format::Jsonl));
-        Some(Arc::new(Self { output: Mutex::new(Output::new(format, options)), begun: AtomicUsize::new(0), takes_reports }))
+        let takes_reports =
+            matches!(options.format, Some(Format::Table | Format::Csv | Format::Jsonl));
+        Some(Arc::new(Self {
+            output: Mutex::new(Output::new(format, options)),
+            begun: AtomicUsize::new(0),
+            takes_reports,
+        }))
     }
 
     /// After a run that succeeded.

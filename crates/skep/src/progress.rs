@@ -36,7 +36,8 @@ pub fn without_bar<T>(write: impl FnOnce() -> T) -> T {
 /// Shows the session's statements from now on, unless a pager may be using the screen.
 pub fn watch(progress: Arc<Progress>) {
     let is_piped = || {
-        let output = io::stdout().as_fd().try_clone_to_owned().and_then(|fd| File::from(fd).metadata());
+        let output =
+            io::stdout().as_fd().try_clone_to_owned().and_then(|fd| File::from(fd).metadata());
         output.is_ok_and(|output| output.file_type().is_fifo())
     };
     if io::stderr().is_terminal() && !is_piped() {
@@ -53,19 +54,27 @@ pub fn watch(progress: Arc<Progress>) {
 
 fn draw(screen: &mut Screen, reading: Option<Reading>) {
     let is_due = |reading: &Reading| {
-        screen.last_written.into_iter().chain([reading.started]).all(|time| time.elapsed() > PATIENCE)
+        screen
+            .last_written
+            .into_iter()
+            .chain([reading.started])
+            .all(|time| time.elapsed() > PATIENCE)
     };
     let Some(Reading { started, total_bytes, read_bytes, rows }) = reading.filter(is_due) else {
         screen.bar.take().inspect(|bar| bar.finish_and_clear());
         return;
     };
     let bar = screen.bar.get_or_insert_with(|| {
-        let style = ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
+        let style =
+            ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
         ProgressBar::new(total_bytes).with_style(style)
     });
     let time = match total_bytes.saturating_sub(read_bytes) {
         left if left > 0 && read_bytes > 0 => {
-            format!("{:#} left", HumanDuration(started.elapsed().mul_f64(left as f64 / read_bytes as f64)))
+            format!(
+                "{:#} left",
+                HumanDuration(started.elapsed().mul_f64(left as f64 / read_bytes as f64))
+            )
         }
         _ => format!("{:#} so far", HumanDuration(started.elapsed())),
     };

@@ -142,7 +142,8 @@ impl Script {
         };
         let log = Log::drain(messages, context.console.clone());
         let refused = Arc::new(AtomicBool::new(false));
-        let mut writer = self.input.write(Feed { pipe, bytes: 0, refused: refused.clone() }, context)?;
+        let mut writer =
+            self.input.write(Feed { pipe, bytes: 0, refused: refused.clone() }, context)?;
         let feeder = std::thread::spawn(move || {
             std::iter::once(Ok(first))
                 .chain(input)

@@ -11,9 +11,27 @@ const MAX_DEPTH: usize = 200;
 
 /// The types that are one word, which is the one that they print as.
 static PLAIN: LazyLock<[(String, Type); 14]> = LazyLock::new(|| {
-    use Type::{BigInt, Binary, Boolean, Date, Double, Float, Int, IntervalDayTime, IntervalYearMonth, SmallInt, Timestamp, TinyInt, Void};
-    [Type::String, Int, BigInt, Double, Boolean, Date, Timestamp, Float, SmallInt, TinyInt, Binary, Void, IntervalYearMonth, IntervalDayTime]
-        .map(|ty| (ty.to_string(), ty))
+    use Type::{
+        BigInt, Binary, Boolean, Date, Double, Float, Int, IntervalDayTime, IntervalYearMonth,
+        SmallInt, Timestamp, TinyInt, Void,
+    };
+    [
+        Type::String,
+        Int,
+        BigInt,
+        Double,
+        Boolean,
+        Date,
+        Timestamp,
+        Float,
+        SmallInt,
+        TinyInt,
+        Binary,
+        Void,
+        IntervalYearMonth,
+        IntervalDayTime,
+    ]
+    .map(|ty| (ty.to_string(), ty))
 });
 
 impl Type {
@@ -70,7 +88,10 @@ impl<'a> Reader<'a> {
             return Err(Error::semantic(format!("a type may nest at most {MAX_DEPTH} deep")));
         }
         let word = self.word().to_ascii_lowercase();
-Ok(match word.as_str() { "integer" => Type::Int, "real" => Type::Float, "double precision" => Type::Double,
+        Ok(match word.as_str() {
+            "integer" => Type::Int,
+            "real" => Type::Float,
+            "double precision" => Type::Double,
             "timestamp with local time zone" | "timestamplocaltz" => {
                 if self.eat('(') {
                     self.word();
@@ -78,7 +99,7 @@ Ok(match word.as_str() { "integer" => Type::Int, "real" => Type::Float, "double 
                 }
                 Type::TimestampLocalTz
             }
-            
+
             "datetime" => {
                 return Err(Error::semantic("Hive has no DATETIME type; write TIMESTAMP"));
             }
@@ -100,13 +121,17 @@ Ok(match word.as_str() { "integer" => Type::Int, "real" => Type::Float, "double 
             },
             "struct" => Type::Struct(self.members(|reader| reader.field(depth + 1))?.into()),
             "uniontype" => Type::Union(self.members(|reader| reader.ty(depth + 1))?.into()),
-_ => match PLAIN.iter().find(|(name, _)| *name == word) {
-Some((_, ty)) => ty.clone(),
-None => {
-    let hint = did_you_mean(&word, PLAIN.iter().map(|(name, _)| name.as_str()).chain(["decimal", "varchar"]));
-    return Err(Error::semantic(format!("{}{hint}", self.refuse().message)));
-}
-}, })
+            _ => match PLAIN.iter().find(|(name, _)| *name == word) {
+                Some((_, ty)) => ty.clone(),
+                None => {
+                    let hint = did_you_mean(
+                        &word,
+                        PLAIN.iter().map(|(name, _)| name.as_str()).chain(["decimal", "varchar"]),
+                    );
+                    return Err(Error::semantic(format!("{}{hint}", self.refuse().message)));
+                }
+            },
+        })
     }
 
     fn field(&mut self, depth: usize) -> Result<Field> {

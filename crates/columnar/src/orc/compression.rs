@@ -58,7 +58,9 @@ impl Compression {
                 None => {
                     room.resize(block_size, 0);
                     match self {
-                        Compression::Zlib => zlib.deflate_decompress(chunk, room).map_err(damaged)?,
+                        Compression::Zlib => {
+                            zlib.deflate_decompress(chunk, room).map_err(damaged)?
+                        }
                         _ => zstd::bulk::decompress_to_buffer(chunk, room).map_err(damaged)?,
                     }
                 }
@@ -98,7 +100,11 @@ impl Compressor {
 
     /// The plain bytes of a full chunk.
     pub fn chunk_size(&self) -> usize {
-        if self.kind == Compression::Zlib { self.block_size.min(LARGEST_ZLIB_CHUNK) } else { self.block_size }
+        if self.kind == Compression::Zlib {
+            self.block_size.min(LARGEST_ZLIB_CHUNK)
+        } else {
+            self.block_size
+        }
     }
 
     /// Appends `bytes` as chunks with their headers.
@@ -106,7 +112,12 @@ impl Compressor {
         self.append_chunks(bytes, true, out)
     }
 
-    pub fn append_chunks(&mut self, bytes: &[u8], compresses: bool, out: &mut Vec<u8>) -> Result<()> {
+    pub fn append_chunks(
+        &mut self,
+        bytes: &[u8],
+        compresses: bool,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
         if self.kind == Compression::None {
             out.extend_from_slice(bytes);
             return Ok(());
@@ -128,14 +139,16 @@ impl Compressor {
             (_, Some(codec)) => Some(codec.compress(block).map_err(write_failed)?),
             (Compression::Zlib, _) => {
                 // Hive's default strategy is for speed too.
-                let fast = || libdeflater::Compressor::new(CompressionLvl::new(1).unwrap_or_default());
+                let fast =
+                    || libdeflater::Compressor::new(CompressionLvl::new(1).unwrap_or_default());
                 let mut out = vec![0; most];
                 let length = self.zlib.get_or_insert_with(fast).deflate_compress(block, &mut out);
                 out.truncate(*length.as_ref().unwrap_or(&0));
                 length.is_ok().then_some(out)
             }
             (Compression::Zstd, _) => Some(
-                zstd::bulk::compress(block, zstd::DEFAULT_COMPRESSION_LEVEL).map_err(write_failed)?,
+                zstd::bulk::compress(block, zstd::DEFAULT_COMPRESSION_LEVEL)
+                    .map_err(write_failed)?,
             ),
             _ => None,
         };

@@ -13,9 +13,7 @@ use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels, parquet_to_a
 use parquet::basic::Type as Physical;
 use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{
-    ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
-};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 use skep_base::{Error, Result};
 use skep_values::Zone;
@@ -58,7 +56,8 @@ impl ParquetFile {
             b"PARE" => return Err(Error::unsupported("encryption")),
             _ => return Err(source.wrong_format()),
         }
-        let metadata = ParquetMetaDataReader::decode_metadata(&footer(&source)?).map_err(damaged)?;
+        let metadata =
+            ParquetMetaDataReader::decode_metadata(&footer(&source)?).map_err(damaged)?;
         for chunk in metadata.row_groups().iter().flat_map(RowGroupMetaData::columns) {
             let (start, length) = chunk.byte_range();
             if start.saturating_add(length) > source.length {
@@ -77,7 +76,15 @@ impl ParquetFile {
             clock.zone = Zone::utc();
         }
         let session_zone = options.clocks.assumed.zone.clone();
-        Ok(ParquetFile { origin, metadata, clock, session_zone, is_positional: options.is_positional, is_literal: options.literal.is_some(), source })
+        Ok(ParquetFile {
+            origin,
+            metadata,
+            clock,
+            session_zone,
+            is_positional: options.is_positional,
+            is_literal: options.literal.is_some(),
+            source,
+        })
     }
 
     pub fn root(&self) -> &Node {

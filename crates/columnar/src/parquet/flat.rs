@@ -65,7 +65,11 @@ struct Page {
 
 impl FlatReader {
     /// `None` for any other kind of column.
-    pub fn new(node: &Node, chunk: &ColumnChunkMetaData, source: &Source) -> Result<Option<FlatReader>> {
+    pub fn new(
+        node: &Node,
+        chunk: &ColumnChunkMetaData,
+        source: &Source,
+    ) -> Result<Option<FlatReader>> {
         use Encoding::{PLAIN, PLAIN_DICTIONARY, RLE, RLE_DICTIONARY};
         let &Node::PrimitiveType { physical_type, type_length, .. } = node else { return Ok(None) };
         let layout = match (physical_type, leaf::type_of(node), type_length) {
@@ -188,7 +192,8 @@ fn look_up(dictionary: &ArrayRef, keys: &ArrayRef) -> Result<ArrayRef> {
     if keys.null_count() == keys.len() {
         return Ok(arrow::array::new_null_array(dictionary.data_type(), keys.len()));
     }
-    let greatest = keys.as_primitive::<UInt32Type>().values().iter().fold(0, |all, &key| key.max(all));
+    let greatest =
+        keys.as_primitive::<UInt32Type>().values().iter().fold(0, |all, &key| key.max(all));
     if greatest as usize >= dictionary.len() {
         return Err(not_in_dictionary());
     }
@@ -205,16 +210,19 @@ impl Page {
             (Kind::DataV2, [start, length]) => start..start + length,
             _ if !is_optional => 0..0,
             _ if header.definition_encoding()? != Encoding::RLE => return Err(unlisted()),
-            _ => 4..4 + u32::from_le_bytes(*self.bytes.first_chunk().ok_or_else(cut_short)?) as usize,
+            _ => {
+                4..4 + u32::from_le_bytes(*self.bytes.first_chunk().ok_or_else(cut_short)?) as usize
+            }
         };
         self.at = levels.end;
         let values = self.bytes.get(self.at..).ok_or_else(cut_short)?;
         self.definitions = is_optional.then(|| Runs::new(levels, 1)).transpose()?;
         self.keys = match header.encoding()? {
             Encoding::PLAIN => None,
-            Encoding::RLE_DICTIONARY => {
-                Some(Runs::new(self.at + 1..self.bytes.len(), values.first().copied().unwrap_or(0))?)
-            }
+            Encoding::RLE_DICTIONARY => Some(Runs::new(
+                self.at + 1..self.bytes.len(),
+                values.first().copied().unwrap_or(0),
+            )?),
             _ => return Err(unlisted()),
         };
         Ok(())
@@ -231,7 +239,9 @@ impl Page {
         }
         let count = rows - nulls.as_ref().map_or(0, NullBuffer::null_count);
         match &mut self.keys {
-            Some(keys) => Ok(Decoded::Keys(numbers::<UInt32Type>(keys.read(&self.bytes, count)?, nulls))),
+            Some(keys) => {
+                Ok(Decoded::Keys(numbers::<UInt32Type>(keys.read(&self.bytes, count)?, nulls)))
+            }
             None => self.plain(layout, count, nulls).map(Decoded::Values),
         }
     }
@@ -241,11 +251,20 @@ impl Page {
         self.bytes.get(self.at - length..self.at).ok_or_else(cut_short)
     }
 
-    fn fixed<const N: usize, T>(&mut self, count: usize, read: impl Fn([u8; N]) -> T) -> Result<Vec<T>> {
+    fn fixed<const N: usize, T>(
+        &mut self,
+        count: usize,
+        read: impl Fn([u8; N]) -> T,
+    ) -> Result<Vec<T>> {
         Ok(self.take(count * N)?.as_chunks().0.iter().map(|bytes| read(*bytes)).collect())
     }
 
-    fn plain(&mut self, layout: Layout, count: usize, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
+    fn plain(
+        &mut self,
+        layout: Layout,
+        count: usize,
+        nulls: Option<NullBuffer>,
+    ) -> Result<ArrayRef> {
         Ok(match layout {
             Layout::Int32 => numbers::<Int32Type>(self.fixed(count, i32::from_le_bytes)?, nulls),
             Layout::Int64 => numbers::<Int64Type>(self.fixed(count, i64::from_le_bytes)?, nulls),
@@ -259,9 +278,9 @@ impl Page {
                 let bytes = spread(times, nulls.as_ref()).into_flattened();
                 Arc::new(FixedSizeBinaryArray::new(INT96_BYTES, bytes.into(), nulls))
             }
-            Layout::Bytes => {
-                Strings::counted(&self.bytes, &mut self.at, count).ok_or_else(cut_short)?.into_array(nulls)
-            }
+            Layout::Bytes => Strings::counted(&self.bytes, &mut self.at, count)
+                .ok_or_else(cut_short)?
+                .into_array(nulls),
         })
     }
 }

@@ -21,7 +21,11 @@ pub fn fields(group: &Node) -> Vec<Field> {
 
 fn type_of(node: &Node) -> Type {
     let one = type_of_one(node);
-    if is_repeated(node) { Type::array(Type::Struct([Field::new(node.name(), one)].into())) } else { one }
+    if is_repeated(node) {
+        Type::array(Type::Struct([Field::new(node.name(), one)].into()))
+    } else {
+        one
+    }
 }
 
 fn type_of_one(node: &Node) -> Type {
@@ -42,7 +46,9 @@ fn type_of_leaf(node: &Node) -> Type {
         (Physical::INT32, _) => Type::Int,
         (Physical::INT64, _) => Type::BigInt,
         (Physical::FIXED_LEN_BYTE_ARRAY, decimal @ Type::Decimal(..)) => decimal,
-        (Physical::BYTE_ARRAY, _) if node.get_basic_info().converted_type() == ConvertedType::UTF8 => {
+        (Physical::BYTE_ARRAY, _)
+            if node.get_basic_info().converted_type() == ConvertedType::UTF8 =>
+        {
             Type::String
         }
         (Physical::BOOLEAN | Physical::FLOAT | Physical::DOUBLE, ty) => ty,

@@ -88,7 +88,11 @@ impl Parquet {
     }
 
     /// The columns of a file with their literal types, and what its metadata has under `key`.
-    pub fn literal_fields_of(&self, path: &Path, key: &str) -> Result<(Vec<Field>, Option<String>)> {
+    pub fn literal_fields_of(
+        &self,
+        path: &Path,
+        key: &str,
+    ) -> Result<(Vec<Field>, Option<String>)> {
         let file = ParquetFile::open(path, self)?;
         Ok((literal::fields(file.root()), file::noted(&file.metadata, key)))
     }

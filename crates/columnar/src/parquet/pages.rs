@@ -112,7 +112,12 @@ impl Pages {
         let unread = start..start + length;
         // A remote store then sends all the pages in one answer.
         let file = source.file.with_fetched(unread.clone()).map_err(Error::execution)?;
-        Ok(Pages { source: Source { file, length: source.length }, unread, compression, stored: Vec::new() })
+        Ok(Pages {
+            source: Source { file, length: source.length },
+            unread,
+            compression,
+            stored: Vec::new(),
+        })
     }
 
     /// Moves past the page, whose body need not be read.
@@ -174,9 +179,12 @@ impl Pages {
         self.body(&header, &mut bytes)?;
         let (buf, num_values) = (bytes.into(), header.values as u32);
         Ok(Some(match header.kind {
-            Kind::Dictionary => {
-                Page::DictionaryPage { buf, num_values, encoding: Encoding::PLAIN, is_sorted: false }
-            }
+            Kind::Dictionary => Page::DictionaryPage {
+                buf,
+                num_values,
+                encoding: Encoding::PLAIN,
+                is_sorted: false,
+            },
             Kind::DataV2 => Page::DataPageV2 {
                 buf,
                 num_values,
@@ -200,7 +208,12 @@ impl Pages {
     }
 }
 
-fn expand(compression: Compression, packed: &[u8], length: usize, out: &mut Vec<u8>) -> io::Result<()> {
+fn expand(
+    compression: Compression,
+    packed: &[u8],
+    length: usize,
+    out: &mut Vec<u8>,
+) -> io::Result<()> {
     let streamed = |reader: &mut dyn Read, out: &mut Vec<u8>| {
         out.clear();
         out.reserve(length.min(USUAL_PAGE) + 1);

@@ -84,7 +84,9 @@ impl Scan {
             Some((group, reader)) if group == self.group => reader,
             earlier => {
                 let mut reader = self.file.column(self.group, stored)?;
-                if let (ColumnReader::Flat(reader), Some((_, ColumnReader::Flat(earlier)))) = (&mut reader, earlier) {
+                if let (ColumnReader::Flat(reader), Some((_, ColumnReader::Flat(earlier)))) =
+                    (&mut reader, earlier)
+                {
                     reader.succeed(*earlier);
                 }
                 reader

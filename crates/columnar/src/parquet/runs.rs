@@ -100,7 +100,8 @@ fn unpack<const BITS: usize>(packed: &[u8], out: &mut [[u32; GROUP]]) {
             padded.insert(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)))
         });
         for (index, value) in group.iter_mut().enumerate() {
-            let word = window[index * BITS / 8..].first_chunk().map_or(0, |it| u64::from_le_bytes(*it));
+            let word =
+                window[index * BITS / 8..].first_chunk().map_or(0, |it| u64::from_le_bytes(*it));
             *value = (word >> (index * BITS % 8) & ((1 << BITS) - 1)) as u32;
         }
     }

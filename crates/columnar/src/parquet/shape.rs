@@ -20,11 +20,18 @@ pub fn children(node: &Node) -> &[TypePtr] {
 }
 
 /// Where `group` has the field that stands at `position` in the table. Only Pig heeds the case of a name.
-pub fn find(file: &ParquetFile, group: &Node, position: usize, name: &str, is_positional: bool) -> Option<usize> {
+pub fn find(
+    file: &ParquetFile,
+    group: &Node,
+    position: usize,
+    name: &str,
+    is_positional: bool,
+) -> Option<usize> {
     if is_positional {
         return (position < children(group).len()).then_some(position);
     }
-    let is_named = |own: &str| if file.is_literal { own == name } else { own.eq_ignore_ascii_case(name) };
+    let is_named =
+        |own: &str| if file.is_literal { own == name } else { own.eq_ignore_ascii_case(name) };
     children(group).iter().rposition(|child| is_named(child.name()))
 }
 
@@ -93,7 +100,13 @@ fn adapt_one(file: &ParquetFile, array: &ArrayRef, node: &Node, ty: &Type) -> Re
     match (ty, repeated_child(node)) {
         (Type::Struct(fields), _) => {
             let is_positional = file.is_positional && file.is_literal;
-            let named = |(position, field): (usize, &Field)| match find(file, node, position, &field.name, is_positional) {
+            let named = |(position, field): (usize, &Field)| match find(
+                file,
+                node,
+                position,
+                &field.name,
+                is_positional,
+            ) {
                 Some(at) => member(array, node, at, &field.ty),
                 None => Ok(new_null_array(&field.ty.arrow(), array.len())),
             };

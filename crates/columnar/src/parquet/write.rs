@@ -252,9 +252,18 @@ fn node(name: &str, ty: &Type, repetition: Repetition, style: Style) -> Result<T
     };
     let leaf = match (ty, style.time_unit) {
         (Type::Struct(fields), _) => return group(name, repetition, None, members(fields, style)?),
-        (Type::Array(item), _) if style.is_literal && let Type::Struct(only) = &**item => {
-            let repeated = only.iter().map(|it| node(&it.name, &it.ty, Repetition::REPEATED, style));
-            return group(name, repetition, Some(LogicalType::List), repeated.collect::<Result<_>>()?);
+        (Type::Array(item), _)
+            if style.is_literal
+                && let Type::Struct(only) = &**item =>
+        {
+            let repeated =
+                only.iter().map(|it| node(&it.name, &it.ty, Repetition::REPEATED, style));
+            return group(
+                name,
+                repetition,
+                Some(LogicalType::List),
+                repeated.collect::<Result<_>>()?,
+            );
         }
         (Type::Array(item), _) => {
             return collection(

@@ -68,17 +68,34 @@ fn decoded<'a>(value: Datum<'a>, to: &Type) -> Result<Datum<'a>> {
             Type::Double => f64::from_be_bytes(fixed(&bytes)).into(),
             Type::Boolean => (fixed(&bytes) != [0]).into(),
             Type::Chararray => Datum::Text(parse::text(bytes)),
-            _ => return Err(Error::execution(format!("HBaseBinaryConverter cannot make a {} of bytes", to.keyword()))),
+            _ => {
+                return Err(Error::execution(format!(
+                    "HBaseBinaryConverter cannot make a {} of bytes",
+                    to.keyword()
+                )));
+            }
         },
         (Datum::Map(entries), Type::Map(ty)) => {
             let entries = entries.into_iter().map(|(key, value)| Ok((key, decoded(value, ty)?)));
             Datum::Map(entries.collect::<Result<_>>()?)
         }
         (Datum::Tuple(values), _) => {
-            let types = to.fields().iter().map(|field| &field.ty).chain(std::iter::repeat(&Type::Bytearray));
-            Datum::Tuple(values.into_iter().zip(types).map(|(value, ty)| decoded(value, ty)).collect::<Result<_>>()?)
+            let types = to
+                .fields()
+                .iter()
+                .map(|field| &field.ty)
+                .chain(std::iter::repeat(&Type::Bytearray));
+            Datum::Tuple(
+                values
+                    .into_iter()
+                    .zip(types)
+                    .map(|(value, ty)| decoded(value, ty))
+                    .collect::<Result<_>>()?,
+            )
         }
-        (Datum::Bag(tuples), _) => Datum::Bag(tuples.into_iter().map(|each| decoded(each, to)).collect::<Result<_>>()?),
+        (Datum::Bag(tuples), _) => {
+            Datum::Bag(tuples.into_iter().map(|each| decoded(each, to)).collect::<Result<_>>()?)
+        }
         (value, _) => value,
     })
 }

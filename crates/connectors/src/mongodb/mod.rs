@@ -62,7 +62,11 @@ impl Connector for MongoDb {
         pig::storer(call, fields)
     }
 
-    fn function(&self, class: &str, arguments: &[skep_piglatin::Type]) -> Option<Result<PigFunction>> {
+    fn function(
+        &self,
+        class: &str,
+        arguments: &[skep_piglatin::Type],
+    ) -> Option<Result<PigFunction>> {
         pig::function(class, arguments)
     }
 }

@@ -51,7 +51,8 @@ pub async fn run_all<T: Send + 'static>(mut jobs: Vec<Job<T>>, lanes: usize) -> 
         while running.len() <= lanes
             && let Some((number, job)) = waiting.next()
         {
-            running.spawn(on_my_account(job).map(move |result| result.map(|value| (number, value))));
+            running
+                .spawn(on_my_account(job).map(move |result| result.map(|value| (number, value))));
         }
         let Some(finished) = running.join_next().await else { break };
         results.push(finished??);

@@ -30,7 +30,8 @@ fn rename_for_header(query: &ast::Query, relation: &mut Relation) {
     // A member of a struct that is a key of the groups is headed `column.member`.
     let keys = select.group_by.iter().flat_map(|group_by| &group_by.keys).filter_map(dotted);
     for key in keys.filter(|_| items.len() == columns.len()).collect::<Vec<_>>() {
-        let is_key = |item: &ast::SelectItem| item.aliases.is_empty() && dotted(&item.expr) == Some(key);
+        let is_key =
+            |item: &ast::SelectItem| item.aliases.is_empty() && dotted(&item.expr) == Some(key);
         for (_, output) in items.iter().zip(&mut *columns).filter(|(item, _)| is_key(item)) {
             output.qualifier.get_or_insert_with(|| key.0.to_owned());
         }

@@ -126,7 +126,9 @@ impl Binder<'_> {
         let (mut outputs, mut columns) = (Vec::new(), Vec::new());
         for (place, item) in items.iter().enumerate() {
             let name = match (item.aliases.first(), &item.expr.kind) {
-                (Some(name), _) | (None, ExprKind::Column(name) | ExprKind::Field { name, .. }) => name.name.clone(),
+                (Some(name), _) | (None, ExprKind::Column(name) | ExprKind::Field { name, .. }) => {
+                    name.name.clone()
+                }
                 _ => format!("matchpath_col_{place}"),
             };
             let column = self.row_expr(&item.expr, scope, "matchpath")?.into_column();

@@ -11,7 +11,11 @@ use super::convert::integer;
 
 impl Binder<'_> {
     /// `None` for a call that Hive does not rewrite, and for a falling order, which it would turn round.
-    pub(super) fn sketched(&mut self, call: &ast::Call, window: &ast::Window) -> Result<Option<Expr>> {
+    pub(super) fn sketched(
+        &mut self,
+        call: &ast::Call,
+        window: &ast::Window,
+    ) -> Result<Option<Expr>> {
         let (name, settings) = (call.name.as_str(), &self.session.settings);
         let is_on = settings.flag("hive.optimize.bi.enabled")
             && !settings.is(&format!("hive.optimize.bi.rewrite.{name}.enabled"), "false");
@@ -25,7 +29,8 @@ impl Binder<'_> {
             return Ok(None);
         }
         let float = ast::Expr::call("float", vec![key.expr.clone()], window.span);
-        let by_float = ast::SortKey { expr: float.clone(), descending: false, nulls_first: Some(false) };
+        let by_float =
+            ast::SortKey { expr: float.clone(), descending: false, nulls_first: Some(false) };
         let mut over = |name: &str, args, order_by| {
             let window = ast::Window { order_by, frame: None, ..window.clone() };
             self.over_window(&ast::Call { name: name.into(), args, ..call.clone() }, window)
@@ -39,11 +44,15 @@ impl Binder<'_> {
         }
         let share = self.built_in("/", vec![less, count.clone()])?;
         let tiles = self.args(&call.args)?.pop();
-        let of = |whole| self.built_in("ceil", vec![self.built_in("*", vec![share.clone(), whole])?]);
+        let of =
+            |whole| self.built_in("ceil", vec![self.built_in("*", vec![share.clone(), whole])?]);
         let place = match tiles {
             _ if name == "cume_dist" => return Ok(Some(share)),
             Some(tiles) => self.built_in("greatest", vec![of(tiles)?, one])?,
-            None => self.built_in("least", vec![self.built_in("+", vec![of(count.clone())?, one])?, count])?,
+            None => self.built_in(
+                "least",
+                vec![self.built_in("+", vec![of(count.clone())?, one])?, count],
+            )?,
         };
         self.cast(place, &Type::Int).map(Some)
     }

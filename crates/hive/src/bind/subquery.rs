@@ -210,13 +210,19 @@ impl Binder<'_> {
             Test::Any { value, operator, candidate, nulls } => {
                 let (mut inner, link) = self.uncorrelate(&mut outer, plan)?;
                 let test = value.compare(operator, candidate.expr());
-if filter.is_none() && !free_columns(&mut inner).is_empty() {
-    return self.attach_best_match(outer, inner.filter(Expr::all(link)), test, nulls, result);
-}
-let matches = Expr::all(link.iter().cloned().chain([test]));
+                if filter.is_none() && !free_columns(&mut inner).is_empty() {
+                    return self.attach_best_match(
+                        outer,
+                        inner.filter(Expr::all(link)),
+                        test,
+                        nulls,
+                        result,
+                    );
+                }
+                let matches = Expr::all(link.iter().cloned().chain([test]));
                 Ok(match filter {
                     Some(kind) => outer.join(kind, inner, matches),
-                    
+
                     None => {
                         let (found, unknown) =
                             (Column::new(Type::Boolean), Column::new(Type::Boolean));
@@ -241,17 +247,31 @@ let matches = Expr::all(link.iter().cloned().chain([test]));
     }
 
     /// `ANY` as an aggregate, for rows that depend on a query further out and so cannot be read twice.
-fn attach_best_match(&self, outer: Plan, rows: Plan, test: Expr, nulls: NullTests, result: Column) -> Result<Plan> {
-    let may_match = Expr::Or(vec![nulls.value, nulls.candidate.expr()]);
-    let verdict = Expr::Case(vec![(test, Expr::boolean(true)), (may_match, Expr::boolean(false))], Expr::null(Type::Boolean).into());
-    let best = self.aggregate("max", vec![verdict])?;
-    let (column, found) = (best.0.clone(), Column::new(Type::Boolean));
-    let branches = vec![(found.expr(), Expr::boolean(true)), (found.expr().null_test(), Expr::boolean(false))];
-    let plan = self.attach_scalar(outer, rows.aggregate(Vec::new(), vec![best]), column, found)?;
-    Ok(plan.extend(vec![(result, Expr::Case(branches, Expr::null(Type::Boolean).into()))]))
-}
+    fn attach_best_match(
+        &self,
+        outer: Plan,
+        rows: Plan,
+        test: Expr,
+        nulls: NullTests,
+        result: Column,
+    ) -> Result<Plan> {
+        let may_match = Expr::Or(vec![nulls.value, nulls.candidate.expr()]);
+        let verdict = Expr::Case(
+            vec![(test, Expr::boolean(true)), (may_match, Expr::boolean(false))],
+            Expr::null(Type::Boolean).into(),
+        );
+        let best = self.aggregate("max", vec![verdict])?;
+        let (column, found) = (best.0.clone(), Column::new(Type::Boolean));
+        let branches = vec![
+            (found.expr(), Expr::boolean(true)),
+            (found.expr().null_test(), Expr::boolean(false)),
+        ];
+        let plan =
+            self.attach_scalar(outer, rows.aggregate(Vec::new(), vec![best]), column, found)?;
+        Ok(plan.extend(vec![(result, Expr::Case(branches, Expr::null(Type::Boolean).into()))]))
+    }
 
-fn attach_scalar(
+    fn attach_scalar(
         &self,
         mut outer: Plan,
         plan: Plan,

@@ -65,8 +65,6 @@ pub fn lift_filters(mut plan: Plan) -> Option<(Plan, Vec<Expr>)> {
     }
 }
 
-
-
 /// The distinct values that the outer rows have in the columns that a subquery reads.
 struct Domain {
     outer: Shared,
@@ -82,7 +80,9 @@ impl Domain {
             return Ok(None);
         }
         let (rows, terms) =
-            lift_filters(std::mem::replace(outer, Plan::one_row())).ok_or_else(|| Error::unsupported("this reference to a query two levels further out"))?;
+            lift_filters(std::mem::replace(outer, Plan::one_row())).ok_or_else(|| {
+                Error::unsupported("this reference to a query two levels further out")
+            })?;
         let domain = Domain { outer: Shared::new(rows), columns };
         *outer = domain.outer.original().filter(Expr::all(terms));
         Ok(Some(domain))

@@ -114,9 +114,11 @@ impl Search<'_> {
                 _ if self.places.contains(&child) => {}
                 Some(text) if skep_files::is_folder(&child)? => {
                     // Hive only drops a decimal's needless zeros, whether or not the key's type can hold it.
-                    let unbounded = matches!(key.ty, Type::Decimal(..)).then_some(&Type::Decimal(38, 18));
+                    let unbounded =
+                        matches!(key.ty, Type::Decimal(..)).then_some(&Type::Decimal(38, 18));
                     let mut types = unbounded.into_iter().chain([&key.ty]);
-                    let value = types.find_map(|ty| select::canonical(self.session, &text, ty).transpose());
+                    let value =
+                        types.find_map(|ty| select::canonical(self.session, &text, ty).transpose());
                     match value.transpose()? {
                         Some(value) => {
                             values.push(value);

@@ -31,7 +31,8 @@ fn is_part_of_fetched(input: &Plan, expr: &Expr) -> bool {
     match expr {
         Expr::Column(column) => is_fetched(input, column),
         Expr::Call(call) => {
-            matches!(call.recipe.0.name(), "." | "index") && is_part_of_fetched(input, &call.args[0])
+            matches!(call.recipe.0.name(), "." | "index")
+                && is_part_of_fetched(input, &call.args[0])
         }
         _ => false,
     }

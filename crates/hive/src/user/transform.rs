@@ -21,8 +21,10 @@ const PARTIAL_SETTING: &str = "hive.exec.script.allow.partial.consumption";
 const LONGEST_VARIABLE: usize = 20 * 1024;
 
 /// The setting that names a class, and its default.
-const WRITER: (&str, &str) = ("hive.script.recordwriter", "org.apache.hadoop.hive.ql.exec.TextRecordWriter");
-const READER: (&str, &str) = ("hive.script.recordreader", "org.apache.hadoop.hive.ql.exec.TextRecordReader");
+const WRITER: (&str, &str) =
+    ("hive.script.recordwriter", "org.apache.hadoop.hive.ql.exec.TextRecordWriter");
+const READER: (&str, &str) =
+    ("hive.script.recordreader", "org.apache.hadoop.hive.ql.exec.TextRecordReader");
 const ESCAPE_SETTING: &str = "hive.transform.escape.input";
 /// The sidecar's input and output format that calls those classes.
 const SCRIPT_FORMAT: &str = "skep.hive.ScriptFormat";
@@ -35,9 +37,14 @@ struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    fn new(session: &'a Session, (setting, usual): (&'a str, &'a str), written: Option<&'a str>) -> Self {
+    fn new(
+        session: &'a Session,
+        (setting, usual): (&'a str, &'a str),
+        written: Option<&'a str>,
+    ) -> Self {
         let class = written.or(session.settings.get(setting)).unwrap_or(usual);
-        let are_lines = last_name(class) == last_name(usual) && !session.settings.flag(ESCAPE_SETTING);
+        let are_lines =
+            last_name(class) == last_name(usual) && !session.settings.flag(ESCAPE_SETTING);
         Self { setting, class, are_lines }
     }
 }
@@ -57,7 +64,8 @@ pub fn script(
     outputs: Vec<Field>,
 ) -> Result<Script> {
     let writer = Records::new(session, WRITER, transform.record_writer.as_deref());
-    let input = pipe(session, transform.input_format.as_ref(), writer, inputs, Plain::NestedAsJson)?;
+    let input =
+        pipe(session, transform.input_format.as_ref(), writer, inputs, Plain::NestedAsJson)?;
     let reader = Records::new(session, READER, transform.record_reader.as_deref());
     let plain = if transform.columns.is_empty() { Plain::LastTakesRest } else { Plain::Fields };
     let output = pipe(session, transform.output_format.as_ref(), reader, outputs, plain)?;
@@ -79,8 +87,10 @@ fn pipe(
     fields: Vec<Field>,
     plain: Plain,
 ) -> Result<Pipe> {
-    let Storage { mut serde, mut serde_properties, .. } = ddl::directory_storage(session, format, None)?;
-    let mut set = |name: &str, value: &str| drop(serde_properties.insert(name.into(), value.into()));
+    let Storage { mut serde, mut serde_properties, .. } =
+        ddl::directory_storage(session, format, None)?;
+    let mut set =
+        |name: &str, value: &str| drop(serde_properties.insert(name.into(), value.into()));
     match format {
         Some(RowFormat::Delimited(_)) => {}
         Some(RowFormat::Serde { properties, .. })
@@ -123,7 +133,10 @@ fn pipe(
     } else {
         serdes::rows(&serde, &properties, false)?
     };
-    Ok(Pipe { format: PipeFormat::Text(TextFormat { rows, options: TextOptions::default() }), fields })
+    Ok(Pipe {
+        format: PipeFormat::Text(TextFormat { rows, options: TextOptions::default() }),
+        fields,
+    })
 }
 
 fn program(session: &Session, command: &str) -> Result<Program> {

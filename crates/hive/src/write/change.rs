@@ -83,8 +83,7 @@ pub fn merge(session: &Session, statement: &ast::Merge) -> Result<()> {
             }
             MergeAction::Delete => changes.delete(with(is_free.clone())),
         }
-        is_free
-            .extend(clause.condition.clone().map(|condition| call("not", vec![condition])));
+        is_free.extend(clause.condition.clone().map(|condition| call("not", vec![condition])));
     }
     if !matched.is_empty() && !session.settings.is("hive.merge.cardinality.check", "false") {
         changes.refuse_repeats(is_matched)?;

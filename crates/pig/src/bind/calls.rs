@@ -41,7 +41,9 @@ pub fn resolve(
 
 fn is_native(class: &str) -> bool {
     let is_special = |name: &str| SPECIAL.contains(&name) || Aggregate::named(name).is_some();
-    builtins::exists(class) || skep_connectors::for_class(class).is_some() || class.strip_prefix(BUILTIN).is_some_and(is_special)
+    builtins::exists(class)
+        || skep_connectors::for_class(class).is_some()
+        || class.strip_prefix(BUILTIN).is_some_and(is_special)
 }
 
 impl Binder<'_> {

@@ -14,8 +14,14 @@ use crate::storage::parquet::{self, Schemas};
 impl Binder<'_> {
     /// The arguments are a schema, and whether its fields meet a file's by position. With none, the schema is that
     /// of all the files together.
-    pub(super) fn load_parquet(&self, path: &str, function: &Function, schema: &[Field]) -> Result<Relation> {
-        let is_positional = function.arguments.get(1).is_some_and(|it| it.eq_ignore_ascii_case("true"));
+    pub(super) fn load_parquet(
+        &self,
+        path: &str,
+        function: &Function,
+        schema: &[Field],
+    ) -> Result<Relation> {
+        let is_positional =
+            function.arguments.get(1).is_some_and(|it| it.eq_ignore_ascii_case("true"));
         let (format, mut schemas) = (parquet::loader(is_positional)?, Schemas::default());
         let requested = function.arguments.first().map(|text| parse_schema(text)).transpose()?;
         if !self.is_dry || requested.is_none() {
@@ -28,7 +34,12 @@ impl Binder<'_> {
         let fields = match requested.map_or_else(|| schemas.fields(), Ok)? {
             fields if !fields.is_empty() => fields,
             _ if !schema.is_empty() => schema.to_vec(),
-            _ => return Err(invalid(1131, format!("{path} has no Parquet file to take a schema from"))),
+            _ => {
+                return Err(invalid(
+                    1131,
+                    format!("{path} has no Parquet file to take a schema from"),
+                ));
+            }
         };
         let scanned = schemas.scanned(&fields, is_positional);
         let columns: Vec<Column> = scanned.iter().map(|it| Column::new(it.ty.clone())).collect();

@@ -24,7 +24,8 @@ pub fn loader(is_positional: bool) -> Result<Parquet> {
 pub fn storer(fields: &[Field], settings: &BTreeMap<String, String>) -> Result<Parquet> {
     let fields = &with_names(fields);
     let metadata = vec![(SCHEMA_KEY.to_owned(), describe(fields))];
-    Ok(Parquet::from_properties(&Properties::of_table(settings))?.literal(stored(fields)?, metadata))
+    Ok(Parquet::from_properties(&Properties::of_table(settings))?
+        .literal(stored(fields)?, metadata))
 }
 
 /// Pig passes the schema through its own parser, which numbers the nameless fields of each kind.
@@ -65,7 +66,11 @@ fn stored_type(ty: &Type) -> Result<Hive> {
             Hive::array(Hive::Struct([repeated].into()))
         }
         Type::Map(value) => Hive::map(Hive::String, stored_type(value)?),
-        Type::Tuple(_) | Type::Bag { .. } | Type::DateTime | Type::BigInteger | Type::BigDecimal => {
+        Type::Tuple(_)
+        | Type::Bag { .. }
+        | Type::DateTime
+        | Type::BigInteger
+        | Type::BigDecimal => {
             return Err(invalid(1115, format!("ParquetStorer cannot store the type {ty}")));
         }
         _ => hive_type(ty),
@@ -162,15 +167,22 @@ fn type_of(ty: &Hive) -> Result<Type> {
 fn scanned(fields: &[Field], stored: &[Column], is_positional: bool) -> Vec<Column> {
     let column = |(index, field): (usize, &Field)| {
         let name = name(index, field);
-        let found =
-            if is_positional { stored.get(index) } else { stored.iter().find(|it| it.name == name) };
-        Column::new(name, scanned_type(&field.ty, found.map_or(&Hive::Void, |it| &it.ty), is_positional))
+        let found = if is_positional {
+            stored.get(index)
+        } else {
+            stored.iter().find(|it| it.name == name)
+        };
+        Column::new(
+            name,
+            scanned_type(&field.ty, found.map_or(&Hive::Void, |it| &it.ty), is_positional),
+        )
     };
     fields.iter().enumerate().map(column).collect()
 }
 
 fn scanned_type(ty: &Type, stored: &Hive, is_positional: bool) -> Hive {
-    let structure = |fields, stored| Hive::Struct(scanned(fields, members(stored), is_positional).into());
+    let structure =
+        |fields, stored| Hive::Struct(scanned(fields, members(stored), is_positional).into());
     match (ty, stored) {
         (Type::Tuple(fields), _) => structure(fields, stored),
         (Type::Bag { fields, .. }, _) => Hive::array(match (&fields[..], repeated(stored)) {

@@ -44,7 +44,9 @@ impl<D: Dialect> Highlighter for Editing<'_, '_, D> {
                 Some(1) => "2",
                 Some(2) => "32",
                 Some(_) => "35",
-                None if D::KEYWORDS.split(' ').any(|word| word.eq_ignore_ascii_case(text)) => "1;34",
+                None if D::KEYWORDS.split(' ').any(|word| word.eq_ignore_ascii_case(text)) => {
+                    "1;34"
+                }
                 None => return text.to_owned(),
             };
             format!("\x1b[{style}m{text}\x1b[0m")
@@ -59,7 +61,12 @@ impl<D: Dialect> Highlighter for Editing<'_, '_, D> {
 impl<D: Dialect> Completer for Editing<'_, '_, D> {
     type Candidate = String;
 
-    fn complete(&self, typed: &str, at: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
+    fn complete(
+        &self,
+        typed: &str,
+        at: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
         let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
         let last_word = |text: &str| text.trim_end_matches(is_in_word).len();
         let start = last_word(&typed[..at]);

@@ -10,7 +10,8 @@ crate::tests![
     two_thousand_partitions_need_few_files_and_little_memory,
 ];
 
-const COLUMNS: &str = "(id int, flag boolean, big bigint, wide double, price decimal(9,2), huge decimal(38,10),
+const COLUMNS: &str =
+    "(id int, flag boolean, big bigint, wide double, price decimal(9,2), huge decimal(38,10),
     kind string, name string, day date, moment timestamp, numbers array<int>,
     place struct<city:string,zips:map<string,int>>)";
 
@@ -24,7 +25,10 @@ fn pyarrow_and_skep_read_each_others_files() {
     let all = fs::read_to_string(sandbox.path("expected")).unwrap();
     // So few that most pages and row groups are passed over.
     let few: String = all.split_inclusive('\n').skip(17_000).step_by(3500).collect();
-    for (format, file) in ["parquet", "orc"].iter().flat_map(|it| sandbox.files(it).into_iter().map(move |file| (it, file))) {
+    for (format, file) in ["parquet", "orc"]
+        .iter()
+        .flat_map(|it| sandbox.files(it).into_iter().map(move |file| (it, file)))
+    {
         let folder = format!("{format}/{}", file.trim_end_matches("/rows"));
         let script = format!(
             "drop table if exists t; create external table t {COLUMNS} stored as {format} location '{folder}';
@@ -36,7 +40,9 @@ fn pyarrow_and_skep_read_each_others_files() {
     for name in written {
         let (format, codec) = name.split_once('_').unwrap();
         let properties = format!("'orc.compress'='{codec}', 'parquet.compression'='{codec}'");
-        let script = format!("create table {name} stored as {format} location '{name}' tblproperties ({properties}) as select * from t");
+        let script = format!(
+            "create table {name} stored as {format} location '{name}' tblproperties ({properties}) as select * from t"
+        );
         sandbox.hive(&script).rows();
     }
     pyarrow(&[&["check"], &written[..]].concat());

@@ -82,14 +82,21 @@ impl JavaHandler {
 
 #[typetag::serde]
 impl Source for JavaHandler {
-    fn splits(&self, wanted: &[usize], _: &Condition, context: &Context) -> Result<Vec<Box<dyn SourceSplit>>> {
+    fn splits(
+        &self,
+        wanted: &[usize],
+        _: &Condition,
+        context: &Context,
+    ) -> Result<Vec<Box<dyn SourceSplit>>> {
         let mut request = Frame::new(LIST_SPLITS);
         request.count(WANTED_SPLITS);
-        let (mut reply, handler) = (self.open("read", context)?.send(request)?, Arc::new(self.clone()));
+        let (mut reply, handler) =
+            (self.open("read", context)?.send(request)?, Arc::new(self.clone()));
         (0..reply.count()?)
             .map(|_| {
                 let (handler, wanted) = (handler.clone(), wanted.to_vec());
-                Ok(Box::new(HandlerSplit { handler, wanted, written: reply.bytes()?.to_vec() }) as _)
+                Ok(Box::new(HandlerSplit { handler, wanted, written: reply.bytes()?.to_vec() })
+                    as _)
             })
             .collect()
     }
@@ -107,7 +114,8 @@ struct HandlerSplit {
 impl SourceSplit for HandlerSplit {
     fn read(&self, context: &Context) -> Result<Batches> {
         let JavaHandler { table, fields, .. } = &*self.handler;
-        let request = ReadRequest { projection: self.wanted.clone(), ..ReadRequest::all(fields.clone()) };
+        let request =
+            ReadRequest { projection: self.wanted.clone(), ..ReadRequest::all(fields.clone()) };
         let mut start = Frame::new(READ_SPLIT);
         start.bytes(&self.written);
         table.read_on(self.handler.open("read", context)?, start, request)
@@ -132,7 +140,8 @@ impl Sink for JavaHandler {
     fn send(&self, parcels: Parcels, written: &AtomicU64, context: &Context) -> Result<()> {
         self.tell(Event::BeforeInsert, context)?;
         let outcome = self.write(parcels, written, context);
-        let told = self.tell(if outcome.is_ok() { Event::AfterInsert } else { Event::FailedInsert }, context);
+        let told = self
+            .tell(if outcome.is_ok() { Event::AfterInsert } else { Event::FailedInsert }, context);
         outcome.and(told.map(drop))
     }
 }

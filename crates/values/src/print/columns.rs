@@ -18,7 +18,14 @@ pub fn rows(columns: &[ArrayRef], types: &[Type], zone: &Zone, null: &[u8], out:
 }
 
 /// `keep_case` marks the columns in which the members of structs are not put in lower case.
-pub fn spelt_rows(columns: &[ArrayRef], types: &[Type], keep_case: &[bool], zone: &Zone, null: &[u8], out: &mut Vec<u8>) {
+pub fn spelt_rows(
+    columns: &[ArrayRef],
+    types: &[Type],
+    keep_case: &[bool],
+    zone: &Zone,
+    null: &[u8],
+    out: &mut Vec<u8>,
+) {
     let printers: Vec<_> = (columns.iter().zip(types).enumerate())
         .map(|(at, (column, ty))| {
             (column.logical_nulls(), spelt(column, ty, zone, keep_case.get(at) == Some(&true)))
@@ -105,8 +112,9 @@ fn spelt<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone, keeps_case: boo
             let columns = array.as_struct().columns().iter().zip(fields.iter());
             let members: Vec<_> = columns
                 .map(|(column, field)| {
-                    let name = if keeps_case { field.name.clone() } else { field.name.to_lowercase() };
-(format!("\"{name}\":"), json(column, &field.ty, zone))
+                    let name =
+                        if keeps_case { field.name.clone() } else { field.name.to_lowercase() };
+                    (format!("\"{name}\":"), json(column, &field.ty, zone))
                 })
                 .collect();
             Box::new(move |row, out| {
@@ -143,7 +151,12 @@ pub fn json<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone) -> Printer<'
     spelt_json(array, ty, zone, false)
 }
 
-fn spelt_json<'a>(array: &'a dyn Array, ty: &'a Type, zone: &'a Zone, keeps_case: bool) -> Printer<'a> {
+fn spelt_json<'a>(
+    array: &'a dyn Array,
+    ty: &'a Type,
+    zone: &'a Zone,
+    keeps_case: bool,
+) -> Printer<'a> {
     if array.data_type().is_null() {
         return Box::new(|_, out| out.extend(b"null"));
     }

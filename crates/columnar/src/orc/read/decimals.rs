@@ -17,7 +17,12 @@ const BLOCK: usize = 64;
 const VALUES_AT_ONCE: usize = 1024;
 
 /// A value that does not fit the column's type is NULL.
-pub fn read(stream: &mut Stream, scales: &[i64], nulls: Option<NullBuffer>, ty: &Type) -> Result<ArrayRef> {
+pub fn read(
+    stream: &mut Stream,
+    scales: &[i64],
+    nulls: Option<NullBuffer>,
+    ty: &Type,
+) -> Result<ArrayRef> {
     let (precision, scale) = decimal::shape(ty);
     let mut values = Vec::with_capacity(scales.len());
     // No value has a greater magnitude.
@@ -44,7 +49,9 @@ pub fn read(stream: &mut Stream, scales: &[i64], nulls: Option<NullBuffer>, ty: 
 #[inline]
 fn rescaled(value: i128, places: i64) -> i128 {
     match (i64::try_from(value), places) {
-        (Ok(short), 0..=18) => i128::from(short) * i128::from(decimal::POWERS[places as usize] as i64),
+        (Ok(short), 0..=18) => {
+            i128::from(short) * i128::from(decimal::POWERS[places as usize] as i64)
+        }
         _ => decimal::shift(value, places.clamp(-76, 76) as i32).unwrap_or(i128::MAX),
     }
 }
@@ -72,7 +79,8 @@ fn digits(bytes: &mut &[u8], count: usize, out: &mut Vec<i128>) -> Result<u128> 
 /// took, and all their bits. No value waits for the length of the one before it to be worked out.
 #[inline]
 fn short_values(block: &[u8; BLOCK + 8], out: &mut Vec<i128>) -> (usize, u64) {
-    let word = |at: usize| block[at % BLOCK..].first_chunk().map_or(0, |it| u64::from_le_bytes(*it));
+    let word =
+        |at: usize| block[at % BLOCK..].first_chunk().map_or(0, |it| u64::from_le_bytes(*it));
     let high_bits = |at: usize| {
         ((word(at) >> 7 & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56) << at
     };
@@ -86,7 +94,8 @@ fn short_values(block: &[u8; BLOCK + 8], out: &mut Vec<i128>) -> (usize, u64) {
     let (mut start, mut all_bits) = (0, 0);
     out.extend((0..ends.count_ones()).map(|_| {
         let end = ends.trailing_zeros() as usize + 1;
-        let bits = word(start) & 0x7f7f_7f7f_7f7f_7f7f_u64.wrapping_shr((64 - 8 * (end - start)) as u32);
+        let bits =
+            word(start) & 0x7f7f_7f7f_7f7f_7f7f_u64.wrapping_shr((64 - 8 * (end - start)) as u32);
         (start, ends) = (end, ends & ends.wrapping_sub(1));
         // The groups of seven bits are closed up in three steps.
         let bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;

@@ -269,7 +269,8 @@ fn unpack_groups<const BITS: usize>(packed: &[u8], groups: &mut [[i64; 8]]) {
     for (number, group) in groups.iter_mut().enumerate() {
         let window = &packed[number * BITS..][..WINDOW];
         for (index, value) in group.iter_mut().enumerate() {
-            let word = window[index * BITS / 8..].first_chunk().map_or(0, |it| u64::from_be_bytes(*it));
+            let word =
+                window[index * BITS / 8..].first_chunk().map_or(0, |it| u64::from_be_bytes(*it));
             *value = (word << (index * BITS % 8) >> (64 - BITS)) as i64;
         }
     }

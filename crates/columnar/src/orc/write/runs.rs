@@ -94,7 +94,8 @@ fn delta(run: &[i64], first: u64, packing: Packing, out: &mut Vec<u8>) -> bool {
 
 /// Writes a patched run, unless that would be no shorter than values of the width `plain_code`.
 fn above_base(run: &[i64], plain_code: u8, out: &mut Vec<u8>) -> bool {
-    let bounds = |(least, greatest): (i64, i64), &value: &i64| (least.min(value), greatest.max(value));
+    let bounds =
+        |(least, greatest): (i64, i64), &value: &i64| (least.min(value), greatest.max(value));
     let (base, greatest) = run.iter().fold((i64::MAX, i64::MIN), bounds);
     let code = code_for(greatest.abs_diff(base), Packing::Tight);
     // The base has a sign and a magnitude.

@@ -72,7 +72,10 @@ impl Stream {
             self.packing = Some(self.best_packing(compressor)?);
         }
         self.encode();
-        self.make_chunks(self.pending.len() - self.pending.len() % compressor.chunk_size(), compressor)
+        self.make_chunks(
+            self.pending.len() - self.pending.len() % compressor.chunk_size(),
+            compressor,
+        )
     }
 
     /// Tight runs are seldom worth compressing, which saves time on both sides, so they win a near tie.

@@ -42,7 +42,11 @@ pub fn function(class: &str, arguments: &[Type]) -> Option<Result<PigFunction>> 
         return Some(Err(Error::semantic(format!("{name} takes {count} argument(s)"))));
     }
     let returns = if name == "ObjectIdToSeconds" { Type::Int } else { Type::Bytearray };
-    let boxing = Boxing { name: name.to_owned(), argument: arguments.first().cloned(), returns: returns.clone() };
+    let boxing = Boxing {
+        name: name.to_owned(),
+        argument: arguments.first().cloned(),
+        returns: returns.clone(),
+    };
     Some(Ok(PigFunction { recipe: Arc::new(boxing), returns }))
 }
 
@@ -61,7 +65,9 @@ impl Boxing {
             ("GenMaxKey", _) => Bson::MaxKey,
             (_, Datum::Null) => return Ok(Datum::Null),
             ("ObjectIdToSeconds", _) => {
-                return Ok(Datum::Int((object_id(value)?.timestamp().timestamp_millis() / 1000) as i32));
+                return Ok(Datum::Int(
+                    (object_id(value)?.timestamp().timestamp_millis() / 1000) as i32,
+                ));
             }
             ("ToObjectId", _) => object_id(value)?.into(),
             ("ToBinary", Datum::Bytes(_) | Datum::Text(_)) => {
@@ -72,11 +78,20 @@ impl Boxing {
             ("ToDBRef", Datum::Map(entries)) => {
                 let entry = |name: &str| {
                     let missing = || Error::execution(format!("ToDBRef takes a map with {name}"));
-                    entries.iter().find(|(key, _)| key == name).map(|(_, value)| value).ok_or_else(missing)
+                    entries
+                        .iter()
+                        .find(|(key, _)| key == name)
+                        .map(|(_, value)| value)
+                        .ok_or_else(missing)
                 };
                 doc! {"$ref": entry("$ref")?.to_text().into_owned(), "$id": object_id(entry("$id")?)?}.into()
             }
-            (name, _) => return Err(Error::execution(format!("{name} cannot take a {}", value.ty().keyword()))),
+            (name, _) => {
+                return Err(Error::execution(format!(
+                    "{name} cannot take a {}",
+                    value.ty().keyword()
+                )));
+            }
         };
         let bytes = doc! {KEY: boxed}.to_vec().map_err(Error::execution)?;
         Ok(Datum::Tuple(vec![BOX.into(), Datum::bytes(bytes)]))
@@ -92,7 +107,8 @@ impl ScalarRecipe for Boxing {
     fn start(&self, _: &Context, _: usize) -> Result<ScalarKernel> {
         let this = self.clone();
         Ok(Box::new(move |args: &[Operand], rows| {
-            let column = args.first().zip(this.argument.as_ref()).map(|(arg, ty)| Column::of(arg, ty));
+            let column =
+                args.first().zip(this.argument.as_ref()).map(|(arg, ty)| Column::of(arg, ty));
             Builder::build(&this.returns, Zone::UTC, rows, &mut |row| {
                 this.evaluate(&column.as_ref().map_or(Datum::Null, |column| column.get(row)))
             })

@@ -7,7 +7,12 @@ use crate::kerberos::{Kdc, REALM};
 use crate::sandbox::{Outcome, Sandbox, repository};
 use crate::servers::{Server, free_port, maven_class_path};
 
-crate::tests![the_example, hive_and_pig_on_one_server, with_kerberos, mistakes_in_a_definition_are_named];
+crate::tests![
+    the_example,
+    hive_and_pig_on_one_server,
+    with_kerberos,
+    mistakes_in_a_definition_are_named
+];
 
 const STORAGE: &str = "org.apache.pig.backend.hadoop.hbase.HBaseStorage";
 
@@ -39,7 +44,11 @@ impl Client {
     /// `tests/servers/hbase-client`
     fn real(&self, arguments: &[&str]) -> String {
         self.0
-            .finish(self.configured(self.0.command(launcher("hbase-client"))).args(arguments).envs([QUICK_JAVA]))
+            .finish(
+                self.configured(self.0.command(launcher("hbase-client")))
+                    .args(arguments)
+                    .envs([QUICK_JAVA]),
+            )
             .rows()
     }
 
@@ -195,13 +204,20 @@ fn drop_deletes_only_what_create_made(client: &Client) {
 fn with_kerberos() {
     let (client, kdc) = (Client::new(), Kdc::start(&["ann", "hbase/localhost"]));
     let mut server = client.server();
-    server.args(["hbase.security.authentication", "kerberos", "hadoop.security.authentication", "kerberos"]);
+    server.args([
+        "hbase.security.authentication",
+        "kerberos",
+        "hadoop.security.authentication",
+        "kerberos",
+    ]);
     for role in ["master", "regionserver"] {
-        server.args([format!("hbase.{role}.kerberos.principal"), format!("hbase/localhost@{REALM}")]);
+        server
+            .args([format!("hbase.{role}.kerberos.principal"), format!("hbase/localhost@{REALM}")]);
         server.args([format!("hbase.{role}.keytab.file"), kdc.keytab()]);
     }
     let _server = Server::start(server.envs(kdc.realm_variables())).wait_for_log(READY);
-    let script = table("t", "k INT, v INT", ":key,f:v") + "INSERT INTO t VALUES (1, 2); SELECT * FROM t";
+    let script =
+        table("t", "k INT, v INT", ":key,f:v") + "INSERT INTO t VALUES (1, 2); SELECT * FROM t";
     let run = |variables| client.0.finish(client.hive_command(&script).envs(variables));
     run(kdc.realm_variables()).assert_refused("run kinit");
     assert_eq!(run(kdc.user_variables()).rows(), "1\t2\n");
@@ -229,7 +245,7 @@ fn mistakes_in_a_definition_are_named() {
         ("-caster my.Caster", "not supported by skep"),
     ] {
         client.0.write("load.pig", format!("a = LOAD 't' USING {STORAGE}('f:a', '{options}');"));
-let outcome = client.pig(&["-check", "load.pig"]);
+        let outcome = client.pig(&["-check", "load.pig"]);
         assert!(outcome.status != Some(0) && outcome.stderr.contains(words), "{outcome:?}");
     }
 }

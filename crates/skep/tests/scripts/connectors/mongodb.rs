@@ -201,7 +201,10 @@ fn a_failed_write_says_how_far_it_came() {
     client.hive("SELECT * FROM ids").assert_refused("/shop.ids does not exist");
     let as_select = "CREATE TABLE lost STORED BY '${handler}' TBLPROPERTIES ('mongo.uri' = '${shop}.lost') AS SELECT * FROM ids";
     client.hive(as_select).assert_refused("/shop.ids does not exist");
-    assert_eq!(client.hive("SHOW TABLES").rows() + &client.python("print(db.list_collection_names())"), "ids\n[]\n");
+    assert_eq!(
+        client.hive("SHOW TABLES").rows() + &client.python("print(db.list_collection_names())"),
+        "ids\n[]\n"
+    );
     let outcome = client.hive("INSERT INTO ids VALUES (1), (2), (1), (3)");
     outcome.assert_refused("duplicate key");
     outcome.assert_refused("2 of 4 rows had been written to mongodb://127.0.0.1");
@@ -256,7 +259,10 @@ fn logins_and_tls() {
              SHOW CREATE TABLE t; DESCRIBE EXTENDED t; EXPLAIN SELECT * FROM t;
              INSERT INTO t VALUES (41); SELECT a + 1 FROM t"
         ));
-        assert!(!format!("{outcome:?}").contains("ter2") && !outcome.stderr.contains("hunter3"), "{outcome:?}");
+        assert!(
+            !format!("{outcome:?}").contains("ter2") && !outcome.stderr.contains("hunter3"),
+            "{outcome:?}"
+        );
         outcome
     };
     assert!(use_address("ann:hunter2%40%2F@", "tlsCAFile=ca.crt").rows().ends_with("\n42\n"));
