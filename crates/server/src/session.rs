@@ -21,8 +21,10 @@ const MOST_FORKS: usize = 8;
 
 pub enum Work {
     Statement { text: String, overlay: Configuration },
-    Metadata(Box<dyn FnOnce(&skep_hive::Session) -> Result<Listing> + Send>),
+    Metadata(Box<Lookup>),
 }
+
+type Lookup = dyn FnOnce(&skep_hive::Session) -> Result<Listing> + Send;
 
 type Job = (Arc<Operation>, Work);
 

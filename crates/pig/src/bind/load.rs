@@ -30,8 +30,7 @@ impl Binder<'_> {
         schema: &[Field],
     ) -> Result<Relation> {
         let function = self.session.storage_function(using, "pig.default.load.func")?;
-        let function =
-            resolve(self.session, &function, self.current, |class| storage::is_built_in(class));
+        let function = resolve(self.session, &function, self.current, storage::is_built_in);
         if let Some(connector) = skep_connectors::for_class(&function.name.text) {
             return self.outside_load(connector, path, &function, schema);
         }

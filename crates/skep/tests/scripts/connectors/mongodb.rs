@@ -168,12 +168,8 @@ db.command('profile', 2)",
     let sent = || sent().trim().parse::<usize>().unwrap();
     let all = client.hive(&format!("{NO_PUSHDOWN}{queries}")).rows();
     let unfiltered = sent();
-    for number in 0..conditions.len() {
-        assert!(
-            all.lines().any(|line| line.starts_with(&format!("{number}\t"))),
-            "{}",
-            conditions[number]
-        );
+    for (number, condition) in conditions.iter().enumerate() {
+        assert!(all.lines().any(|line| line.starts_with(&format!("{number}\t"))), "{condition}");
     }
     assert_eq!(client.hive(&queries).rows(), all);
     assert!(sent() - unfiltered < unfiltered * 2 / 3);
