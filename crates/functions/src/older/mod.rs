@@ -103,6 +103,12 @@ static RULES: &[Rule] = &[
         bind: |call| retyped(call, |_| Type::String).todays_scalar(),
     },
     Rule {
+        names: &["mask_hash"],
+        applies: |call| matches!(&call.args[..], [arg] if arg.ty.is_text()),
+        change: Three.changed("the hash is MD5, not SHA-256"),
+        bind: |call| Call { name: "md5".into(), ..call.clone() }.todays_scalar(),
+    },
+    Rule {
         names: &["concat"],
         applies: |call| call.types().contains(&Type::Boolean),
         change: Three.changed("a boolean is joined in lower case"),
