@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::UInt32Array;
+use arrow::array::{NullArray, UInt32Array};
 
 use super::buckets::{Route, Shares, bucket_count, deal, scatter};
 use super::parallel::{after, chain, once};
@@ -121,6 +121,16 @@ impl Sorter {
     }
 }
 
+/// With NULL in every other column. A few rows that hold large bags are each picked for a sample thousands of times.
+fn keys_alone(mut rows: Rows, order: &[OrderBy]) -> Rows {
+    for (position, column) in rows.columns.iter_mut().enumerate() {
+        if order.iter().all(|key| key.position != position) {
+            *column = Arc::new(NullArray::new(rows.len));
+        }
+    }
+    rows
+}
+
 /// Bucket `n` takes the keys above splitter `n - 1` up to splitter `n`. Where those two are the same, it takes that key.
 struct Splitters {
     order: Vec<OrderBy>,
@@ -142,7 +152,7 @@ impl Splitters {
             if !here.is_empty() {
                 let rows =
                     UInt32Array::from_iter_values(here.iter().map(|pick| (pick - start) as u32));
-                samples.push(chunk.read()?.take(&rows)?.compact());
+                samples.push(keys_alone(chunk.read()?, order).take(&rows)?.compact());
             }
             (picks, start) = (later, start + chunk.rows);
         }
